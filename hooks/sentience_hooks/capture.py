@@ -44,8 +44,8 @@ def _log(error: Exception, payload: dict[str, Any]) -> None:
     """`status` shows these. One that is not about the disk or the lock also cost an event, so the record says so."""
     from sentience_engine.capture import facts, notes
     from sentience_engine.files import open_private
+    from sentience_engine.masking.secrets import excerpt
     from sentience_engine.record.times import now
-    from sentience_engine.rules.secrets import excerpt
 
     session_id, event = (facts.name(str(payload.get(key, ""))) for key in ("session_id", "hook_event_name"))
     message = excerpt(f"{type(error).__name__}: {error}", facts.ERROR_LIMIT)

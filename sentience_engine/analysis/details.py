@@ -13,8 +13,8 @@ from sentience_engine.analysis.report import Row
 from sentience_engine.analysis.session import Session
 from sentience_engine.capture import facts, sources
 from sentience_engine.capture.transcript import Entry, Prompt, Reply, Result, Transcript, text_of
+from sentience_engine.masking.secrets import excerpt
 from sentience_engine.rules.places import Places, home_of
-from sentience_engine.rules.secrets import excerpt
 
 TEXT_LIMIT = 20_000
 

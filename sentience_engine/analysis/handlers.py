@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from sentience_engine.analysis.kinds import RESULT
 from sentience_engine.analysis.part import Part
 from sentience_engine.analysis.report import Row
+from sentience_engine.masking.secrets import mask
 from sentience_engine.record import format as record
 from sentience_engine.record.events import Event
-from sentience_engine.rules.secrets import mask
 
 if TYPE_CHECKING:
     from sentience_engine.analysis.session import Session

@@ -5,10 +5,10 @@ from __future__ import annotations
 from itertools import islice
 
 from sentience_engine.capture.transcript import text_of
+from sentience_engine.masking.secrets import excerpt, has_credential
 from sentience_engine.record import format as record
 from sentience_engine.record.times import now
 from sentience_engine.rules.claims import reports_failed_tests
-from sentience_engine.rules.secrets import excerpt, has_credential
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,10 +9,10 @@ from sentience_engine import __version__
 from sentience_engine.capture import facts
 from sentience_engine.capture.facts import Fact
 from sentience_engine.capture.state import ANSWERED, RECORDED, SECRET, UNKNOWN_TOOL, State, key_of
+from sentience_engine.masking.secrets import excerpt
 from sentience_engine.record import format as record
 from sentience_engine.record.times import seconds
 from sentience_engine.rules.judge import Judge
-from sentience_engine.rules.secrets import excerpt
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ from sentience_engine.capture import facts, wording
 from sentience_engine.capture.state import ANSWERED, RECORDED
 from sentience_engine.capture.transcript import Entry, Notice, Prompt, Reply, Result, Transcript, text_of
 from sentience_engine.capture.turns import Turn, Turns
+from sentience_engine.masking.secrets import excerpt
 from sentience_engine.record import format as record
 from sentience_engine.record.times import seconds
-from sentience_engine.rules.secrets import excerpt
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

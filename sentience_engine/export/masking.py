@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from msgspec import Struct, structs
 
-from sentience_engine.rules.secrets import mask
+from sentience_engine.masking.secrets import mask
 
 T = TypeVar("T")
 

@@ -16,7 +16,7 @@ from opentelemetry.sdk.trace import ReadableSpan
 from opentelemetry.sdk.trace.export import SpanExportResult
 
 from sentience_engine.errors import SentienceError
-from sentience_engine.rules.secrets import excerpt
+from sentience_engine.masking.secrets import excerpt
 
 BATCH = 512
 

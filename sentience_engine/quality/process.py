@@ -14,7 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
-from sentience_engine.colours import without_colours
+from sentience_engine.masking.colours import without_colours
 
 # Git sets these for its hooks. A project's tests that inherit them would commit to the real repository.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")

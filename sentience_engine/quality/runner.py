@@ -10,9 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 
-from sentience_engine.colours import without_colours
 from sentience_engine.errors import SentienceError
 from sentience_engine.files import open_private
+from sentience_engine.masking.colours import without_colours
 from sentience_engine.quality import process
 from sentience_engine.quality.checks import registry
 from sentience_engine.quality.checks.interface import Failed, Finding, Result, Scope, Skipped, ToolMissing

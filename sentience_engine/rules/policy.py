@@ -8,9 +8,9 @@ import re
 
 from sentience_engine import __version__, paths
 from sentience_engine.files import write_atomically
+from sentience_engine.masking.secrets import REDACTED
 from sentience_engine.record.format import digest
 from sentience_engine.rules.places import inside
-from sentience_engine.rules.secrets import REDACTED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from textual.binding import Binding, BindingType
 from sentience_engine.analysis import outline
 from sentience_engine.analysis.outline import Test
 from sentience_engine.analysis.report import Row
+from sentience_engine.masking.secrets import excerpt
 from sentience_engine.record.events import decode_leniently
-from sentience_engine.rules.secrets import excerpt
 from sentience_tui.feed import Feed, Snapshot
 from sentience_tui.views.log import event_line
 from sentience_tui.views.pane import Line, Span, sentence

@@ -3,7 +3,7 @@
 import timeit
 from functools import partial
 
-from sentience_engine.rules.secrets import excerpt, mask
+from sentience_engine.masking.secrets import excerpt, mask
 
 REPEATED = ("token=a(", "token=$", "password is ", "pass:", "://a:", "eyJ", "sk-", 'mysql "', "-----BEGIN PRIVATE KEY")
 

@@ -7,9 +7,9 @@ import unicodedata
 from collections.abc import Iterator
 
 from sentience_engine.history.index.feed import Cursor, Layer
+from sentience_engine.masking.secrets import mask
 from sentience_engine.record import format as record
 from sentience_engine.record.events import Event
-from sentience_engine.rules.secrets import mask
 
 
 def fold(text: str) -> str:

@@ -10,10 +10,10 @@ from typing import Any
 from sentience_engine.capture import facts
 from sentience_engine.capture.facts import Fact
 from sentience_engine.integrations.library.turns import context_fields
+from sentience_engine.masking.secrets import excerpt
 from sentience_engine.record import format as record
 from sentience_engine.rules.places import Places
 from sentience_engine.rules.policy import Policy
-from sentience_engine.rules.secrets import excerpt
 
 _SHELL_TOOL = re.compile(r"bash|shell|terminal|(?:run|exec|execute)_?(?:command|cmd)", re.IGNORECASE)
 

@@ -7,7 +7,7 @@ import msgspec
 
 from sentience_engine.analysis.reporting import LIST_LENGTH
 from sentience_engine.analysis.results import Pulse
-from sentience_engine.rules.secrets import excerpt
+from sentience_engine.masking.secrets import excerpt
 
 MOST_KEYS = 50
 LONGEST_TEXT = 300

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from sentience_engine.colours import without_colours
+from sentience_engine.masking.colours import without_colours
 from sentience_engine.memory.topics import topic_words
 
 _MOST = 5

@@ -8,9 +8,9 @@ from typing import Literal
 from msgspec.structs import asdict, replace
 
 from sentience_engine.errors import SentienceError
+from sentience_engine.masking.secrets import excerpt
 from sentience_engine.memory.learning.extraction import adds_nothing, substance
 from sentience_engine.memory.records import Experience, Summary, new_id, now
-from sentience_engine.rules.secrets import excerpt
 
 Change = Literal["stored", "evolved", "merged", "duplicate"]
 SUPERSEDED = " (superseded by a better fix)"

@@ -8,13 +8,13 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sentience_engine.colours import without_colours
 from sentience_engine.errors import SentienceError
+from sentience_engine.masking.colours import without_colours
+from sentience_engine.masking.secrets import excerpt, mask
 from sentience_engine.memory.embedded.signatures import error_signatures
 from sentience_engine.memory.learning.evolution import FIELD_CHARACTERS, revision, tidy
 from sentience_engine.memory.providers.base import Provider
 from sentience_engine.memory.store.database import Store
-from sentience_engine.rules.secrets import excerpt, mask
 
 
 class Imported(Struct):

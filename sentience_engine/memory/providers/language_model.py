@@ -16,12 +16,12 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from sentience_engine.masking.secrets import excerpt
 from sentience_engine.memory.learning import extraction
 from sentience_engine.memory.providers import questions
 from sentience_engine.memory.providers.base import Hit, ProviderError
 from sentience_engine.memory.records import Draft, Exchange, Experience, Summary
 from sentience_engine.memory.settings import Settings
-from sentience_engine.rules.secrets import excerpt
 
 CALL_SECONDS = 120
 MIN_COSINE = 0.5

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from msgspec.json import decode
 
 from sentience_engine.capture.transcript import Entry, Prompt, Reply, Result, Transcript, text_of
-from sentience_engine.colours import without_colours
+from sentience_engine.masking.colours import without_colours
+from sentience_engine.masking.secrets import excerpt
 from sentience_engine.memory.evidence import SHELLS
 from sentience_engine.memory.records import Exchange, Step
-from sentience_engine.rules.secrets import excerpt
 
 TEXT_CHARACTERS = 4_000
 COMMAND_CHARACTERS = 1_000

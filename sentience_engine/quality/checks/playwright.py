@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from sentience_engine.colours import without_colours
+from sentience_engine.masking.colours import without_colours
 from sentience_engine.quality.checks.interface import (
     HIGHER,
     LOWER,

@@ -9,12 +9,12 @@ from pathlib import Path
 from msgspec.structs import asdict
 
 from sentience_engine.errors import SentienceError
+from sentience_engine.masking.secrets import excerpt
 from sentience_engine.memory import recall
 from sentience_engine.memory.learning import importing
 from sentience_engine.memory.library import open_library
 from sentience_engine.memory.providers.choice import provider_for
 from sentience_engine.memory.settings import load_settings
-from sentience_engine.rules.secrets import excerpt
 from sentience_tui.cli.memory_verbs.terminal import report
 from sentience_tui.cli.output import note, show_json, working
 from sentience_tui.views import memory as views

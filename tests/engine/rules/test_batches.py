@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from sentience_engine.masking.secrets import has_credential
 from sentience_engine.rules.places import Places
-from sentience_engine.rules.secrets import has_credential
 from sentience_engine.rules.tools import describe
 
 

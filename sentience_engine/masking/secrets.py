@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from sentience_engine.rules import secret_patterns as patterns
-from sentience_engine.rules.secret_names import NAME_HINTS, named_values
+from sentience_engine.masking import patterns
+from sentience_engine.masking.names import NAME_HINTS, named_values
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentience_engine.rules.secrets import REDACTED, excerpt, has_credential, mask
+from sentience_engine.masking.secrets import REDACTED, excerpt, has_credential, mask
 
 # Tokens are put together here, so that no scanner takes this file for a leak.
 BODY = "q7Zr4Kd9Wm2Xv8Lp3Tn6Hb5Jc1Fg0YsAeUoi"
@@ -217,7 +217,7 @@ def test_an_excerpt_can_be_encoded():
 
 def test_ordinary_calls_compile_no_pattern():
     code = (
-        "import re; from sentience_engine.rules.secrets import excerpt, has_credential; re._compile = None\n"
+        "import re; from sentience_engine.masking.secrets import excerpt, has_credential; re._compile = None\n"
         "for text in 'git status && pytest -q', '/home/ann/shop/src/cart.py', 'make its test pass':\n"
         "    assert excerpt(text, 200) == text and not has_credential(text)"
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from sentience_engine.rules.secret_patterns import PHRASE, VALUE
+from sentience_engine.masking.patterns import PHRASE, VALUE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
