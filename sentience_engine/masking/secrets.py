@@ -10,14 +10,16 @@ from sentience_engine.masking.names import NAME_HINTS, named_values
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
+
+    Secret = tuple[int, int, str]  # start, end and kind
 
 REDACTED = "[redacted]"
 
 # No pattern needs to see further than this to know that a secret has begun.
-_LOOKAHEAD = 2048
+LOOKAHEAD = 2048
 # How much text an excerpt or a credential check will read through.
-_REACH = 100_000
+REACH = 100_000
 _SHORT = 200
 
 _TOKENS = [(hint, shape) for hints, shape in patterns.TOKENS.items() for hint in hints.split()]
@@ -35,18 +37,23 @@ _STOCK_WORDS = r"p[a@]ss(?:w[o0]r?d)?|secret|token|key|api|admin|root|user|postg
 
 
 def mask(text: str) -> str:
-    return _masked(text, len(text))
+    return redact(text, find_secrets(text), len(text))
 
 
 def excerpt(text: str, limit: int) -> str:
     """The masked text in at most `limit` characters, safe to encode."""
     if len(text) < _SHORT and text.isascii() and len(shown := _mask_short(text)) <= limit >= len(text):
         return shown
+    return cut(text, limit, find_secrets)
+
+
+def cut(text: str, limit: int, find: Callable[[str], list[Secret]]) -> str:
+    """An excerpt that is masked wherever `find` says."""
     end = limit + 1
-    shown = _masked(text[: end + _LOOKAHEAD], end)
+    shown = redact(text, find(text[: end + LOOKAHEAD]), end)
     if len(shown) <= limit and len(text) > end:  # masking made room
-        end += _REACH
-        shown = _masked(text[: end + _LOOKAHEAD], end)
+        end += REACH
+        shown = redact(text, find(text[: end + LOOKAHEAD]), end)
     if len(shown) > limit or len(text) > end:
         shown = f"{shown[: limit - 1]}…" if limit > 0 else ""
     return shown if shown.isascii() else shown.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
@@ -58,22 +65,37 @@ _mask_short = lru_cache(16384)(mask)
 
 def has_credential(text: str) -> bool:
     """Whether the text holds what looks like a real credential, not a placeholder or a stock password."""
-    text = text[:_REACH]
-    lowered = text.lower()
-    return (
-        any(_is_issued(text[start:end]) for start, end in _tokens(text, lowered))
-        or any(re.search(r"[A-Za-z0-9+/]{16}", text[start:end]) for start, end in _private_keys(text))
-        or any(_is_real(text[start:end]) for start, end in _values(text, lowered))
-    )
+    return bool(credential_kinds(text))
 
 
-def _masked(text: str, end: int) -> str:
-    """Masks text[:end]. What follows only helps to recognise a secret that begins before the end."""
+def credential_kinds(text: str) -> list[str]:
+    """A short label for each kind of real credential in the text."""
+    text = text[:REACH]
+    real = (kind for start, end, kind in find_secrets(text) if is_real(text[start:end], kind))
+    return list(dict.fromkeys(real))
+
+
+def is_real(value: str, kind: str) -> bool:
+    if kind == "private key":
+        return bool(re.search(r"[A-Za-z0-9+/]{16}", value))
+    return _is_issued(value) if kind == "token" else _is_real(value)
+
+
+def find_secrets(text: str) -> list[Secret]:
     lowered = text.lower()
     if not _has_hint(lowered):
-        return text[:end]
+        return []
+    return [
+        *((*span, "token") for span in _tokens(text, lowered)),
+        *((*span, "private key") for span in _private_keys(text)),
+        *((*span, "secret") for span in _values(text, lowered)),
+    ]
+
+
+def redact(text: str, secrets: list[Secret], end: int) -> str:
+    """text[:end] without the secrets, which may overlap."""
     pieces, done = [], 0
-    for start, stop in sorted((*_tokens(text, lowered), *_private_keys(text), *_values(text, lowered))):
+    for start, stop, _ in sorted(secrets):
         if start >= end:
             break
         if start >= done:
