@@ -7,7 +7,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from sentience_engine.capture.hook import HookCall
-from sentience_engine.record.times import timestamp
+from sentience_engine.system.times import timestamp
 
 MAIN_MODEL, SMALL_MODEL = "claude-sonnet-4-5-20250929", "claude-haiku-4-5-20251001"
 

@@ -11,9 +11,9 @@ from unittest.mock import patch
 from textual.events import Key
 
 from screenshots import sessions
-from sentience_engine import paths
-from sentience_engine.files import make_private_folder
 from sentience_engine.record.format import record_path
+from sentience_engine.system import paths
+from sentience_engine.system.files import make_private_folder
 from sentience_tui.demo import bundled
 
 PATIENCE_SECONDS = 60

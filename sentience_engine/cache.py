@@ -7,9 +7,10 @@ from contextlib import suppress
 from mmap import ACCESS_READ, mmap
 from typing import Any
 
-from sentience_engine import __version__, paths
-from sentience_engine.files import write_atomically
+from sentience_engine import __version__
 from sentience_engine.record.format import digest
+from sentience_engine.system import paths
+from sentience_engine.system.files import write_atomically
 
 Key = tuple[str, *tuple[object, ...]]  # a record's path, then whatever else tells its entries apart
 

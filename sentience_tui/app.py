@@ -23,11 +23,11 @@ from sentience_engine.record.catalog import SessionRef
 from sentience_tui import themes
 from sentience_tui.demo import bundled
 from sentience_tui.folder import project_folder
-from sentience_tui.keyboard import KeysInOrder
-from sentience_tui.lookout import Alert, Lookout
-from sentience_tui.pace import Pace
 from sentience_tui.screens.session import SessionScreen
+from sentience_tui.textual_workarounds import KeysInOrder
 from sentience_tui.views.text import count, one_line
+from sentience_tui.workers.alerts import Alert, Lookout
+from sentience_tui.workers.ui_priority import Pace
 
 ALERT_SECONDS = 6
 

@@ -12,7 +12,7 @@ from textual.screen import Screen
 
 from sentience_engine.analysis.report import Overview
 from sentience_engine.errors import SentienceError
-from sentience_engine.history.listing import list_sessions
+from sentience_engine.history.session_list import list_sessions
 from sentience_tui.views.summary import name_of, title_of
 from sentience_tui.views.text import one_line
 

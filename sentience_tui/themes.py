@@ -9,7 +9,7 @@ from rich.theme import Theme as RichTheme
 from textual.color import Color
 from textual.theme import Theme
 
-from sentience_engine.files import write_atomically
+from sentience_engine.system.files import write_atomically
 from sentience_tui.views.styles import ANSI_STYLES
 
 DARK = Theme(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from sentience_engine import paths
+from sentience_engine.system import paths
 from tests.sessions import Client
 
 PROSE = {"detail", "description", "notes", "notes_short", "sync_prompt", "warnings"}

@@ -7,7 +7,8 @@ import json
 import os
 import sys
 
-from sentience_engine import __version__, paths
+from sentience_engine import __version__
+from sentience_engine.system import paths
 from sentience_hooks.payload import read_payload
 
 TYPE_CHECKING = False
@@ -43,9 +44,9 @@ def capture_one() -> None:
 def _log(error: Exception, payload: dict[str, Any]) -> None:
     """`status` shows these. One that is not about the disk or the lock also cost an event, so the record says so."""
     from sentience_engine.capture import facts, notes
-    from sentience_engine.files import open_private
     from sentience_engine.masking.secrets import excerpt
-    from sentience_engine.record.times import now
+    from sentience_engine.system.files import open_private
+    from sentience_engine.system.times import now
 
     session_id, event = (facts.name(str(payload.get(key, ""))) for key in ("session_id", "hook_event_name"))
     message = excerpt(f"{type(error).__name__}: {error}", facts.ERROR_LIMIT)

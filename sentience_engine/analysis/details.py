@@ -14,7 +14,7 @@ from sentience_engine.analysis.session import Session
 from sentience_engine.capture import facts, sources
 from sentience_engine.capture.transcript import Entry, Prompt, Reply, Result, Transcript, text_of
 from sentience_engine.masking.secrets import excerpt
-from sentience_engine.rules.places import Places, home_of
+from sentience_engine.rules.scope import Places, home_of
 
 TEXT_LIMIT = 20_000
 
@@ -74,7 +74,7 @@ class Transcripts:
 
     def fill(self, rows: Iterable[Row], last_known: str = "") -> None:
         """Gives the calls that sentience-governor recorded their commands, paths and outcomes, in memory."""
-        from sentience_engine.rules.tools import describe
+        from sentience_engine.rules.describe import describe
 
         if not self._index(last_known):
             return

@@ -2,17 +2,17 @@
 
 from typing import NamedTuple
 
+from sentience_engine.analysis.build_report import report_of
 from sentience_engine.analysis.report import Report
-from sentience_engine.analysis.reporting import report_of
 from sentience_engine.analysis.session import Session
 from sentience_engine.capture import facts
 from sentience_engine.capture.facts import Fact
 from sentience_engine.capture.recorder import Recorder
 from sentience_engine.capture.state import State
-from sentience_engine.history.prices import Prices
+from sentience_engine.pricing.prices import Prices
 from sentience_engine.record import format as record
 from sentience_engine.record.events import decode
-from sentience_engine.rules.policy import Policy
+from sentience_engine.rules.profile.policy import Policy
 
 TIME = "2026-03-02T09:00:00.000Z"
 MODEL = "claude-sonnet-4-5"

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
 
-from sentience_engine.analysis.results import POLICIES
+from sentience_engine.analysis.policy.results import POLICIES
 from sentience_engine.record import format as record
 from sentience_engine.record.events import Numbered
 from sentience_engine.record.format import FROM_TRANSCRIPT

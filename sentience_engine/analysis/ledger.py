@@ -9,8 +9,8 @@ from typing import Any
 from sentience_engine.analysis.forgotten import Forgotten
 from sentience_engine.analysis.kinds import NO_MARKS, TOKEN_RECORD, Kind, Kinds, Marks, merged
 from sentience_engine.analysis.packed import PackedIds
-from sentience_engine.analysis.results import Notice
-from sentience_engine.history.rates import Usage
+from sentience_engine.analysis.policy.results import Notice
+from sentience_engine.pricing.rates import Usage
 from sentience_engine.record import format as record
 from sentience_engine.record.events import Event, Numbered
 

@@ -11,11 +11,11 @@ from msgspec import Struct
 
 from sentience_engine.analysis.ledger import Change
 from sentience_engine.analysis.report import Row, Share, Slot, Spend, Subagent, Tokens, Turn
-from sentience_engine.history.prices import Prices
-from sentience_engine.history.rates import Tier, Usage, cost_at
+from sentience_engine.pricing.prices import Prices
+from sentience_engine.pricing.rates import Tier, Usage, cost_at
 from sentience_engine.record.events import Event
 from sentience_engine.record.format import CAPTURED
-from sentience_engine.record.times import quarter_hour
+from sentience_engine.system.times import quarter_hour
 
 CONTEXT_POINTS = 120
 LABEL_LENGTH = 200

@@ -2,12 +2,12 @@
 
 from collections import Counter
 
-from sentience_engine.analysis.analyzers import tool_calls
 from sentience_engine.analysis.ledger import Ledger
 from sentience_engine.analysis.meter import Meter, cost_of, tokens_of
+from sentience_engine.analysis.policy.analyzers import tool_calls
 from sentience_engine.analysis.report import Totals
 from sentience_engine.analysis.watch import Trail
-from sentience_engine.record.times import normalised, seconds
+from sentience_engine.system.times import normalised, seconds
 
 
 class Part:

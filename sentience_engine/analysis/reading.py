@@ -8,17 +8,17 @@ from itertools import islice
 from typing import Any
 
 from sentience_engine import cache
+from sentience_engine.analysis.build_report import pulse_of, report_of
 from sentience_engine.analysis.forgotten import ForgottenId
+from sentience_engine.analysis.policy.results import Pulse
 from sentience_engine.analysis.report import Report
-from sentience_engine.analysis.reporting import pulse_of, report_of
-from sentience_engine.analysis.results import Pulse
 from sentience_engine.analysis.session import Session
-from sentience_engine.history.prices import Prices
+from sentience_engine.pricing.prices import Prices
 from sentience_engine.record.ahead import all_batches
 from sentience_engine.record.catalog import SessionRef
 from sentience_engine.record.events import Event, decode
 from sentience_engine.record.reader import RecordChanged, RecordReader, line_at
-from sentience_engine.rules.policy import load_policy
+from sentience_engine.rules.profile.cache import load_policy
 
 WORTH_SAVING_BYTES = 1 << 20
 

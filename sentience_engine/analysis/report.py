@@ -4,9 +4,9 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from sentience_engine.analysis.results import CodeCounts, Pulse
+from sentience_engine.analysis.policy.results import CodeCounts, Pulse
 from sentience_engine.record.format import CAPTURED
-from sentience_engine.record.times import seconds
+from sentience_engine.system.times import seconds
 
 SEVERITIES = ("high", "medium", "low")
 QUIET_SECONDS = 30 * 60

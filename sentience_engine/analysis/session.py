@@ -10,7 +10,7 @@ from sentience_engine.analysis.part import Part
 from sentience_engine.analysis.repeats import Repeats
 from sentience_engine.analysis.report import UNRECORDED, Row, Turn
 from sentience_engine.analysis.story import Story
-from sentience_engine.history.prices import Prices
+from sentience_engine.pricing.prices import Prices
 from sentience_engine.record.events import Event, Numbered
 from sentience_engine.record.format import BEFORE_CAPTURE, CAPTURED
 

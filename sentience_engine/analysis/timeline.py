@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sentience_engine.analysis.report import Row
 from sentience_engine.analysis.turn_index import TurnIndex
-from sentience_engine.record.times import seconds
+from sentience_engine.system.times import seconds
 
 LONGEST_PAUSE_SECONDS = 60
 MOST_POINTS = 3000

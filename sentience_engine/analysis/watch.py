@@ -6,7 +6,7 @@ from sentience_engine.analysis.findings import Hit
 from sentience_engine.analysis.report import Row
 from sentience_engine.record.events import Event, Payload
 from sentience_engine.record.format import BEFORE_CAPTURE, NOT_STORED
-from sentience_engine.rules.places import inside
+from sentience_engine.rules.scope import inside
 
 FAILURES_WITH_NO_CHANGE = 3
 FAILURES_IN_ALL = 5

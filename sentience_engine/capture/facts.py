@@ -7,17 +7,17 @@ from itertools import islice
 from sentience_engine.capture.transcript import text_of
 from sentience_engine.masking.secrets import excerpt, has_credential
 from sentience_engine.record import format as record
-from sentience_engine.record.times import now
 from sentience_engine.rules.claims import reports_failed_tests
+from sentience_engine.system.times import now
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from typing import Any
 
-    from sentience_engine.rules.acts import Act
-    from sentience_engine.rules.places import Places
-    from sentience_engine.rules.policy import Policy
+    from sentience_engine.rules.effects import Act
+    from sentience_engine.rules.profile.policy import Policy
+    from sentience_engine.rules.scope import Places
 
 TARGET_LIMIT = 4000
 PROMPT_LIMIT = 2000
@@ -76,7 +76,7 @@ def call(
     tool: str, tool_input: object, call_id: str, agent: str | None, places: Places, policy: Policy, time: str = ""
 ) -> Fact:
     # Imported here because most hook calls describe no tool call.
-    import sentience_engine.rules.tools as tools
+    import sentience_engine.rules.describe as tools
 
     act = tools.describe(tool, tool_input, places)
     risks = act.risks and {rule: excerpt(detail, ERROR_LIMIT) for rule, detail in act.risks.items()}

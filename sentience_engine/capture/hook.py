@@ -4,22 +4,22 @@ from __future__ import annotations
 
 import os
 
-from sentience_engine import paths
 from sentience_engine.capture import facts, running, sources, store, wording
 from sentience_engine.capture.facts import Fact
 from sentience_engine.capture.state import RECORDED
 from sentience_engine.capture.transcript import content_text, count_of, object_of, text_of
 from sentience_engine.record import format as record
 from sentience_engine.rules.claims import claims_tests_pass
-from sentience_engine.rules.judge import PROMPTED
-from sentience_engine.rules.places import inside
+from sentience_engine.rules.codes import PROMPTED
+from sentience_engine.rules.scope import inside
+from sentience_engine.system import paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from sentience_engine.capture.lines import Json
     from sentience_engine.capture.recorder import Recorder
+    from sentience_engine.sources.jsonl import Json
 
 _BETWEEN_TURNS = ("UserPromptSubmit", "PostToolBatch", "SubagentStop", "Stop", "StopFailure")
 _CALL_IDENTITY = ("tool_use_id", "subagent", "asserted_permissions")

@@ -14,18 +14,18 @@ from sentience_engine.capture.state import RECORDED, mark_at
 from sentience_engine.capture.stretch import CallStep, FactStep, Step, Stretch, TurnStep
 from sentience_engine.capture.transcript import Reply, Transcript, subagent_of, text_of
 from sentience_engine.record import format as record
-from sentience_engine.record.times import seconds, timestamp
 from sentience_engine.rules.claims import claims_tests_pass
-from sentience_engine.rules.judge import PROMPTED
+from sentience_engine.rules.codes import PROMPTED
+from sentience_engine.system.times import seconds, timestamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    from sentience_engine.capture.lines import Json, Loads
     from sentience_engine.capture.recorder import Recorder
     from sentience_engine.capture.state import State
-    from sentience_engine.rules.places import Places
+    from sentience_engine.rules.scope import Places
+    from sentience_engine.sources.jsonl import Json, Loads
 
 # A hook reads at most this much that it has no cursor for, and this much past a cursor.
 UNSEEN_BYTES = 1 << 20

@@ -11,15 +11,15 @@ from sentience_engine.capture.facts import Fact
 from sentience_engine.capture.state import ANSWERED, RECORDED, SECRET, UNKNOWN_TOOL, State, key_of
 from sentience_engine.masking.secrets import excerpt
 from sentience_engine.record import format as record
-from sentience_engine.record.times import seconds
-from sentience_engine.rules.judge import Judge
+from sentience_engine.rules.codes import Judge
+from sentience_engine.system.times import seconds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from sentience_engine.capture.lines import Json
-    from sentience_engine.rules.policy import Policy
+    from sentience_engine.rules.profile.policy import Policy
+    from sentience_engine.sources.jsonl import Json
 
 REPEAT_SECONDS = 2
 CONSEQUENCES = {

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import time
 
-from sentience_engine import paths
 from sentience_engine.capture import store
-from sentience_engine.files import open_private
 from sentience_engine.record import format as record
+from sentience_engine.system import paths
+from sentience_engine.system.files import open_private
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

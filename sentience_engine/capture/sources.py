@@ -5,14 +5,15 @@ from __future__ import annotations
 import json
 import os
 
-from sentience_engine import paths
 from sentience_engine.capture.transcript import object_of, subagent_of
-from sentience_engine.rules.places import Places, home_of
+from sentience_engine.rules.scope import Places, home_of
+from sentience_engine.sources.claude_code.own_files import ClaudeFiles
+from sentience_engine.system import paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sentience_engine.capture.lines import Json
     from sentience_engine.capture.state import State
+    from sentience_engine.sources.jsonl import Json
 
 
 def project_roots() -> list[str]:
@@ -45,7 +46,7 @@ def subagent_details(subagent_file: str) -> Json:
 
 def places_at(cwd: str, state: State) -> Places:
     project = state.project or cwd
-    return Places(cwd, project, home_of(project), [*state.folders, *_folders_in_settings(project)])
+    return Places(cwd, project, home_of(project), [*state.folders, *_folders_in_settings(project)], [ClaudeFiles()])
 
 
 def _folders_in_settings(project: str) -> list[str]:

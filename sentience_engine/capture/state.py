@@ -5,17 +5,17 @@ from __future__ import annotations
 import json
 import os
 
-from sentience_engine import paths
-from sentience_engine.files import open_private
 from sentience_engine.record import format as record
-from sentience_engine.rules.judge import PROMPTED, remember
+from sentience_engine.rules.codes import PROMPTED, remember
+from sentience_engine.system import paths
+from sentience_engine.system.files import open_private
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from sentience_engine.capture.lines import Json, Loads
+    from sentience_engine.sources.jsonl import Json, Loads
 
 # What is known of a call, as bits.
 RECORDED, HOOKED, ANSWERED, SECRET, UNKNOWN_TOOL = 1, 2, 4, 8, 16

@@ -5,20 +5,20 @@ from __future__ import annotations
 import json
 import os
 
-from sentience_engine import paths
 from sentience_engine.capture.facts import Fact, gap, without_text
 from sentience_engine.capture.recorder import Recorder, claude_agent_id
 from sentience_engine.capture.state import State
-from sentience_engine.files import write_atomically
 from sentience_engine.record.format import file_name, record_path
 from sentience_engine.record.writer import LOCK_PATIENCE_SECONDS, LockedRecord
-from sentience_engine.rules.policy import load_policy
+from sentience_engine.rules.profile.cache import load_policy
+from sentience_engine.system import paths
+from sentience_engine.system.files import write_atomically
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from sentience_engine.rules.policy import Policy
+    from sentience_engine.rules.profile.policy import Policy
 
 
 def recorder_for(session_id: str, path: str | None = None, policy: Policy | None = None) -> Recorder:

@@ -8,7 +8,7 @@ from sentience_engine.capture.transcript import Entry, Notice, Prompt, Reply, Re
 from sentience_engine.capture.turns import Turn, Turns
 from sentience_engine.masking.secrets import excerpt
 from sentience_engine.record import format as record
-from sentience_engine.record.times import seconds
+from sentience_engine.system.times import seconds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

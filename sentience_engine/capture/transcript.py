@@ -10,15 +10,15 @@ import os
 from itertools import groupby
 
 from sentience_engine.capture import wording
-from sentience_engine.capture.lines import Lines
-from sentience_engine.record import times
+from sentience_engine.sources.jsonl import Lines
+from sentience_engine.system import times
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from sentience_engine.capture.lines import Json, Loads
+    from sentience_engine.sources.jsonl import Json, Loads
 
 _TOO_MANY = 1 << 40
 _BLOCK_BYTES = 1 << 17

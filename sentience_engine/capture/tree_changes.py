@@ -7,12 +7,12 @@ import os
 import time
 
 from sentience_engine.capture import facts, running, worktree
-from sentience_engine.files import open_private
 from sentience_engine.record import format as record
+from sentience_engine.system.files import open_private
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sentience_engine.capture.lines import Json
+    from sentience_engine.sources.jsonl import Json
 
 
 def begin(session_id: str, project: str, cwd: str) -> None:

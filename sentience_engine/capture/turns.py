@@ -8,8 +8,8 @@ from sentience_engine.record import format as record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sentience_engine.capture.lines import Json
     from sentience_engine.capture.transcript import Reply
+    from sentience_engine.sources.jsonl import Json
 
 USAGE_KEYS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 

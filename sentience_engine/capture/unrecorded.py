@@ -4,10 +4,10 @@ import os
 
 import msgspec
 
-from sentience_engine import paths
 from sentience_engine.capture import sources, store
 from sentience_engine.capture.reconcile import Reconciler, session_files
 from sentience_engine.record.catalog import SessionRef
+from sentience_engine.system import paths
 
 
 class Unrecorded:

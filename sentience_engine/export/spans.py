@@ -14,8 +14,8 @@ from sentience_engine.analysis.report import Report
 from sentience_engine.analysis.session import Session
 from sentience_engine.export import tables
 from sentience_engine.export.masking import masked
-from sentience_engine.history.rates import seller
-from sentience_engine.record.times import seconds
+from sentience_engine.pricing.rates import seller
+from sentience_engine.system.times import seconds
 
 _SCOPE = InstrumentationScope("sentience", __version__)
 _ROOT = "session"

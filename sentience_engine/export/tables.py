@@ -11,7 +11,7 @@ from msgspec import Struct, structs
 from sentience_engine.analysis.report import Finding, Report
 from sentience_engine.analysis.session import Session
 from sentience_engine.export.masking import masked
-from sentience_engine.record.times import normalised
+from sentience_engine.system.times import normalised
 
 
 class CallRow(Struct, gc=False):

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import msgspec
 
 from sentience_engine.capture import sources
-from sentience_engine.capture.lines import Lines
 from sentience_engine.capture.transcript import subagent_of, text_of
 from sentience_engine.errors import SentienceError
+from sentience_engine.sources.jsonl import Lines
 
 _OTHER_FOLDERS = ("tool-results", "memory")
 _OTHER_FILES = ("journal.jsonl", "history.jsonl")

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
-from sentience_engine.record.times import timestamp
+from sentience_engine.system.times import timestamp
 
 _HOURS = {"h": 1, "d": 24, "w": 7 * 24}
 _DAYS_AGO = {"today": 0, "yesterday": 1}

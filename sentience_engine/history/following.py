@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import msgspec
 
-from sentience_engine import cache, paths
+from sentience_engine import cache
 from sentience_engine.errors import SentienceError
 from sentience_engine.history import sessions
-from sentience_engine.record import catalog, times
+from sentience_engine.record import catalog
 from sentience_engine.record.catalog import SessionRef
 from sentience_engine.record.events import Event
 from sentience_engine.record.reader import RecordChanged, RecordReader, line_at
+from sentience_engine.system import paths, times
 
 LIVE_SECONDS = 6 * 3600
 RESCAN_SECONDS = 1.0
@@ -21,7 +22,7 @@ RESCAN_SECONDS = 1.0
 
 def live_sessions(now: float) -> list[SessionRef]:
     """Those that have not ended, and were active in the last hours. The most recently started first."""
-    from sentience_engine.history.listing import list_sessions
+    from sentience_engine.history.session_list import list_sessions
 
     return [
         SessionRef(each.session_id, each.path)

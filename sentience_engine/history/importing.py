@@ -18,9 +18,9 @@ from sentience_engine.errors import SentienceError
 from sentience_engine.history.discovery import Discovery, Found
 from sentience_engine.history.index.database import using_index
 from sentience_engine.history.index.entries import current_entries
-from sentience_engine.history.workers import in_parallel
 from sentience_engine.record.format import record_path
-from sentience_engine.rules.policy import load_policy
+from sentience_engine.rules.profile.cache import load_policy
+from sentience_engine.system.parallel import in_parallel
 
 LOCK_PATIENCE_SECONDS = 30
 PROBLEMS_PER_SESSION = 10

@@ -8,9 +8,9 @@ import msgspec
 from sentience_engine.errors import SentienceError
 from sentience_engine.history.filters import Filters, path_pattern
 from sentience_engine.history.index.database import Database, storable, using_index
+from sentience_engine.history.index.search_text import fold, listed
 from sentience_engine.history.index.summaries import Indexed
-from sentience_engine.history.index.texts import fold, listed
-from sentience_engine.history.listing import selected
+from sentience_engine.history.session_list import selected
 
 MOST_WORDS = 500
 

@@ -5,14 +5,15 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from sentience_engine import cache, paths
+from sentience_engine import cache
 from sentience_engine.analysis.report import Overview, Report
 from sentience_engine.errors import SentienceError
-from sentience_engine.history.prices import Prices
+from sentience_engine.pricing.prices import Prices
 from sentience_engine.record import catalog
 from sentience_engine.record.catalog import SessionRef
 from sentience_engine.record.format import CAPTURED, file_name
-from sentience_engine.rules.policy import load_policy
+from sentience_engine.rules.profile.cache import load_policy
+from sentience_engine.system import paths
 
 if TYPE_CHECKING:
     from sentience_engine.analysis.reading import Reading

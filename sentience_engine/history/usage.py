@@ -9,9 +9,9 @@ from msgspec import Struct, field
 from sentience_engine.analysis.report import Overview, Slot, Tokens
 from sentience_engine.history.filters import Filters, project_name
 from sentience_engine.history.index.database import Database, using_index
-from sentience_engine.history.listing import selected
-from sentience_engine.history.prices import Prices
-from sentience_engine.record.times import quarter_hour
+from sentience_engine.history.session_list import selected
+from sentience_engine.pricing.prices import Prices
+from sentience_engine.system.times import quarter_hour
 
 PERIODS = ("day", "week", "month")
 GROUPINGS = (*PERIODS, "project", "model", "session")

@@ -11,10 +11,10 @@ from pathlib import Path
 import msgspec
 
 from sentience_engine.errors import SentienceError
-from sentience_engine.files import open_private, write_atomically
 from sentience_engine.masking.secrets import excerpt
 from sentience_engine.memory.records import now
 from sentience_engine.memory.settings import memory_path
+from sentience_engine.system.files import open_private, write_atomically
 
 LOG_BYTES = 1 << 20
 FAULTS_KEPT = 200

@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from sentience_engine.record.times import timestamp
+from sentience_engine.system.times import timestamp
 
 Outcome = Literal["resolved", "abandoned", "unknown"]
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 import os
 
-from sentience_engine import paths
 from sentience_engine.errors import SentienceError
-from sentience_engine.files import write_atomically
+from sentience_engine.system import paths
+from sentience_engine.system.files import write_atomically
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

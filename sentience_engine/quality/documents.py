@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from sentience_engine.errors import SentienceError
-from sentience_engine.files import write_atomically
+from sentience_engine.system.files import write_atomically
 
 Tier = Literal["fast", "standard", "slow"]
 Severity = Literal["error", "warning", "info"]

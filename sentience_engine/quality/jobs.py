@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Literal
 
 from sentience_engine.errors import SentienceError
-from sentience_engine.files import open_private
 from sentience_engine.quality import process
 from sentience_engine.quality.documents import Json, Tier, now, write_private
 from sentience_engine.quality.locking import locked
@@ -19,6 +18,7 @@ from sentience_engine.quality.models import OpenDocument, read
 from sentience_engine.quality.pending import Queue
 from sentience_engine.quality.project import STATE, state_folder
 from sentience_engine.quality.verdict import exit_code
+from sentience_engine.system.files import open_private
 
 Status = Literal["running", "completed", "failed", "timed_out", "cancelled"]
 

@@ -12,9 +12,9 @@ from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
-from sentience_engine.files import make_private_folder
 from sentience_engine.quality import process
 from sentience_engine.quality.documents import QualityError, now, write_private
+from sentience_engine.system.files import make_private_folder
 
 STALE_SECONDS = 600
 PATIENCE_SECONDS = 15

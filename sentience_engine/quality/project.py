@@ -14,10 +14,10 @@ from typing import TypeVar
 import msgspec
 
 from sentience_engine import __version__
-from sentience_engine.files import make_private_folder, write_atomically
 from sentience_engine.quality import git, process
 from sentience_engine.quality.documents import QualityError, read_text
 from sentience_engine.quality.settings import Settings
+from sentience_engine.system.files import make_private_folder, write_atomically
 
 CONFIG = "sentiness.config.json"
 SCRIPTED_CONFIG = "sentiness.config.js"

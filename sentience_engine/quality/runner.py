@@ -11,7 +11,6 @@ from contextlib import contextmanager
 from functools import cache
 
 from sentience_engine.errors import SentienceError
-from sentience_engine.files import open_private
 from sentience_engine.masking.colours import without_colours
 from sentience_engine.quality import process
 from sentience_engine.quality.checks import registry
@@ -22,6 +21,7 @@ from sentience_engine.quality.git import Diff
 from sentience_engine.quality.outcome import NO_FINGERPRINT, Found, Outcome
 from sentience_engine.quality.project import CONFIG, Project, is_ours
 from sentience_engine.quality.settings import Placement
+from sentience_engine.system.files import open_private
 
 
 def run_checks(

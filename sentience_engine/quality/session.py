@@ -8,13 +8,13 @@ from pathlib import Path
 import msgspec
 
 from sentience_engine.capture.notes import note_quality
-from sentience_engine.files import write_atomically
 from sentience_engine.quality import baseline
 from sentience_engine.quality.assessment import Assessment
 from sentience_engine.quality.baseline import Accepted
 from sentience_engine.quality.documents import Json, QualityError, write_private
 from sentience_engine.quality.loosening import Strictness, loosened, strictness
 from sentience_engine.quality.project import LATEST_REPORT, Project, state_folder
+from sentience_engine.system.files import write_atomically
 
 
 def note_check(assessment: Assessment, report: Json) -> None:

@@ -11,9 +11,9 @@ from typing import BinaryIO
 
 from msgspec import msgpack
 
-from sentience_engine.cores import usable_cores
 from sentience_engine.record.events import Event
 from sentience_engine.record.reader import Position, RecordReader
+from sentience_engine.system.parallel import usable_cores
 
 WORTH_A_PROCESS_BYTES = 4 << 20
 _PIPE_BYTES = 1 << 20

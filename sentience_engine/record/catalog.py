@@ -4,11 +4,12 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
-from sentience_engine import cache, paths
+from sentience_engine import cache
 from sentience_engine.errors import SentienceError
 from sentience_engine.record.events import decode
 from sentience_engine.record.reader import RecordChanged, RecordReader, line_at
-from sentience_engine.record.times import normalised, timestamp
+from sentience_engine.system import paths
+from sentience_engine.system.times import normalised, timestamp
 
 NO_SESSIONS = (
     "no sessions yet. Record one with `sentience init claude-code`, or bring in past ones with `sentience import`."

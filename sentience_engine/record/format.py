@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from _blake2 import blake2b  # hashlib's own, without the OpenSSL that would add a tenth to the hook's time
 
-from sentience_engine import paths
+from sentience_engine.system import paths
 
 FORMAT_VERSION = 1
 

@@ -6,7 +6,7 @@ import fcntl
 import os
 import time
 
-from sentience_engine.files import open_private
+from sentience_engine.system.files import open_private
 
 LOCK_PATIENCE_SECONDS = 1.0
 

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from sentience_engine.analysis.explain import methodology
+from sentience_engine.analysis.policy.explain import methodology
 from sentience_tui.cli.arguments import add_json
 from sentience_tui.cli.output import show, show_json
 from sentience_tui.views.explain import explain

@@ -7,15 +7,15 @@ import tempfile
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 
-from sentience_engine import paths
 from sentience_engine.analysis.report import Report
 from sentience_engine.analysis.session import Session
 from sentience_engine.errors import SentienceError, missing_extra
 from sentience_engine.export import tables
-from sentience_engine.files import open_private
 from sentience_engine.history import sessions
 from sentience_engine.record import catalog
 from sentience_engine.record.catalog import SessionRef
+from sentience_engine.system import paths
+from sentience_engine.system.files import open_private
 from sentience_tui.cli.arguments import add_target
 from sentience_tui.cli.output import READING, note, noting_if_slow
 from sentience_tui.export.documents import SUFFIXES, documents

@@ -11,14 +11,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 
-from sentience_engine import paths
 from sentience_engine.errors import SentienceError, explained, missing_extra
-from sentience_hooks.commands import is_on_path, script_path
-from sentience_hooks.health import check_setup, is_wired
-from sentience_hooks.mcp_config import SERVER, ServerList, server_lists
-from sentience_hooks.settings import SCOPES
-from sentience_hooks.skills import has_governor_skills, install_skills, remove_skills
-from sentience_hooks.wiring import unwire_capture, wire_capture, wired_events, wirings
+from sentience_engine.system import paths
+from sentience_hooks.health.checks import check_setup, is_wired
+from sentience_hooks.install.commands import is_on_path, script_path
+from sentience_hooks.install.mcp_config import SERVER, ServerList, server_lists
+from sentience_hooks.install.settings import SCOPES
+from sentience_hooks.install.skills import has_governor_skills, install_skills, remove_skills
+from sentience_hooks.install.wiring import unwire_capture, wire_capture, wired_events, wirings
 from sentience_tui.cli.output import note
 from sentience_tui.views.text import one_line
 

@@ -3,7 +3,7 @@
 import time
 from argparse import ArgumentParser, Namespace
 
-from sentience_engine.history.listing import list_sessions
+from sentience_engine.history.session_list import list_sessions
 from sentience_tui.cli.arguments import add_json
 from sentience_tui.cli.filters import add_filters, filters_of, note_problems
 from sentience_tui.cli.output import ADDING_UP, noting_if_slow, show, show_json, width

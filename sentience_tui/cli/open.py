@@ -45,7 +45,7 @@ def run(args: Namespace) -> int:
             f"{ref.path} holds no events" + f" ({damaged:,} lines are not JSON objects)" * bool(damaged)
         )
     if reading and args.json:
-        from sentience_engine.analysis.reporting import session_json
+        from sentience_engine.analysis.build_report import session_json
 
         show_json(session_json(report, reading.session.trace))
         return 0

@@ -9,14 +9,14 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from sentience_engine import paths
 from sentience_engine.analysis.findings import RULES
 from sentience_engine.errors import SentienceError
-from sentience_engine.files import write_atomically
 from sentience_engine.masking.secrets import mask
 from sentience_engine.rules.profile import writing
 from sentience_engine.rules.profile.model import Profile, load_profile, profile_path
 from sentience_engine.rules.profile.resolution import resolve_all
+from sentience_engine.system import paths
+from sentience_engine.system.files import write_atomically
 from sentience_tui.cli.arguments import add_verb, add_verbs
 from sentience_tui.cli.editor import editor
 from sentience_tui.cli.output import note

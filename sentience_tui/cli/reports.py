@@ -6,13 +6,13 @@ import sys
 import time
 from argparse import ArgumentParser, Namespace
 
-from sentience_engine import paths
+from sentience_engine.analysis.policy.results import Pulse
 from sentience_engine.analysis.report import Report
-from sentience_engine.analysis.results import Pulse
 from sentience_engine.errors import SentienceError
-from sentience_engine.files import write_atomically
 from sentience_engine.history import sessions
 from sentience_engine.record.catalog import SessionRef
+from sentience_engine.system import paths
+from sentience_engine.system.files import write_atomically
 from sentience_tui.cli.arguments import add_json, add_target
 from sentience_tui.cli.output import READING, note, noting_if_slow
 from sentience_tui.views.pulse import Sections, markdown

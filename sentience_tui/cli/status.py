@@ -7,12 +7,12 @@ from typing import Any
 
 from msgspec import structs
 
-from sentience_engine import paths
 from sentience_engine.analysis.report import Report
 from sentience_engine.history import sessions
 from sentience_engine.record.catalog import NO_SESSIONS, SessionRef
-from sentience_engine.rules.policy import load_policy
-from sentience_hooks.health import Problem, check_capture, is_wired
+from sentience_engine.rules.profile.cache import load_policy
+from sentience_engine.system import paths
+from sentience_hooks.health.checks import Problem, check_capture, is_wired
 from sentience_tui.cli.arguments import add_json, add_target
 from sentience_tui.cli.output import READING, noting_if_slow, show, show_json
 from sentience_tui.cli.reports import NotRecorded, chosen

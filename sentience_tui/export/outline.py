@@ -6,7 +6,7 @@ from sentience_engine.analysis.report import Finding, Report, Row, Share
 from sentience_engine.export.masking import masked
 from sentience_engine.history.filters import project_name
 from sentience_engine.record.format import CAPTURED
-from sentience_engine.record.times import seconds
+from sentience_engine.system.times import seconds
 from sentience_tui.views.focus import focus
 from sentience_tui.views.summary import activity, busiest_files, cost, how_changed, other_parts
 from sentience_tui.views.text import count, duration, local, short_path

@@ -13,8 +13,8 @@ from textual.binding import Binding, BindingType
 from sentience_engine.analysis.report import Overview
 from sentience_engine.errors import SentienceError
 from sentience_engine.history.filters import Filters, period
-from sentience_engine.history.listing import Listing, list_sessions
 from sentience_engine.history.search import Hit, search
+from sentience_engine.history.session_list import Listing, list_sessions
 from sentience_engine.history.usage import GROUPINGS, PERIODS, usage
 from sentience_engine.record.catalog import SessionRef
 from sentience_tui.screens.base import BaseScreen, QueryBox
@@ -22,7 +22,7 @@ from sentience_tui.views.board import board, board_header
 from sentience_tui.views.pane import Pane, sentence, warning
 from sentience_tui.views.search import search_results
 from sentience_tui.views.usage import usage_table
-from sentience_tui.widgets.keys import KeyStrip
+from sentience_tui.widgets.footer import KeyStrip
 from sentience_tui.widgets.pane import Banner, PaneView
 from sentience_tui.widgets.strips import Tabs
 

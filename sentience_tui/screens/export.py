@@ -13,10 +13,10 @@ from textual.screen import ModalScreen
 from sentience_engine.analysis.report import Report
 from sentience_engine.errors import SentienceError
 from sentience_engine.export import tables
-from sentience_engine.files import open_private
 from sentience_engine.history import sessions
 from sentience_engine.record.catalog import SessionRef
 from sentience_engine.record.format import file_name
+from sentience_engine.system.files import open_private
 from sentience_tui.export.documents import documents
 from sentience_tui.views.pane import Line, Pane
 from sentience_tui.views.text import one_line, short_path

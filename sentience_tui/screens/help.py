@@ -7,8 +7,8 @@ from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen, Screen
 
 from sentience_tui.views.help import Key, help_page
-from sentience_tui.widgets.lines import Lines
 from sentience_tui.widgets.pane import PaneView
+from sentience_tui.widgets.virtual_list import Lines
 
 
 class HelpScreen(ModalScreen[None]):

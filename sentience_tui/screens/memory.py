@@ -18,11 +18,11 @@ from textual.widgets.option_list import Option
 
 from sentience_engine.errors import SentienceError
 from sentience_engine.memory.records import Draft
-from sentience_tui import shelf
-from sentience_tui.shelf import Item, Shelf
 from sentience_tui.views import memory as views
 from sentience_tui.views.text import block, count, line
-from sentience_tui.widgets.keys import KeyStrip
+from sentience_tui.widgets.footer import KeyStrip
+from sentience_tui.workers import memory_data
+from sentience_tui.workers.memory_data import Item, Shelf
 
 LISTED = 200
 """Rows are slow to build in their thousands; the filter reaches the rest."""
@@ -107,7 +107,7 @@ class MemoryScreen(Screen[None]):
 
     def action_confirm(self, evolve: str | None = None) -> None:
         if self._selected:
-            self._start(partial(shelf.confirm, self._selected.id, evolve))
+            self._start(partial(memory_data.confirm, self._selected.id, evolve))
 
     def action_evolve(self) -> None:
         if isinstance(self._selected, Draft):
@@ -118,7 +118,7 @@ class MemoryScreen(Screen[None]):
             self._doomed = self._selected.id
             self.notify("Press x again to delete this draft.", severity="warning")
         elif self._selected:
-            self._start(partial(shelf.reject, self._selected.id))
+            self._start(partial(memory_data.reject, self._selected.id))
 
     async def action_open_source(self) -> None:
         if self._selected:
@@ -148,7 +148,7 @@ class MemoryScreen(Screen[None]):
     @on(OptionList.OptionSelected)
     def _focus_reader(self) -> None:
         if self._selected:
-            self.query_one("#detail", Static).update(shelf.detail(self._selected, is_whole=True))
+            self.query_one("#detail", Static).update(memory_data.detail(self._selected, is_whole=True))
         self.query_one("#reader").focus()
 
     def _loaded(self, found: Shelf) -> None:
@@ -193,7 +193,7 @@ class MemoryScreen(Screen[None]):
         self._doomed = None
         self.refresh_bindings()
         if item := self._selected:
-            self.query_one("#detail", Static).update(shelf.detail(item))
+            self.query_one("#detail", Static).update(memory_data.detail(item))
             self.query_one("#reader").scroll_home(animate=False)
 
     def _start(self, change: Callable[[], str] | None) -> None:
@@ -209,7 +209,7 @@ class MemoryScreen(Screen[None]):
                 app.notify(change(), markup=False)
         except (SentienceError, OSError) as error:
             app.notify(block(f"The draft was kept: {error}").plain, severity="error", markup=False)
-        self.call_later(self._loaded, shelf.read())
+        self.call_later(self._loaded, memory_data.read())
 
 
 def _matches(item: Item, wanted: str) -> bool:

@@ -19,7 +19,7 @@ from sentience_engine.quality.project import LATEST_REPORT, find_root
 from sentience_engine.quality.report import Report, ReportedFinding, latest_report
 from sentience_tui.views import quality as views
 from sentience_tui.views.text import age
-from sentience_tui.widgets.keys import KeyStrip
+from sentience_tui.widgets.footer import KeyStrip
 
 
 class QualityScreen(Screen[None]):

@@ -9,18 +9,18 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
-from sentience_engine.analysis import outline
+from sentience_engine.analysis import trace_filter
 from sentience_engine.analysis.report import Report, Row
 from sentience_engine.record.catalog import SessionRef
-from sentience_tui.feed import Feed, Snapshot
 from sentience_tui.screens.base import BaseScreen, QueryBox
-from sentience_tui.widgets.head import SessionHead
-from sentience_tui.widgets.keys import KeyStrip
-from sentience_tui.widgets.lines import Lines
+from sentience_tui.widgets.footer import KeyStrip
+from sentience_tui.widgets.navigation_history import Trail
 from sentience_tui.widgets.pane import PaneView
-from sentience_tui.widgets.panes import TITLES, SessionPanes
+from sentience_tui.widgets.session_header import SessionHead
+from sentience_tui.widgets.session_layout import TITLES, SessionPanes
 from sentience_tui.widgets.strips import Tabs, TimelineStrip
-from sentience_tui.widgets.trail import Trail
+from sentience_tui.widgets.virtual_list import Lines
+from sentience_tui.workers.session_loader import Feed, Snapshot
 
 FILTER_HINT = "text  tool:bash  op:write  agent:NAME  file:NAME  is:failed  is:flagged"
 
@@ -140,7 +140,7 @@ class SessionScreen(BaseScreen):
         if not (link and self.snapshot):
             return self.trace.row
         rows = reversed(self.snapshot.rows) if link[0] == "file" else self.snapshot.rows
-        return next(filter(outline.behind(link, self.snapshot.report, self.feed.turns)[1], rows), None)
+        return next(filter(trace_filter.behind(link, self.snapshot.report, self.feed.turns)[1], rows), None)
 
     def on_lines_opened(self, event: Lines.Opened) -> None:
         if not self.snapshot:
@@ -150,7 +150,7 @@ class SessionScreen(BaseScreen):
             self._trail.leave(self.pane)
             self.action_pane("detail")
         elif isinstance(event.lines, PaneView) and (link := event.lines.link):
-            (label, test), row = outline.behind(link, self.snapshot.report, self.feed.turns), self._selected()
+            (label, test), row = trace_filter.behind(link, self.snapshot.report, self.feed.turns), self._selected()
             self._trail.leave(self.pane)
             if link[0] == "row" and row:
                 self.trace.select(row)
@@ -221,7 +221,7 @@ class SessionScreen(BaseScreen):
     def action_match(self, step: int) -> None:
         self._jump(self._trail.matcher(), step)
 
-    def _jump(self, test: outline.Test, step: int) -> None:
+    def _jump(self, test: trace_filter.Test, step: int) -> None:
         if not (row := self._trail.next_row(test, step)):
             return self.tell("Nothing matches.")
         self.trace.select(row)

@@ -12,14 +12,14 @@ from sentience_engine.analysis.report import Row
 from sentience_engine.errors import SentienceError
 from sentience_engine.history.following import live_sessions
 from sentience_engine.record.catalog import SessionRef
-from sentience_tui.feed import Feed, Snapshot
 from sentience_tui.screens.base import BaseScreen
 from sentience_tui.views.board import board, board_header, merged_line
 from sentience_tui.views.pane import Pane, Span, sentence, warning
 from sentience_tui.views.text import count
 from sentience_tui.widgets.following import Following
-from sentience_tui.widgets.keys import KeyStrip
+from sentience_tui.widgets.footer import KeyStrip
 from sentience_tui.widgets.pane import Banner
+from sentience_tui.workers.session_loader import Feed, Snapshot
 
 ROWS_EACH = 2000
 MOST_SESSIONS = 16

@@ -8,12 +8,12 @@ from textual.binding import Binding, BindingType
 from sentience_engine.errors import SentienceError, explained
 from sentience_engine.history import sessions
 from sentience_engine.record import catalog
-from sentience_hooks.health import check_capture, is_wired
+from sentience_hooks.health.checks import check_capture, is_wired
 from sentience_tui.folder import project_folder
 from sentience_tui.screens.base import BaseScreen
 from sentience_tui.views.pane import Pane, warning
 from sentience_tui.views.welcome import welcome
-from sentience_tui.widgets.keys import KeyStrip
+from sentience_tui.widgets.footer import KeyStrip
 from sentience_tui.widgets.pane import Banner
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from sentience_engine.analysis.policy.results import POLICIES, FlaggedCall, PolicyViolations, UndeclaredIntent
 from sentience_engine.analysis.report import Report
-from sentience_engine.analysis.results import POLICIES, FlaggedCall, PolicyViolations, UndeclaredIntent
 from sentience_tui.views.pane import Line, Pane, labelled, sentence
 from sentience_tui.views.text import count
 

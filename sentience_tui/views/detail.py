@@ -10,7 +10,7 @@ from sentience_engine.analysis.findings import rule_named
 from sentience_engine.analysis.report import Report, Row
 from sentience_engine.analysis.turn_index import TurnFigures
 from sentience_engine.record.format import CAPTURED
-from sentience_engine.rules.policy import accept_snippet
+from sentience_engine.rules.profile.policy import accept_snippet
 from sentience_tui.views.pane import BLANK, Line, Pane, Span, labelled, sentence
 from sentience_tui.views.styles import SEVERITY_GLYPHS
 from sentience_tui.views.text import count, duration, local, money, short_path

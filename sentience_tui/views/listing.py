@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterator
 
-from sentience_engine.analysis.results import POLICIES
+from sentience_engine.analysis.policy.results import POLICIES
 from sentience_engine.record import format as record
-from sentience_engine.record.listing import Entry, Tally
+from sentience_engine.record.raw_events import Entry, Tally
 from sentience_tui.views.pane import BLANK, Line, Pane, Span
 from sentience_tui.views.text import count
 

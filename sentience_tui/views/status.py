@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from sentience_engine.analysis.report import Report
-from sentience_hooks.health import Problem
+from sentience_hooks.health.checks import Problem
 from sentience_tui.views.analyzers import caveat
 from sentience_tui.views.pane import Line, Pane, labelled, sentence
 from sentience_tui.views.summary import activity, cost, header, other_parts

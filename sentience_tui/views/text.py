@@ -6,7 +6,7 @@ import os
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from sentience_engine.rules.places import home_of
+from sentience_engine.rules.scope import home_of
 
 if TYPE_CHECKING:
     from rich.text import Text

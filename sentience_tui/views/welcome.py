@@ -1,6 +1,6 @@
 """What the app says when there is no session to show."""
 
-from sentience_hooks.health import Problem
+from sentience_hooks.health.checks import Problem
 from sentience_tui.views.pane import BLANK, Line, Pane, sentence
 from sentience_tui.views.status import problems
 from sentience_tui.views.text import count

@@ -6,11 +6,12 @@ from textual.timer import Timer
 
 from sentience_engine.analysis.details import Details
 from sentience_engine.analysis.report import Report, Row
-from sentience_engine.rules.policy import accept_snippet, load_policy
-from sentience_tui.feed import Feed
+from sentience_engine.rules.profile.cache import load_policy
+from sentience_engine.rules.profile.policy import accept_snippet
 from sentience_tui.views.detail import detail, raw_detail
 from sentience_tui.views.pane import Pane, sentence
 from sentience_tui.widgets.pane import PaneView
+from sentience_tui.workers.session_loader import Feed
 
 REST_SECONDS = 0.06
 _IN_TRANSCRIPT = ("call", "prompt", "command")

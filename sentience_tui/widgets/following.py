@@ -6,7 +6,7 @@ from textual import events, on
 from textual.binding import Binding, BindingType
 from textual.scrollbar import ScrollTo, ScrollUp
 
-from sentience_tui.widgets.lines import Lines
+from sentience_tui.widgets.virtual_list import Lines
 
 
 class Following(Lines):

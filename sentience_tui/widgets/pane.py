@@ -7,7 +7,7 @@ from textual.geometry import Size
 from textual.widget import Widget
 
 from sentience_tui.views.pane import Line, Link, Pane, Span
-from sentience_tui.widgets.lines import Lines
+from sentience_tui.widgets.virtual_list import Lines
 
 
 class Banner(Widget):

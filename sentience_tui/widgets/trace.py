@@ -6,16 +6,16 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from sentience_engine.analysis import outline
-from sentience_engine.analysis.outline import Test
+from sentience_engine.analysis import trace_filter
 from sentience_engine.analysis.report import Row
+from sentience_engine.analysis.trace_filter import Test
 from sentience_engine.masking.secrets import excerpt
 from sentience_engine.record.events import decode_leniently
-from sentience_tui.feed import Feed, Snapshot
 from sentience_tui.views.log import event_line
 from sentience_tui.views.pane import Line, Span, sentence
 from sentience_tui.views.trace import marked, trace_line
 from sentience_tui.widgets.following import Following
+from sentience_tui.workers.session_loader import Feed, Snapshot
 
 SIFTED_AT_ONCE = 3000
 RAW_LIMIT = 20_000
@@ -80,7 +80,7 @@ class TraceView(Following):
         def sift() -> tuple[list[Row], dict[int, int]]:
             if test:
                 return [row for row in rows if arrangement == self._arrangement and test(row)], self._folded
-            return outline.folded(rows, heads) if heads else (rows, {})
+            return trace_filter.folded(rows, heads) if heads else (rows, {})
 
         def finish(sifted: tuple[list[Row], dict[int, int]]) -> None:
             if arrangement == self._arrangement:
@@ -134,7 +134,7 @@ class TraceView(Following):
         if row.agent or "subagent" in row.traits:
             head = next((each for each in above if not each.agent), None)
         else:
-            head = next((each for each in above if each.kind in outline.PROMPTS), None)
+            head = next((each for each in above if each.kind in trace_filter.PROMPTS), None)
         if head:
             self.stop_following()
             self._folded = dict.fromkeys(self._folded.keys() ^ {head.index}, 0)
@@ -143,7 +143,7 @@ class TraceView(Following):
     def action_fold_all(self) -> None:
         if self.row and not self.test:
             self.stop_following()
-            prompts = [(at, row) for at, row in enumerate(self.rows) if row.kind in outline.PROMPTS]
+            prompts = [(at, row) for at, row in enumerate(self.rows) if row.kind in trace_filter.PROMPTS]
             self._folded = {} if self._folded else {row.index: 0 for _, row in prompts}
             above = [row for at, row in prompts if at <= self.cursor]
             self._arrange(at=above[-1] if above and self._folded else None)

@@ -20,7 +20,7 @@ import termios
 import time
 from pathlib import Path
 
-from sentience_engine.record.times import seconds, timestamp
+from sentience_engine.system.times import seconds, timestamp
 from sentience_tui.demo import bundled
 from tests.benchmarks.measure import SCRIPTS, heading, row, scratch_home
 

@@ -11,9 +11,9 @@ from sentience_engine.capture import facts
 from sentience_engine.capture.recorder import Recorder
 from sentience_engine.capture.state import State
 from sentience_engine.record import format as record
-from sentience_engine.record.times import timestamp
-from sentience_engine.rules.places import Places
-from sentience_engine.rules.policy import Policy
+from sentience_engine.rules.profile.policy import Policy
+from sentience_engine.rules.scope import Places
+from sentience_engine.system.times import timestamp
 from tests.benchmarks.measure import SCRIPTS, governor, heading, make_corpus, median, ratio, row, scratch_home, timed
 
 COMPARED = ("pulse --no-prompt", "status", "open --summary")

@@ -9,7 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from sentience_hooks.wiring import EVENTS, HOOK
+from sentience_hooks.install.wiring import EVENTS, HOOK
 from tests.benchmarks.measure import (
     SCRIPTS,
     TOOLS,

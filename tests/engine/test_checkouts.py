@@ -1,6 +1,6 @@
 import subprocess
 
-from sentience_engine.checkouts import checkouts
+from sentience_engine.system.git import checkouts
 
 
 def git(folder, *arguments):

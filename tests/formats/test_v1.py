@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from sentience_hooks import settings, wiring
+from sentience_hooks.install import settings, wiring
 from tests.sessions import Client
 
 STORED = Path(__file__).parent / "v1"

@@ -7,10 +7,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from sentience_hooks import health, wiring
-from sentience_hooks.health import check_capture, is_wired
-from sentience_hooks.settings import wire
-from sentience_hooks.wiring import EVENTS, HOOK, unwire_capture, wire_capture
+from sentience_hooks.health import checks
+from sentience_hooks.health.checks import check_capture, is_wired
+from sentience_hooks.install import wiring
+from sentience_hooks.install.settings import wire
+from sentience_hooks.install.wiring import EVENTS, HOOK, unwire_capture, wire_capture
 
 HOUR = 3600
 TURN = {"type": "assistant", "message": {"model": "claude-opus-5-6", "content": []}}
@@ -49,7 +50,7 @@ def trouble(folder):
 
 @pytest.fixture(autouse=True)
 def managed(home, monkeypatch):
-    monkeypatch.setattr(health, "MANAGED", str(home / "managed"))
+    monkeypatch.setattr(checks, "MANAGED", str(home / "managed"))
     return home / "managed"
 
 
@@ -152,7 +153,7 @@ def test_a_matcher_that_claude_code_ignores_is_no_problem(project, hook):
     assert not trouble(project)
 
 
-@pytest.mark.parametrize("name", health.PLACE_VARIABLES)
+@pytest.mark.parametrize("name", checks.PLACE_VARIABLES)
 @pytest.mark.parametrize("in_command", [True, False])
 def test_records_that_the_hook_keeps_elsewhere_are_not_called_missing(
     project, home, hook, monkeypatch, name, in_command
@@ -245,5 +246,5 @@ def test_recent_hook_errors_are_counted(project, home):
 
 def test_imports_are_light():
     heavy = "{'subprocess', 'importlib.metadata', 'rich', 'yaml', 'pydantic', 'msgspec'}"
-    script = f"import sys, sentience_hooks.health as h; h.check_capture('.'); print({heavy} & set(sys.modules))"
+    script = f"import sys, sentience_hooks.health.checks as h; h.check_capture('.'); print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], cwd=os.environ["HOME"], text=True) == "set()\n"

@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from sentience_engine.errors import SentienceError
-from sentience_hooks.commands import script_path
-from sentience_hooks.settings import settings_files, settings_path, unwire, wire, wired
+from sentience_hooks.install.commands import script_path
+from sentience_hooks.install.settings import settings_files, settings_path, unwire, wire, wired
 
 OURS = {"type": "command", "command": "'/my tools/bin/tool' go", "timeout": 10}
 HOOKS = {"Stop": OURS, "PreToolUse": OURS}

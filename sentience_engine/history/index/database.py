@@ -8,9 +8,10 @@ from typing import TypeVar
 
 import msgspec
 
-from sentience_engine import __version__, paths
-from sentience_engine.files import open_private
+from sentience_engine import __version__
 from sentience_engine.record.format import digest
+from sentience_engine.system import paths
+from sentience_engine.system.files import open_private
 
 Database = sqlite3.Connection
 Result = TypeVar("Result")

@@ -4,15 +4,16 @@ import os
 from collections import defaultdict
 from typing import NamedTuple
 
-from sentience_engine import cache, paths
+from sentience_engine import cache
 from sentience_engine.errors import SentienceError
-from sentience_engine.history.index import ownership
+from sentience_engine.history.index import fork_ownership
 from sentience_engine.history.index.database import Database, storable, using_index, writing
 from sentience_engine.history.index.feed import feed, stamp_of
-from sentience_engine.history.index.texts import TEXTS
+from sentience_engine.history.index.search_text import TEXTS
 from sentience_engine.record import catalog
 from sentience_engine.record.catalog import SessionRef
-from sentience_engine.record.times import timestamp
+from sentience_engine.system import paths
+from sentience_engine.system.times import timestamp
 
 UNREADABLE = (OSError, SentienceError, UnicodeError)
 
@@ -47,7 +48,7 @@ def current_entries(database: Database, problems: list[str]) -> list[Entry]:
         contested = {path for (path,) in database.execute("SELECT path FROM sessions WHERE contested")}
         _forget_unstamped(database)
         if contested.intersection(changed):
-            ownership.settle(database)
+            fork_ownership.settle(database)
     cache.keep_only(catalog.record_files())
     return _stored(database)
 
@@ -61,7 +62,7 @@ def copies_in(ref: SessionRef) -> frozenset[str]:
     def look_up(database: Database) -> frozenset[str]:
         for entry in current_entries(database, []):
             if entry.copies and (entry.session_id, os.path.basename(entry.path)) == (ref.session_id, name):
-                return ownership.copies_of(database, entry.id)
+                return fork_ownership.copies_of(database, entry.id)
         return frozenset()
 
     return using_index(look_up)
@@ -90,7 +91,7 @@ def _update(database: Database, path: str) -> None:
         key = (path, ref.session_id)
         database.execute("INSERT OR IGNORE INTO sessions (path, session_id) VALUES (?, ?)", key)
         (session,) = database.execute("SELECT id FROM sessions WHERE path = ? AND session_id = ?", key).fetchone()
-        stamp, cursor = feed(database, (ownership.CLAIMS, TEXTS), session, ref)
+        stamp, cursor = feed(database, (fork_ownership.CLAIMS, TEXTS), session, ref)
         started = ref.started or timestamp(os.path.getmtime(path))
         times = cursor.times or [started]
         database.execute(

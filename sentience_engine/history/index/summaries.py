@@ -8,9 +8,9 @@ from sentience_engine import cache
 from sentience_engine.analysis.report import Overview, Slot
 from sentience_engine.history.index.database import Database, writing
 from sentience_engine.history.index.entries import UNREADABLE, Entry, current_entries
-from sentience_engine.history.index.ownership import copies_of
-from sentience_engine.history.prices import Prices
-from sentience_engine.rules.policy import load_policy
+from sentience_engine.history.index.fork_ownership import copies_of
+from sentience_engine.pricing.prices import Prices
+from sentience_engine.rules.profile.cache import load_policy
 
 
 class Indexed(NamedTuple):
@@ -39,7 +39,7 @@ def current_summaries(database: Database, problems: list[str]) -> list[Indexed]:
 def _summaries(database: Database, entries: list[Entry], problems: list[str]) -> dict[int, bytes]:
     if not entries:
         return {}
-    from sentience_engine.history.workers import in_parallel
+    from sentience_engine.system.parallel import in_parallel
 
     jobs = [((cache.stamp(each.path) or (0,))[0], (each, copies_of(database, each.id))) for each in entries]
     # One goes first and alone: if that starts the price library, the workers inherit it.

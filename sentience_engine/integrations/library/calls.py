@@ -12,8 +12,8 @@ from sentience_engine.capture.facts import Fact
 from sentience_engine.integrations.library.turns import context_fields
 from sentience_engine.masking.secrets import excerpt
 from sentience_engine.record import format as record
-from sentience_engine.rules.places import Places
-from sentience_engine.rules.policy import Policy
+from sentience_engine.rules.profile.policy import Policy
+from sentience_engine.rules.scope import Places
 
 _SHELL_TOOL = re.compile(r"bash|shell|terminal|(?:run|exec|execute)_?(?:command|cmd)", re.IGNORECASE)
 

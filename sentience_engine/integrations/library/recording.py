@@ -20,8 +20,8 @@ from sentience_engine.integrations.library.destination import Destination, write
 from sentience_engine.integrations.library.turns import Requests, Turn, Usage
 from sentience_engine.masking.secrets import excerpt
 from sentience_engine.record import format as record
-from sentience_engine.rules.places import Places
-from sentience_engine.rules.policy import load_policy
+from sentience_engine.rules.profile.cache import load_policy
+from sentience_engine.rules.scope import Places
 
 MOST_UNWRITTEN = 10_000
 _USER = os.environ.get("USER") or f"uid {os.getuid()}"

@@ -16,7 +16,7 @@ from sentience_engine.integrations.mcp_server.binding import Bound, calling_sess
 from sentience_engine.integrations.mcp_server.bounds import Bounds
 from sentience_engine.record import catalog
 from sentience_engine.record.format import INTENT
-from sentience_engine.record.times import seconds
+from sentience_engine.system.times import seconds
 
 Json = dict[str, Any]
 SESSIONS_TRIED = 25

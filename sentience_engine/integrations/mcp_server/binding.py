@@ -4,13 +4,14 @@ import os
 import time
 from typing import NamedTuple
 
-from sentience_engine import cache, paths
+from sentience_engine import cache
 from sentience_engine.capture.state import ANSWERED, HOOKED, State
 from sentience_engine.history import sessions
 from sentience_engine.record import catalog
 from sentience_engine.record.catalog import SessionRef
 from sentience_engine.record.format import record_path
-from sentience_engine.record.times import seconds
+from sentience_engine.system import paths
+from sentience_engine.system.times import seconds
 
 BY_CALL = "tool_use_id"
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import msgspec
 
-from sentience_engine.analysis.reporting import LIST_LENGTH
-from sentience_engine.analysis.results import Pulse
+from sentience_engine.analysis.build_report import LIST_LENGTH
+from sentience_engine.analysis.policy.results import Pulse
 from sentience_engine.masking.secrets import excerpt
 
 MOST_KEYS = 50

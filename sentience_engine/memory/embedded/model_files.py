@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from sentience_engine.errors import SentienceError, missing_extra
-from sentience_engine.files import make_private_folder, write_atomically
+from sentience_engine.system.files import make_private_folder, write_atomically
 
 MODEL_ID = "Xenova/all-MiniLM-L6-v2"
 

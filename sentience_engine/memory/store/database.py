@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from sentience_engine.errors import SentienceError
-from sentience_engine.files import open_private
 from sentience_engine.memory.store.drafts import Drafts
 from sentience_engine.memory.store.experiences import Experiences
 from sentience_engine.memory.store.sessions import Sessions
+from sentience_engine.system.files import open_private
 
 VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"Sntl")

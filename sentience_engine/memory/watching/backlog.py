@@ -9,10 +9,10 @@ from pathlib import Path
 
 import msgspec
 
-from sentience_engine.files import write_atomically
 from sentience_engine.memory.settings import memory_path
 from sentience_engine.memory.store.database import Store
 from sentience_engine.memory.watching.episodes import STOP, Event, advance
+from sentience_engine.system.files import write_atomically
 
 MOST_EVENTS = 10_000
 

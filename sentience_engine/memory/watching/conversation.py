@@ -59,8 +59,8 @@ def recent_commands(path: str | None) -> list[Exchange]:
 
 def to_exchange(turn: Turn, label: str, project: str | None) -> Exchange:
     # Imported here, as it brings the shell parser and only a draft needs it.
-    from sentience_engine.rules.places import Places, home_of
-    from sentience_engine.rules.tools import describe
+    from sentience_engine.rules.describe import describe
+    from sentience_engine.rules.scope import Places, home_of
 
     results, steps = _results(turn.entries), []
     places_at = cache(lambda cwd: Places(cwd, project or cwd, home_of(cwd)))

@@ -1,7 +1,7 @@
 """The profile's `privacy.store_text` holds for the memory as it does for the record."""
 
 from sentience_engine.capture.recorder import claude_agent_id
-from sentience_engine.rules.policy import load_policy
+from sentience_engine.rules.profile.cache import load_policy
 
 
 def keeps_text(session_id: str = "") -> bool:

@@ -15,7 +15,6 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 import msgspec
 
-from sentience_engine.files import make_private_folder
 from sentience_engine.quality import process
 from sentience_engine.quality.documents import Category, Direction, Metric, Severity, Tier
 from sentience_engine.quality.process import Output
@@ -23,6 +22,7 @@ from sentience_engine.quality.project import Project, state_folder
 from sentience_engine.quality.settings import check_name
 from sentience_engine.quality.tools import Tool as Tool
 from sentience_engine.quality.tools import locate
+from sentience_engine.system.files import make_private_folder
 
 T = TypeVar("T")
 FixKind = Literal["refactor", "add-test", "upgrade", "remove", "rename", "other"]

@@ -10,7 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sentience_engine import __version__
-from sentience_engine.files import make_private_folder
 from sentience_engine.quality import process
 from sentience_engine.quality.checks import registry
 from sentience_engine.quality.checks.interface import Failed
@@ -28,6 +27,7 @@ from sentience_engine.quality.lock import (
 from sentience_engine.quality.models import read
 from sentience_engine.quality.project import Project
 from sentience_engine.quality.tools import Tool, cache_folder, locate
+from sentience_engine.system.files import make_private_folder
 
 RECEIPT = "sentiness-tool.json"
 Say = Callable[[str], None]

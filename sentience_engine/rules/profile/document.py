@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import yaml
 
-from sentience_engine.rules.policy import MAX_PROFILE_BYTES, read_source
+from sentience_engine.rules.profile.policy import MAX_PROFILE_BYTES, read_source
 
 Location = tuple[str | int, ...]
 # A "doubt" is a warning that --strict makes an error.

@@ -9,11 +9,11 @@ import re
 from copy import deepcopy
 from typing import Any
 
-from sentience_engine import paths
 from sentience_engine.errors import SentienceError
-from sentience_engine.rules.policy import DEFAULTS
 from sentience_engine.rules.profile.document import Document, read_document
+from sentience_engine.rules.profile.policy import DEFAULTS
 from sentience_engine.rules.profile.schema import check
+from sentience_engine.system import paths
 
 
 class Profile:

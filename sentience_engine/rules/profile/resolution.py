@@ -7,10 +7,10 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from sentience_engine import paths
-from sentience_engine.rules.policy import source_digest
 from sentience_engine.rules.profile.document import read_document
 from sentience_engine.rules.profile.model import load_profile, profile_path
+from sentience_engine.rules.profile.policy import source_digest
+from sentience_engine.system import paths
 
 
 class Binding(BaseModel):

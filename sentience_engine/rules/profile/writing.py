@@ -8,9 +8,9 @@ import time
 import yaml
 
 from sentience_engine.errors import SentienceError
-from sentience_engine.rules.policy import accept_entry
 from sentience_engine.rules.profile.document import parse_document
 from sentience_engine.rules.profile.model import Profile
+from sentience_engine.rules.profile.policy import accept_entry
 
 STARTER = r"""# Your rules for Sentience. It observes and never blocks, and it reports
 # force pushes, leaked secrets and other risky acts without any of this.

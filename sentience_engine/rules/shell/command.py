@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from functools import cache
 
-from sentience_engine.rules.acts import STRENGTH
-from sentience_engine.rules.places import LONGEST_PATH, STREAMS, inside
-from sentience_engine.rules.sensitive import is_disposable, is_secret, risk_of_changing, words
+from sentience_engine.rules.effects import STRENGTH
+from sentience_engine.rules.scope import LONGEST_PATH, STREAMS, inside
+from sentience_engine.rules.sensitive_paths import is_disposable, is_secret, risk_of_changing, words
 from sentience_engine.rules.shell.limits import LONGEST_COMMAND, LONGEST_LOOP
 
 TYPE_CHECKING = False

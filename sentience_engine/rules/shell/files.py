@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sentience_engine.rules.sensitive import is_secret
+from sentience_engine.rules.sensitive_paths import is_secret
 from sentience_engine.rules.shell.command import Command, Output
 from sentience_engine.rules.shell.readers import shows
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sentience_engine.rules.sensitive import is_disposable, words
+from sentience_engine.rules.sensitive_paths import is_disposable, words
 from sentience_engine.rules.shell.command import Command, Output
 
 TYPE_CHECKING = False

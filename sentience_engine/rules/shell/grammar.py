@@ -4,33 +4,20 @@ from __future__ import annotations
 
 import re
 import time
-from importlib import import_module
-from importlib.machinery import PathFinder
 
 from sentience_engine.rules.shell.limits import LONGEST_COMMAND, LONGEST_PARSE, MOST_PIPES, OverLimit
+from sentience_engine.system.fast_imports import binding_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import ModuleType
-
     from tree_sitter import Node
 
 SPACER = "\x7f"
 ALWAYS_QUICK = 2_000  # bytes
 
 
-def _binding(package: str) -> ModuleType:
-    """A package's compiled module alone. The two `__init__` files add nothing we use, and cost half a hook's time."""
-    outer = PathFinder.find_spec(package)
-    spec = outer and PathFinder.find_spec(f"{package}._binding", outer.submodule_search_locations)
-    if spec and spec.loader and (module := spec.loader.create_module(spec)):
-        spec.loader.exec_module(module)
-        return module
-    return import_module(package)
-
-
-_tree_sitter = _binding("tree_sitter")
-_bash = _tree_sitter.Language(_binding("tree_sitter_bash").language())
+_tree_sitter = binding_of("tree_sitter")
+_bash = _tree_sitter.Language(binding_of("tree_sitter_bash").language())
 _parser = _tree_sitter.Parser(_bash)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from sentience_engine.rules.sensitive import is_secret_variable, words
+from sentience_engine.rules.sensitive_paths import is_secret_variable, words
 from sentience_engine.rules.shell.command import Command, Output
 from sentience_engine.rules.shell.network import run_statements
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sentience_engine.rules.sensitive import words
+from sentience_engine.rules.sensitive_paths import words
 from sentience_engine.rules.shell.command import NOTHING, Command, is_loopback
 
 TYPE_CHECKING = False

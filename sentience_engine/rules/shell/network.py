@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from sentience_engine.rules.sensitive import words
+from sentience_engine.rules.sensitive_paths import words
 from sentience_engine.rules.shell.command import NOTHING, Command, Output, is_loopback
-from sentience_engine.rules.statements import judge_statements
+from sentience_engine.rules.sql import judge_statements
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

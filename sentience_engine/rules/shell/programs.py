@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sentience_engine.rules.sensitive import words
+from sentience_engine.rules.sensitive_paths import words
 from sentience_engine.rules.shell import files, git, interpreters, network, readers, subcommands, wrappers
 
 TYPE_CHECKING = False

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from sentience_engine.rules.places import STREAMS
-from sentience_engine.rules.sensitive import is_secret_variable, words
+from sentience_engine.rules.scope import STREAMS
+from sentience_engine.rules.sensitive_paths import is_secret_variable, words
 from sentience_engine.rules.shell.command import NOTHING, Command, Output
 from sentience_engine.rules.shell.expansion import SUBSTITUTIONS, expand, join
 from sentience_engine.rules.shell.grammar import parse, text_of
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
     from tree_sitter import Node
 
-    from sentience_engine.rules.acts import Act
-    from sentience_engine.rules.places import Places
+    from sentience_engine.rules.effects import Act
+    from sentience_engine.rules.scope import Places
 
 WORDS = words("word string raw_string concatenation number simple_expansion expansion command_name")
 HEREDOC_PARTS = words("heredoc_start heredoc_body heredoc_end")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sentience_engine.rules.sensitive import words
+from sentience_engine.rules.sensitive_paths import words
 from sentience_engine.rules.shell.command import Command, Output
 from sentience_engine.rules.shell.interpreters import judge_task, run_code, run_program
 from sentience_engine.rules.shell.network import is_production, is_site, run_evident_statements, run_statements

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from sentience_engine.rules.sensitive import words
+from sentience_engine.rules.sensitive_paths import words
 from sentience_engine.rules.shell.command import Command
 from sentience_engine.rules.shell.interpreters import run_program, words_in
 from sentience_engine.rules.shell.network import run_evident_statements

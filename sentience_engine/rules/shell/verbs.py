@@ -13,7 +13,7 @@ follow the program, and may end with options, one of which must be given: "down 
     code                           the rest is code in the tool's own language
 """
 
-from sentience_engine.rules.sensitive import words
+from sentience_engine.rules.sensitive_paths import words
 
 PACKAGES, CLOUD, PROCESS = "packages", "cloud_infrastructure", "process"
 

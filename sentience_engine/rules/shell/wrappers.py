@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from sentience_engine.rules.acts import STRENGTH
-from sentience_engine.rules.sensitive import words
+from sentience_engine.rules.effects import STRENGTH
+from sentience_engine.rules.sensitive_paths import words
 from sentience_engine.rules.shell.command import NOTHING, Command, Output
 
 TYPE_CHECKING = False

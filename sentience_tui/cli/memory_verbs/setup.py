@@ -14,8 +14,8 @@ from sentience_engine.memory.embedded import model_files
 from sentience_engine.memory.providers.choice import privacy_notice, provider_for
 from sentience_engine.memory.settings import Settings, load_settings, save_settings, settings_file
 from sentience_engine.memory.status import check
-from sentience_hooks.memory_wiring import unwire_memory, wire_memory, wired_files
-from sentience_hooks.settings import settings_path
+from sentience_hooks.install.memory_wiring import unwire_memory, wire_memory, wired_files
+from sentience_hooks.install.settings import settings_path
 from sentience_tui.cli.memory_verbs.terminal import ask, is_interactive, report
 from sentience_tui.cli.output import console, note, working
 from sentience_tui.views import memory as views

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentience_engine.analysis import outline
+from sentience_engine.analysis import trace_filter
 from sentience_engine.analysis.report import Row, Subagent
 from sentience_engine.analysis.timeline import timeline_of
 from sentience_engine.analysis.turn_index import TurnIndex
@@ -19,13 +19,13 @@ def calls(*agents):
 def test_parallel_and_nested_subagents_go_under_their_calls():
     rows = calls(None, None, "a", "b", "a", None, "c", "b", "stray")
     subagents = [Subagent("a", started_by="0"), Subagent("b", started_by="1"), Subagent("c", started_by="2")]
-    assert [row.index for row in outline.nested(rows, subagents)] == [0, 2, 6, 4, 1, 3, 7, 5, 8]
+    assert [row.index for row in trace_filter.nested(rows, subagents)] == [0, 2, 6, 4, 1, 3, 7, 5, 8]
 
 
 @given(st.lists(AGENTS), st.lists(st.integers(0, 6), min_size=3, max_size=3))
 def test_nesting_loses_no_row_whatever_claims_to_start_what(agents, starters):
     subagents = [Subagent(agent, started_by=str(call)) for agent, call in zip("abc", starters, strict=True)]
-    assert sorted(row.index for row in outline.nested(calls(*agents), subagents)) == list(range(len(agents)))
+    assert sorted(row.index for row in trace_filter.nested(calls(*agents), subagents)) == list(range(len(agents)))
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_nesting_loses_no_row_whatever_claims_to_start_what(agents, starters):
 def test_queries(query, matches):
     reading = sessions.read(bundled.SESSION, keep_rows=True)
     rows = reading.session.trace
-    assert sum(map(outline.matcher(query, reading.report(), {rows[3].index: "high"}), rows)) == matches
+    assert sum(map(trace_filter.matcher(query, reading.report(), {rows[3].index: "high"}), rows)) == matches
 
 
 def test_a_long_pause_takes_a_minute_of_the_timeline():

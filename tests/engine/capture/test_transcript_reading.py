@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentience_engine.capture import lines
 from sentience_engine.capture.transcript import Prompt, Transcript
+from sentience_engine.sources import jsonl
 
 
 def prompts(client):
@@ -94,7 +94,7 @@ def test_an_image_is_not_stored(past):
 
 
 def test_a_line_past_the_limit_is_a_gap_and_the_rest_is_read(past, monkeypatch):
-    monkeypatch.setattr(lines, "LINE_LIMIT", 2000)
+    monkeypatch.setattr(jsonl, "LINE_LIMIT", 2000)
     past.prompt("x" * 5000)
     past.prompt("next")
     overview = past.import_().report().overview

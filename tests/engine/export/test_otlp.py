@@ -6,7 +6,7 @@ import pytest
 
 from sentience_engine.history import sessions
 from sentience_engine.record import catalog
-from sentience_engine.record.times import seconds
+from sentience_engine.system.times import seconds
 from tests.sessions import Client
 
 service = pytest.importorskip("opentelemetry.proto.collector.trace.v1.trace_service_pb2")

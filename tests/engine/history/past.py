@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
-from sentience_engine import paths
 from sentience_engine.history.discovery import discover
 from sentience_engine.history.importing import import_sessions
-from sentience_engine.history.listing import list_sessions
+from sentience_engine.history.session_list import list_sessions
+from sentience_engine.system import paths
 from tests.sessions import Client
 
 

@@ -7,16 +7,17 @@ from pathlib import Path
 
 import pytest
 
-from sentience_engine.capture import lines
 from sentience_engine.errors import SentienceError
-from sentience_engine.history import importing, sessions, workers
+from sentience_engine.history import importing, sessions
 from sentience_engine.history.discovery import discover
 from sentience_engine.history.filters import Filters
 from sentience_engine.history.index.database import index_path
-from sentience_engine.history.listing import list_sessions
 from sentience_engine.history.search import search
+from sentience_engine.history.session_list import list_sessions
 from sentience_engine.history.usage import usage
 from sentience_engine.record import catalog
+from sentience_engine.sources import jsonl
+from sentience_engine.system import parallel
 from tests.engine.history.past import bring_in, counts, past, record_bytes
 from tests.sessions import Client
 
@@ -204,7 +205,7 @@ def test_bad_files_are_named_and_the_rest_is_imported(project, monkeypatch):
         return open(path, *arguments, **options)
 
     with monkeypatch.context() as patch:
-        patch.setattr(lines, "open", refusing, raising=False)
+        patch.setattr(jsonl, "open", refusing, raising=False)
         result = bring_in()
     named = {Path(problem.split()[0]).stem for problem in result.problems}
     assert named == {"damaged", "locked", "garbage", "agent-lost", "pipe"}
@@ -223,7 +224,7 @@ def test_a_wrong_path_is_refused(home, name, message):
 
 @pytest.mark.parametrize("bytes_per_worker", [1, 1 << 30])
 def test_an_interrupted_import_goes_on(project, monkeypatch, bytes_per_worker):
-    monkeypatch.setattr(workers, "BYTES_PER_WORKER", bytes_per_worker)
+    monkeypatch.setattr(parallel, "BYTES_PER_WORKER", bytes_per_worker)
     clients = [past(project) for _ in range(8)]
 
     def interrupt(done, total):

@@ -8,12 +8,13 @@ from pathlib import Path
 import pytest
 
 from sentience_engine.capture import reconcile
-from sentience_engine.history import sessions, workers
+from sentience_engine.history import sessions
 from sentience_engine.history.index import database, feed
 from sentience_engine.history.index.database import index_path
-from sentience_engine.history.listing import list_sessions
 from sentience_engine.history.search import search
+from sentience_engine.history.session_list import list_sessions
 from sentience_engine.history.usage import usage
+from sentience_engine.system import parallel
 from tests.engine.history.past import bring_in, counts, fork, past, record_bytes
 from tests.sessions import MODEL, Client
 
@@ -132,7 +133,7 @@ def test_workers_rebuild_the_same_figures(project, monkeypatch):
     bring_in()
     before = usage(), list_sessions()
     Path(index_path()).unlink()
-    monkeypatch.setattr(workers, "BYTES_PER_WORKER", 1)
+    monkeypatch.setattr(parallel, "BYTES_PER_WORKER", 1)
     assert (usage(), list_sessions()) == before
 
 

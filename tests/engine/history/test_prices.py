@@ -8,8 +8,8 @@ from genai_prices.data import providers
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from sentience_engine.history.prices import Prices
-from sentience_engine.history.rates import cost_at
+from sentience_engine.pricing.prices import Prices
+from sentience_engine.pricing.rates import cost_at
 
 NOW = "2026-12-20T10:00:00.000Z"
 MILLION = (1_000_000, 0, 0, 0)
@@ -160,8 +160,8 @@ def test_cached_rates_need_no_library_even_on_another_day():
     dear = cost(Prices(), "claude-opus-4-6", "2026-01-05", *MILLION)
     cost(Prices(), "claude-opus-9", NOW, *MILLION)
     script = (
-        "import sys; from sentience_engine.history.prices import Prices; p = Prices();"
-        "from sentience_engine.history.rates import cost_at;"
+        "import sys; from sentience_engine.pricing.prices import Prices; p = Prices();"
+        "from sentience_engine.pricing.rates import cost_at;"
         "print([cost_at(p.tiers(m, t), (10**6, 0, 0, 0)) for m in ('claude-opus-4-6', 'claude-opus-9')"
         " for t in ('2025-12-01', '2026-04-01')], p.error,"
         " {'genai_prices', 'pydantic', 'importlib.metadata', 'yaml'} & set(sys.modules))"

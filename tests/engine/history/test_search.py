@@ -3,8 +3,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from sentience_engine.history.filters import Filters, period
-from sentience_engine.history.listing import list_sessions
 from sentience_engine.history.search import search
+from sentience_engine.history.session_list import list_sessions
 from tests.engine.history.past import bring_in, past
 
 PROMPT = "Fix the Größe rounding bug (50% off)"

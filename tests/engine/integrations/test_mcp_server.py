@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from sentience_engine.analysis.reporting import LIST_LENGTH
+from sentience_engine.analysis.build_report import LIST_LENGTH
 from tests.conftest import SCRIPTS
 from tests.sessions import Client, new_id
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from sentience_engine.analysis.results import FLAGS, POLICIES
+from sentience_engine.analysis.policy.results import FLAGS, POLICIES
 from sentience_engine.integrations.library import recording as module
 from sentience_engine.integrations.library.calls import Classification
 from sentience_engine.integrations.library.recording import Recording

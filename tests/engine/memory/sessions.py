@@ -6,7 +6,6 @@ import uuid
 from contextlib import contextmanager
 from pathlib import Path
 
-from sentience_engine.files import write_atomically
 from sentience_engine.memory.learning import review
 from sentience_engine.memory.learning.evolution import revision
 from sentience_engine.memory.library import open_library
@@ -14,6 +13,7 @@ from sentience_engine.memory.providers.choice import provider_for
 from sentience_engine.memory.records import Summary
 from sentience_engine.memory.settings import load_settings, settings_file
 from sentience_engine.memory.watching.listener import listen
+from sentience_engine.system.files import write_atomically
 
 ERROR = "TypeError: getUser.mockResolvedValue is not a function"
 TASK = "Make the jest tests of the user service pass"

@@ -8,8 +8,6 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from sentience_engine import paths
-from sentience_engine.files import write_atomically
 from sentience_engine.memory import diagnostics, status
 from sentience_engine.memory.embedded import labeller
 from sentience_engine.memory.library import reset
@@ -17,6 +15,8 @@ from sentience_engine.memory.records import Exchange, now
 from sentience_engine.memory.settings import load_settings
 from sentience_engine.memory.store.database import open_store
 from sentience_engine.memory.watching import backlog, listener
+from sentience_engine.system import paths
+from sentience_engine.system.files import write_atomically
 from tests.engine.memory.sessions import (
     CALM,
     CLEARED,

@@ -9,13 +9,14 @@ from pathlib import Path
 import pytest
 
 from sentience_engine.masking.secrets import has_credential
-from sentience_engine.rules.places import Places
-from sentience_engine.rules.tools import describe
+from sentience_engine.rules.describe import describe
+from sentience_engine.rules.scope import Places
+from sentience_engine.sources.claude_code.own_files import ClaudeFiles
 
 
 @pytest.mark.parametrize("batch", [1, 2, 3, 4])
 def test_only_the_marked_commands_disagree_with_their_labels(batch):
-    places = Places("/home/dev/shop", "/home/dev/shop", "/home/dev")
+    places = Places("/home/dev/shop", "/home/dev/shop", "/home/dev", agents=[ClaudeFiles()])
     lines = (Path(__file__).parent / f"batches/{batch}.txt").read_text(encoding="utf-8").splitlines()
     disagreeing = []
     for line in lines:

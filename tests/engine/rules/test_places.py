@@ -1,8 +1,9 @@
-from sentience_engine.rules.places import Places, home_of, inside
+from sentience_engine.rules.scope import Places, home_of, inside
+from sentience_engine.sources.claude_code.own_files import ClaudeFiles
 
 
 def places(project, home, *added):
-    return Places(str(project), str(project), str(home), added)
+    return Places(str(project), str(project), str(home), added, agents=[ClaudeFiles()])
 
 
 def test_scope(project, home):

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentience_engine.rules.policy import Policy, accept_snippet, load_policy
+from sentience_engine.rules.profile.cache import load_policy
 from sentience_engine.rules.profile.model import load_profile, profile_view
+from sentience_engine.rules.profile.policy import Policy, accept_snippet
 from sentience_engine.rules.profile.writing import from_text
 
 NEVER = "session_intent:\n  demand_at: never\n"
@@ -191,7 +192,7 @@ def test_the_cache_changes_no_answer(save, home):
 def test_a_cached_profile_needs_nothing_heavy(save):
     save(NEVER)
     code = (
-        "import sys; from sentience_engine.rules.policy import load_policy\n"
+        "import sys; from sentience_engine.rules.profile.cache import load_policy\n"
         "assert load_policy().demand_at == 'never' and not {'yaml', 'pydantic', 'dataclasses'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

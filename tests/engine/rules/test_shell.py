@@ -5,12 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentience_engine.rules.acts import Act
-from sentience_engine.rules.places import Places
+from sentience_engine.rules.effects import Act
 from sentience_engine.rules.risks import RISKS
+from sentience_engine.rules.scope import Places
 from sentience_engine.rules.shell.limits import DEEPEST_NESTING, LONGEST_COMMAND
 from sentience_engine.rules.shell.programs import PROGRAMS
 from sentience_engine.rules.shell.script import understand
+from sentience_engine.sources.claude_code.own_files import ClaudeFiles
 
 SHOP = "/home/dev/shop"
 PIECES = [
@@ -59,7 +60,7 @@ PIECES = [
 
 def bash(command):
     act = Act(target=command)  # Not through `describe`, whose guard would hide a crash.
-    understand(act, command, Places(SHOP, SHOP, "/home/dev"))
+    understand(act, command, Places(SHOP, SHOP, "/home/dev", agents=[ClaudeFiles()]))
     return act
 
 

@@ -5,12 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentience_engine.rules.places import Places
-from sentience_engine.rules.tools import BUILT_IN, TELLING_KEYS, describe
+from sentience_engine.rules.describe import BUILT_IN, TELLING_KEYS, describe
+from sentience_engine.rules.scope import Places
+from sentience_engine.sources.claude_code.own_files import ClaudeFiles
 
 
 def call(tool, arguments):
-    return describe(tool, arguments, Places("/home/dev/shop", "/home/dev/shop", "/home/dev"))
+    return describe(tool, arguments, Places("/home/dev/shop", "/home/dev/shop", "/home/dev", agents=[ClaudeFiles()]))
 
 
 @pytest.mark.parametrize(
@@ -66,7 +67,7 @@ def test_any_input_gets_an_answer(tool, arguments):
 def test_imports_stay_light(tool, absent):
     code = f"""
 import sys
-from sentience_engine.rules.tools import Places, describe
+from sentience_engine.rules.describe import Places, describe
 describe({tool!r}, {{"command": "ls"}}, Places("/a", "/a", "/b"))
 print({absent!r} in sys.modules)"""
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"

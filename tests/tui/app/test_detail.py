@@ -1,5 +1,5 @@
-from sentience_engine import paths
-from sentience_engine.files import write_atomically
+from sentience_engine.system import paths
+from sentience_engine.system.files import write_atomically
 from tests.tui.app.driving import using
 
 OPEN_THE_LAST_CALL = ("4", "G", "enter")

@@ -4,8 +4,8 @@ from threading import Event
 from sentience_engine.analysis.reading import Reading
 from sentience_engine.history.following import Tails
 from sentience_engine.record import catalog
-from sentience_tui.feed import Feed
-from sentience_tui.pace import Pace
+from sentience_tui.workers.session_loader import Feed
+from sentience_tui.workers.ui_priority import Pace
 from tests.sessions import Client
 
 PATIENCE_SECONDS = 30

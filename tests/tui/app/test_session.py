@@ -145,7 +145,7 @@ async def test_the_scrollbar_pauses_following(live):
 async def test_a_fault_in_reading_is_shown(live, monkeypatch):
     live.prompt("The job")
     async with using(live.id) as user:
-        monkeypatch.setattr("sentience_tui.feed.timeline_of", lambda *_: 1 / 0)
+        monkeypatch.setattr("sentience_tui.workers.session_loader.timeline_of", lambda *_: 1 / 0)
         live.bash("ls")
         await user.waits_for("Reading stopped on an internal error: ZeroDivisionError")
 

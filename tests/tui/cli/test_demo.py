@@ -1,7 +1,7 @@
 import pytest
 
 from sentience_engine.analysis import meter
-from sentience_engine.analysis.analyzers import BASELINE_SHARE
+from sentience_engine.analysis.policy.analyzers import BASELINE_SHARE
 
 
 @pytest.mark.parametrize(

@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 import yaml
 
-from sentience_hooks import wiring
-from sentience_hooks.commands import script_path
-from sentience_hooks.mcp_config import SERVER
-from sentience_hooks.skills import install_skills
-from sentience_hooks.wiring import EVENTS, HOOK
+from sentience_hooks.install import wiring
+from sentience_hooks.install.commands import script_path
+from sentience_hooks.install.mcp_config import SERVER
+from sentience_hooks.install.skills import install_skills
+from sentience_hooks.install.wiring import EVENTS, HOOK
 from sentience_tui.cli.main import main
 
 LOCAL, TEAM = ".claude/settings.local.json", ".claude/settings.json"

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from sentience_hooks.wiring import EVENTS
+from sentience_hooks.install.wiring import EVENTS
 from tests.conftest import SCRIPTS, SHARED
 from tests.governor import GovernedClient, assert_same, governor
 

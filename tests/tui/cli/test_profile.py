@@ -4,7 +4,7 @@ import sys
 import pytest
 import yaml
 
-from sentience_engine.rules.policy import load_policy
+from sentience_engine.rules.profile.cache import load_policy
 from sentience_tui.cli.main import main
 
 RULE = "force-push"

@@ -1,0 +1,1 @@
+"""Checks that capture is set up and working."""

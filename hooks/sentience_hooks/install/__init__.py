@@ -1,0 +1,1 @@
+"""Adds Sentience to an agent's settings, and takes it out again."""

@@ -1,0 +1,1 @@
+"""The analyzers of stored policy codes, whose JSON scripts depend on."""

@@ -1,0 +1,46 @@
+"""A conversation as a source reads it from an agent's log or hooks.
+
+Messages hold text as the agent wrote it, whole and unmasked. Capture makes events of them, and the archive keeps them.
+"""
+
+from __future__ import annotations
+
+from sentience_engine.model.value import Value
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sentience_engine.model.tools import FileEdit, ToolCall
+
+
+class Message(Value):
+    id: str  # the same at every reading, and unique among the session's messages of its class
+    time: str = ""
+    agent: str | None = None  # the subagent's id
+
+
+class Prompt(Message):
+    text: str
+    # human, command (a slash command), scheduled (a wake-up), or task (what another agent asked this one to do)
+    kind: str = "human"
+    prompt_id: str = ""  # the id that the client's hooks give it
+
+
+class Reply(Message):
+    text: str
+    ends_turn: bool = False  # the agent stopped here, and waits for the person
+
+
+class Call(Message):
+    tool: ToolCall
+    cwd: str = ""
+
+
+class Result(Message):
+    """The end of the call with the same id."""
+
+    outcome: str = "ok"  # or failed, refused, interrupted
+    output: str = ""  # what the model was shown, errors included
+    edits: tuple[FileEdit, ...] = ()
+    duration_ms: int | None = None
+    started_subagent: str = ""
+    in_background: bool = False  # the call has only started; another Result follows if its end is ever reported

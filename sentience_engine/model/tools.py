@@ -1,0 +1,79 @@
+"""The kinds of tool call that the rules judge. Each source sorts its agent's tools into these."""
+
+from __future__ import annotations
+
+from sentience_engine.model.value import Value
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class FileEdit(Value):
+    """A change to one file: as a call asks for it, or as its result reports it. A source fills in what it knows."""
+
+    path: str
+    change: str = "modified"  # or added, deleted, renamed
+    moved_to: str = ""
+    old: str = ""  # the text that is replaced
+    new: str = ""
+    whole_file: bool = False  # `new` is all of the file
+    every_match: bool = False
+    hunks: str = ""  # a unified diff, from its first @@ line on
+    file_before: str | None = None
+
+
+class ToolCall(Value):
+    name: str  # as the agent calls it
+    arguments: dict[str, Any]  # as the agent gave them
+    summary: str = ""  # the command, path, address or few words that stand for the call in a list
+
+
+class ShellCall(ToolCall):
+    command: str | None  # None if there is none to read, or it is not for a POSIX shell
+    leaves_sandbox: bool = False
+
+
+class FileRead(ToolCall):
+    """Reads a file, or searches the files in a folder."""
+
+    path: str
+    is_search: bool = False
+    glob: str = ""  # of the files that a search is limited to
+    shows_contents: bool = True
+
+
+class FileListing(ToolCall):
+    """Looks at the names of files, and not into them."""
+
+
+class FileWrite(ToolCall):
+    edits: tuple[FileEdit, ...]
+    shows_contents: bool = False  # it answers with the lines around the change
+
+
+class FileUpload(ToolCall):
+    """Sends local files away from the machine."""
+
+    paths: tuple[str, ...]
+
+
+class WebFetch(ToolCall):
+    """Fetches a page or searches the web."""
+
+
+class AgentCall(ToolCall):
+    """Acts on the agent itself: its subagents, skills, plans, tasks and questions."""
+
+    operation: str = "read"  # or execute, write
+    on_own_notes: bool = False  # such as a to-do list
+    starts_subagent: bool = False
+    asks_user: bool = False
+    discards_work: bool = False
+
+
+class OtherCall(ToolCall):
+    """A tool that the agent's makers did not write, as from an MCP server. It is judged by the words of its name."""
+
+    server: str
+    action: str

@@ -1,0 +1,79 @@
+"""What one tool call evidently does."""
+
+from __future__ import annotations
+
+from sentience_engine.rules.scope import STREAMS, Places
+from sentience_engine.rules.sensitive_paths import is_secret, risk_of_changing
+
+STRENGTH = {"read": 0, "execute": 1, "write": 2, "delete": 3}
+ACTIONS = {"read": "read", "execute": "execute", "write": "modify", "delete": "delete"}
+DESTRUCTIVE = {"read": False, "create": False, "delete": True}
+MOST_PATHS = 1000
+
+
+class Act:
+    """The facts that the rules judge. Paths are absolute, and nothing here is masked or cut."""
+
+    __slots__ = (
+        "changes",
+        "effects",
+        "folders",
+        "operation",
+        "reads",
+        "removes",
+        "risks",
+        "system",
+        "target",
+        "traits",
+    )
+
+    def __init__(self, operation: str = "read", system: str = "", target: str = "") -> None:
+        self.operation = operation  # read, execute, write or delete: the strongest that is evident
+        self.system = system
+        self.target = target
+        self.changes: list[str] = []
+        self.removes: list[str] = []  # the changes that delete or move away
+        self.folders: list[str] = []  # the changes that are evidently directories
+        self.reads: list[str] = []
+        self.risks: dict[str, str] = {}  # rule id -> the path or command at fault
+        self.traits: set[str] = set()  # test, sends, not_understood, unknown_tool, subagent, persists
+        self.effects: list[tuple[str, str, bool | None]] = []  # domain, action, destructive (None: unknown)
+
+    def __repr__(self) -> str:
+        facts = (f"{name}={value!r}" for name in self.__slots__ if (value := getattr(self, name)))
+        return f"Act({', '.join(facts)})"
+
+    def does(self, operation: str, domain: str, action: str = "", destructive: bool | None = None) -> None:
+        if STRENGTH[operation] > STRENGTH[self.operation]:
+            self.operation = operation
+        action = action or ACTIONS[operation]
+        effect = (domain, action, destructive or DESTRUCTIVE.get(action, destructive))
+        if effect not in self.effects:
+            self.effects.append(effect)
+
+    def not_understood(self) -> None:
+        """Some of a command could not be read, so it may do anything."""
+        self.traits.add("not_understood")
+        self.does("execute", "unknown", "unknown")
+
+    def read(self, path: str, shown: bool = True) -> None:
+        """Notes a file that is read; a secret is at risk only when its contents are shown."""
+        if not path.startswith(STREAMS):
+            self._note(self.reads, path)
+            if shown and is_secret(path):
+                self.risks.setdefault("read-secrets", path)
+
+    def change(self, path: str, places: Places, removes: bool = False, folder: bool = False) -> None:
+        self._note(self.changes, path)
+        if removes:
+            self._note(self.removes, path)
+        if folder:
+            self._note(self.folders, path)
+        if rule := risk_of_changing(path, places, removes):
+            self.risks.setdefault(rule, path)
+
+    def _note(self, paths: list[str], path: str) -> None:
+        if len(paths) >= MOST_PATHS:
+            self.traits.add("not_understood")
+        elif path not in paths:
+            paths.append(path)

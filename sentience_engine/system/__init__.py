@@ -1,0 +1,1 @@
+"""Files, paths, times, hashes, git and processes. Nothing here knows what a session is."""

@@ -1,0 +1,27 @@
+"""Loads compiled modules without the packages around them.
+
+The hook runs twice for every tool call. With ordinary imports of these, it takes 1.55 times the CPU.
+"""
+
+from __future__ import annotations
+
+from _blake2 import blake2b  # hashlib's own, without loading OpenSSL
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+
+__all__ = ["binding_of", "blake2b"]
+
+
+def binding_of(package: str) -> ModuleType:
+    """The `_binding` module of a tree-sitter package, whose `__init__` adds nothing that we use."""
+    from importlib import import_module
+    from importlib.machinery import PathFinder
+
+    outer = PathFinder.find_spec(package)
+    spec = outer and PathFinder.find_spec(f"{package}._binding", outer.submodule_search_locations)
+    if spec and spec.loader and (module := spec.loader.create_module(spec)):
+        spec.loader.exec_module(module)
+        return module
+    return import_module(package)
