@@ -1,0 +1,1 @@
+"""Keeps what was said in each session, masked and compressed, after the agent has deleted its log."""

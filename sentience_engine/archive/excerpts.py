@@ -1,0 +1,155 @@
+"""Decides what the archive keeps of a conversation, and takes all of it through the masking gate."""
+
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from sentience_engine.archive.format import Item
+from sentience_engine.archive.texts import texts_in, with_texts
+from sentience_engine.masking.colours import without_colours
+from sentience_engine.masking.known import KnownSecrets
+from sentience_engine.masking.secrets import REDACTED, find_secrets
+from sentience_engine.model.messages import Call, Result
+from sentience_engine.model.tools import AgentCall, FileEdit, FileRead, FileWrite, OtherCall, ShellCall, ToolCall
+from sentience_engine.rules.effects import Act
+from sentience_engine.rules.scope import Places, home_of
+from sentience_engine.rules.sensitive_paths import is_secret
+
+# Each of these stands in the place of an output.
+FILE_CONTENTS = "(the file's contents are not kept)"
+SECRETS = "(not kept: the call read secrets)"
+PRUNED = "(pruned)"
+NOTES = (FILE_CONTENTS, SECRETS, PRUNED)
+
+# Characters kept at each end of a text.
+OUTPUT_END = 4_000
+REPORT_END = 20_000  # of a subagent's report, a plan or the person's answers
+TEXT_END = 500_000
+
+_SAMPLE_SECRET = "q7Lm2Xv9Rt4Zk8Wp"
+
+
+def excerpts(items: list[Item], effects: Mapping[str, Act]) -> list[Item]:
+    """The items as they may be stored. `effects` has what is already known of calls, by their ids."""
+    calls = {item.id: item for item in items if isinstance(item, Call)}
+    left_out: list[str] = []
+    chosen: list[Item] = []
+    for item in items:
+        if isinstance(item, Call):
+            item = item.replace(tool=_chosen_of_tool(item.tool, left_out))
+        elif isinstance(item, Result):
+            item = _chosen_of_result(item, calls.get(item.id), effects, left_out)
+        chosen.append(item)
+    # A text is masked before it is cut, as part of a secret may no longer look like one.
+    return [_cut_output(item, calls) for item in _masked(chosen, left_out)]
+
+
+def _masked(items: list[Item], left_out: Iterable[str]) -> list[Item]:
+    """A secret is masked all through the session, even if only a text that is left out gave it away."""
+    texts = list(dict.fromkeys(texts_in(items)))
+    known = KnownSecrets()
+    for text in (*left_out, *texts):
+        known.learn(text)
+    masked = {text: _storable(_ends(known.mask(text), TEXT_END)) for text in texts}
+    return with_texts(items, masked.__getitem__)
+
+
+def _chosen_of_tool(tool: ToolCall, left_out: list[str]) -> ToolCall:
+    if isinstance(tool, FileWrite) and tool.edits:  # its arguments would only repeat them
+        return tool.replace(arguments={}, edits=_chosen_of_edits(tool.edits, left_out))
+    return tool.replace(arguments=_without_named_secrets(tool.arguments, left_out))
+
+
+def _without_named_secrets(value: Any, left_out: list[str]) -> Any:
+    """Masks the arguments that only their names give away, as in {"password": "…"}."""
+    pending = [kept := with_texts(value, str)]
+    while pending:
+        container = pending.pop()
+        if isinstance(container, list):
+            pending += container
+        elif isinstance(container, dict):
+            for name, each in container.items():
+                if not isinstance(each, str):
+                    pending.append(each)
+                elif _may_name_secret(name) and find_secrets(named := f'"{name}": "{each}"'):
+                    left_out.append(named)
+                    container[name] = REDACTED
+    return kept
+
+
+@lru_cache(1024)
+def _may_name_secret(name: str) -> bool:
+    return any(find_secrets(f'"{name}": "{value}"') for value in (_SAMPLE_SECRET, f"Basic {_SAMPLE_SECRET}"))
+
+
+def _chosen_of_edits(edits: tuple[FileEdit, ...], left_out: list[str]) -> tuple[FileEdit, ...]:
+    chosen = []
+    for edit in edits:
+        if is_secret(edit.path.replace("\\", "/")):
+            left_out += [edit.old, edit.new, edit.hunks, edit.file_before or ""]
+            edit = FileEdit(path=edit.path, change=edit.change, moved_to=edit.moved_to)
+        elif edit.file_before is not None:
+            edit = edit.replace(file_before=None)
+        chosen.append(edit)
+    return tuple(chosen)
+
+
+def _chosen_of_result(result: Result, call: Call | None, effects: Mapping[str, Act], left_out: list[str]) -> Result:
+    if result.edits:
+        result = result.replace(edits=_chosen_of_edits(result.edits, left_out))
+    if not result.output or result.output in NOTES:
+        return result
+    output = without_colours(result.output)
+    if call and (note := _why_left_out(call, result, effects)):
+        left_out.append(output)
+        output = note
+    return result.replace(output=output)
+
+
+def _why_left_out(call: Call, result: Result, effects: Mapping[str, Act]) -> str:
+    tool = call.tool
+    if result.outcome == "refused" or isinstance(tool, AgentCall):
+        return ""
+    act = effects.get(call.id) or _effects_of(call)
+    if "read-secrets" in act.risks:
+        return SECRETS
+    if result.outcome != "ok" or isinstance(tool, ShellCall):
+        return ""
+    if isinstance(tool, FileRead):
+        shows_file = tool.shows_contents and not tool.is_search
+    elif isinstance(tool, FileWrite):
+        shows_file = tool.shows_contents
+    else:
+        shows_file = isinstance(tool, OtherCall) and act.operation == "read" and bool(act.reads)
+    return FILE_CONTENTS if shows_file else ""
+
+
+def _effects_of(call: Call) -> Act:
+    from sentience_engine.rules.describe import describe
+
+    return describe(call.tool.name, call.tool.arguments, _places(call.cwd))
+
+
+@lru_cache(64)
+def _places(cwd: str) -> Places:
+    return Places(cwd or "/", cwd or "/", home_of(cwd))
+
+
+def _cut_output(item: Item, calls: dict[str, Call]) -> Item:
+    if not isinstance(item, Result) or len(item.output) <= 2 * OUTPUT_END:
+        return item
+    call = calls.get(item.id)
+    is_report = call and isinstance(call.tool, AgentCall)
+    return item.replace(output=_ends(item.output, REPORT_END if is_report else OUTPUT_END))
+
+
+def _ends(text: str, length: int) -> str:
+    left_out = len(text) - 2 * length
+    if left_out <= 100:  # the note would be as long, and a text that has one is not cut again
+        return text
+    return f"{text[:length]}\n[… {left_out:,} characters left out …]\n{text[-length:]}"
+
+
+def _storable(text: str) -> str:
+    """A log may hold half of a surrogate pair, which UTF-8 cannot."""
+    return text if text.isascii() else text.encode(errors="replace").decode()

@@ -1,0 +1,112 @@
+"""A conversation's file: JSON lines in two Zstandard frames. The first holds the header, the second a line an item.
+
+An item is an object of the model, written as its fields and the name of its class under "class".
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import msgspec
+import zstandard
+
+from sentience_engine.errors import SentienceError
+from sentience_engine.model import events, messages, tools
+from sentience_engine.model.messages import Message
+from sentience_engine.model.value import Value
+
+Row = dict[str, Any]
+Item = Message | events.SubagentStarted | events.Compacted
+
+# Step N turns a row of version N + 1 into one of the next version. Add a step whenever the model renames a class or
+# a field. Files are migrated as they are read, and take the current version when they are next written.
+MIGRATIONS: list[Callable[[Row], Row]] = []
+
+_CLASSES: dict[str, type[Value]] = {
+    cls.__name__: cls
+    for cls in (*vars(messages).values(), *vars(tools).values(), events.SubagentStarted, events.Compacted)
+    if isinstance(cls, type) and issubclass(cls, Value)
+}
+_decode_rows = msgspec.json.Decoder(Row).decode_lines
+
+
+class DamagedError(SentienceError):
+    """A conversation's file is not as it was written."""
+
+
+class Header(msgspec.Struct, kw_only=True):
+    version: int = 1
+    session_id: str
+    source: str = ""
+    project: str = ""
+    log: str = ""
+    log_version: str = ""  # of the log when it was last read
+    last_time: str = ""
+    pruned_before: str = ""  # outputs from before this time are dropped
+
+
+class Conversation(NamedTuple):
+    header: Header
+    items: list[Item]
+
+    @property
+    def messages(self) -> list[Message]:
+        return [item for item in self.items if isinstance(item, Message)]
+
+
+def encode(conversation: Conversation) -> bytes:
+    header = msgspec.structs.replace(conversation.header, version=len(MIGRATIONS) + 1)
+    encode_lines = msgspec.json.Encoder(enc_hook=_as_row).encode_lines
+    compress = zstandard.ZstdCompressor(write_checksum=True).compress
+    return compress(encode_lines([header])) + compress(encode_lines(conversation.items))
+
+
+def decode(content: bytes, path: str) -> Conversation:
+    header, rows = decode_rows(content, path)
+    try:
+        return Conversation(header, [as_item(row) for row in rows])
+    except (LookupError, TypeError, AttributeError) as error:
+        raise DamagedError(f"{path} is damaged: {error!r}") from None
+
+
+def decode_header(content: bytes, path: str) -> Header:
+    return _split(content, path)[0]
+
+
+def decode_rows(content: bytes, path: str) -> tuple[Header, list[Row]]:
+    """The items as plain data, which is quicker for a reader that needs only a few of them."""
+    header, body = _split(content, path)
+    try:
+        rows = _decode_rows(zstandard.decompress(body))
+    except (zstandard.ZstdError, msgspec.DecodeError) as error:
+        raise DamagedError(f"{path} is damaged: {error}") from None
+    for step in MIGRATIONS[header.version - 1 :]:
+        rows = [step(row) for row in rows]
+    return header, rows
+
+
+def as_item(row: Row) -> Any:
+    fields = dict(row)
+    cls = _CLASSES[fields.pop("class")]
+    for name, value in fields.items():
+        if name == "tool":
+            fields[name] = as_item(value)
+        elif name == "edits":
+            fields[name] = tuple(map(as_item, value))
+        elif isinstance(value, list):
+            fields[name] = tuple(value)
+    return cls(**fields)
+
+
+def _as_row(value: Value) -> Row:
+    return {"class": type(value).__name__, **vars(value)}
+
+
+def _split(content: bytes, path: str) -> tuple[Header, bytes]:
+    first_frame = zstandard.ZstdDecompressor().decompressobj()
+    try:
+        header = msgspec.json.decode(first_frame.decompress(content), type=Header)
+    except (zstandard.ZstdError, msgspec.DecodeError) as error:
+        raise DamagedError(f"{path} is damaged: {error}") from None
+    if header.version > len(MIGRATIONS) + 1:
+        raise SentienceError(f"{path} has a newer format than this version reads. Upgrade Sentience.")
+    return header, first_frame.unused_data

@@ -1,0 +1,93 @@
+"""Brings a session's conversation in the archive up to date. What its log no longer has stays."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+
+from sentience_engine.archive.excerpts import NOTES, PRUNED, excerpts
+from sentience_engine.archive.exclusions import is_forgotten, is_kept_out
+from sentience_engine.archive.format import Conversation, DamagedError, Header, Item
+from sentience_engine.archive.store import ARCHIVE, UNRECORDED, Store, locked
+from sentience_engine.model.events import Event, Located
+from sentience_engine.model.messages import Message, Result
+from sentience_engine.rules.effects import Act
+
+Key = tuple[type, str, int]
+
+
+def keep(
+    session_id: str,
+    read: Iterable[Message | Event],
+    log_version: str = "",
+    effects: Mapping[str, Act] | None = None,
+    store: Store = ARCHIVE,
+) -> Conversation | None:
+    """Stores what a source has read of a session. Returns None if that is not to be stored, or holds no message."""
+    read = list(read)
+    with locked(session_id):
+        if is_forgotten(session_id):
+            return None
+        conversation = joined(_stored(session_id, store), read, effects)
+        conversation.header.log_version = log_version
+        if not conversation.messages or is_kept_out(conversation.header.project):
+            return None
+        store.save(conversation)
+        if store is ARCHIVE:
+            UNRECORDED.remove(session_id)
+    return conversation
+
+
+def joined(stored: Conversation, read: list[Message | Event], effects: Mapping[str, Act] | None = None) -> Conversation:
+    """A stored conversation with what its log holds now. All of it is masked again, with all the secrets it shows."""
+    header = stored.header
+    for located in (each for each in read if isinstance(each, Located)):
+        header.source = located.source or header.source
+        header.project = header.project or located.project
+        header.log = located.log or header.log
+    fresh = [each for each in read if isinstance(each, Item)]
+    items = excerpts(_merged(stored.items, fresh), effects or {})
+    header.last_time = max((item.time for item in items), default="")
+    return Conversation(header, without_old_outputs(items, header.pruned_before))
+
+
+def without_old_outputs(items: list[Item], before: str) -> list[Item]:
+    return [item.replace(output=PRUNED) if has_old_output(item, before) else item for item in items]
+
+
+def has_old_output(item: Item, before: str) -> bool:
+    return isinstance(item, Result) and "" < item.time < before and item.output not in ("", *NOTES)
+
+
+def _stored(session_id: str, store: Store) -> Conversation:
+    try:
+        if conversation := store.load(session_id):
+            return conversation
+    except DamagedError:
+        store.set_aside(session_id)
+    return Conversation(Header(session_id=session_id), [])
+
+
+def _merged(stored: list[Item], fresh: list[Item]) -> list[Item]:
+    """The fresh items, and each stored one that they lack, after the item that it followed."""
+    if not stored:
+        return fresh
+    fresh_by_key = dict(_keyed(fresh))
+    lost_after: dict[Key | None, list[Item]] = {None: []}
+    previous = None
+    for key, item in _keyed(stored):
+        if key in fresh_by_key:
+            previous = key
+        else:
+            lost_after.setdefault(previous, []).append(item)
+    merged = lost_after[None]
+    for key, item in fresh_by_key.items():
+        merged += [item, *lost_after.get(key, ())]
+    return merged
+
+
+def _keyed(items: list[Item]) -> Iterator[tuple[Key, Item]]:
+    """A key counts repeats, as a call in the background has two results."""
+    seen = Counter[tuple[type, str]]()
+    for item in items:
+        name = (type(item), item.id if isinstance(item, Message) else f"{item.agent} {item.time}")
+        seen[name] += 1
+        yield (*name, seen[name]), item
