@@ -8,7 +8,7 @@ import sys
 from contextlib import contextmanager
 from functools import partial
 
-from tests.benchmarks.measure import SCRIPTS, TOOLS, heading, make_corpus, median, ratio, row, scratch_home, timed
+from tests.benchmarks.measure import SCRIPTS, heading, make_corpus, median, ratio, row, scratch_home, timed
 
 CALLS = 150
 SEARCHED = "--include-one-shot --include-automated"
@@ -64,9 +64,8 @@ def table(sizes, peer):
             peer,
             3 if sessions <= 200 else 1,
         )
-    compare(
-        "12 real ones", partial(shutil.copytree, TOOLS.parent / "transcripts" / "projects", dirs_exist_ok=True), peer, 3
-    )
+    if real := os.environ.get("REAL_TRANSCRIPTS"):  # a folder laid out like ~/.claude/projects
+        compare("Real ones", partial(shutil.copytree, real, dirs_exist_ok=True), peer, 3)
 
 
 def main(sizes=(20, 200, 2000)):

@@ -33,7 +33,7 @@ def record_session(home):
     (project / ".claude").mkdir(parents=True)
     hooks = {event: [{"hooks": [{"type": "command", "command": KEEP}]}] for event in EVENTS}
     (project / ".claude" / "settings.json").write_text(json.dumps({"hooks": hooks}))
-    command = [sys.executable, TOOLS / "scripted_claude.py", TOOLS.parent / "scenarios" / "drift.json", "--home", home]
+    command = [sys.executable, TOOLS / "scripted_claude.py", TOOLS / "scenarios" / "drift.json", "--home", home]
     command += ["--claude", os.environ["REAL_CLIENT"], "--project", project, "--ledger", home / "ledger"]
     subprocess.run(command, check=True, capture_output=True)
     transcripts = {path: path.read_bytes() for path in home.glob(".claude/projects/**/*.jsonl")}

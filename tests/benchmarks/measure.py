@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 SCRIPTS = Path(sys.executable).parent
-TOOLS = Path(__file__).parents[3] / "shared" / "tools"
+TOOLS = Path(__file__).parents[1] / "tools"
 
 
 class Timing(NamedTuple):
