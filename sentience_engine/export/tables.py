@@ -11,7 +11,11 @@ from msgspec import Struct, structs
 from sentience_engine.analysis.report import Finding, Report
 from sentience_engine.analysis.session import Session
 from sentience_engine.export.masking import masked
+from sentience_engine.system.control_characters import STAND_INS
 from sentience_engine.system.times import normalised
+
+_CSV_STAND_INS = {code: visible for code, visible in STAND_INS.items() if chr(code) not in "\t\n"}
+_JSON_ESCAPES = {code: f"\\u{code:04x}" for code in STAND_INS}  # JSON requires them only below U+0020
 
 
 class CallRow(Struct, gc=False):
@@ -106,7 +110,9 @@ def turns(session: Session, report: Report) -> Iterator[TurnRow]:
 
 
 def as_jsonl(rows: Iterable[Struct]) -> Iterator[str]:
-    return (f"{msgspec.json.encode(row).decode()}\n" for row in rows)
+    for row in rows:
+        line = msgspec.json.encode(row).decode()
+        yield f"{line.translate(_JSON_ESCAPES)}\n"
 
 
 def as_csv(shape: type[Struct], rows: Iterable[Struct]) -> Iterator[str]:
@@ -121,9 +127,12 @@ def as_csv(shape: type[Struct], rows: Iterable[Struct]) -> Iterator[str]:
 
 
 def _cell(value: object) -> object:
-    """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
+    """Keeps text from driving the terminal that shows it, or running as a formula in a spreadsheet."""
     if isinstance(value, tuple):
         value = "; ".join(value)
-    if isinstance(value, str) and unicodedata.normalize("NFKC", value.lstrip()[:1]) in ("=", "+", "-", "@"):
-        return f"'{value}"
-    return value
+    if not isinstance(value, str):
+        return value
+    first = unicodedata.normalize("NFKC", value.lstrip()[:1])
+    if first in ("=", "+", "-", "@"):
+        value = f"'{value}"
+    return value.translate(_CSV_STAND_INS)

@@ -129,8 +129,7 @@ def _spare_records(output: str, refs: list[SessionRef]) -> None:
 
 def _write(pieces: Iterable[str], output: str | None) -> None:
     if not output or output == "-":
-        on_terminal = sys.stdout.isatty()
-        sys.stdout.writelines("\n".join(map(one_line, each.split("\n"))) if on_terminal else each for each in pieces)
+        sys.stdout.writelines(pieces)
         return
     # An earlier file stays whole until the new one is complete.
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace", newline="") as draft:

@@ -7,17 +7,13 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from sentience_engine.rules.scope import home_of
+from sentience_engine.system.control_characters import STAND_INS
 
 if TYPE_CHECKING:
     from rich.text import Text
 
-_BIDI_CONTROLS = (0x061C, 0x200E, 0x200F, *range(0x202A, 0x202F), *range(0x2066, 0x206A))
-_VISIBLE = {
-    **{code: chr(0x2400 + code) for code in range(0x20)},
-    **dict.fromkeys((*range(0x7F, 0xA0), 0x2028, 0x2029, *_BIDI_CONTROLS, *range(0xD800, 0xE000)), "\ufffd"),
-}
-_ONE_LINE = {**_VISIBLE, 0x09: " ", 0x0A: " ⏎ "}
-_MANY_LINES = {**_VISIBLE, 0x09: "    ", 0x0A: "\n"}
+_ONE_LINE = {**STAND_INS, 0x09: " ", 0x0A: " ⏎ "}
+_MANY_LINES = {**STAND_INS, 0x09: "    ", 0x0A: "\n"}
 _LEVELS = "▁▂▃▄▅▆▇█"
 _GLYPHS = dict.fromkeys(map(ord, f"{_LEVELS}━╸▲●○·…⏎×✓✗⚠›│─└┆"), " ")
 
@@ -25,6 +21,11 @@ _GLYPHS = dict.fromkeys(map(ord, f"{_LEVELS}━╸▲●○·…⏎×✓✗⚠�
 def one_line(recorded: str) -> str:
     """Control characters become visible, so that they cannot drive the terminal."""
     return recorded if recorded.isprintable() else recorded.translate(_ONE_LINE)
+
+
+def many_lines(recorded: str) -> str:
+    """As `one_line`, but line breaks stay."""
+    return recorded.replace("\r\n", "\n").translate(_MANY_LINES)
 
 
 def line(recorded: str, style: str = "") -> Text:
@@ -38,7 +39,7 @@ def block(recorded: str, style: str = "") -> Text:
     """Text that keeps its lines, and wraps."""
     from rich.text import Text
 
-    return Text(recorded.replace("\r\n", "\n").translate(_MANY_LINES), style)
+    return Text(many_lines(recorded), style)
 
 
 def cells(text: str) -> int:

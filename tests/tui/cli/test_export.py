@@ -124,6 +124,21 @@ def test_a_spreadsheet_runs_no_formula(project, export):
 
 
 @pytest.mark.parametrize("format", ["markdown", "html", "csv", "jsonl"])
+def test_no_export_can_drive_a_terminal(project, export, home, format):
+    controls = "\x1b]0;title\x07 \x9b2J \u202e \x7f \rover"
+    client = Client(project)
+    client.prompt(f"Fix {controls}")
+    client.bash(f"git push --force # {controls}", error=controls)
+    client.edit(f"a{controls}.py")
+    client.finish()
+    export("--format", format, "--output", "out")
+    text = (home / "out").read_bytes().decode()
+    assert "title" in text and not set(text) & set("\x1b\x07\x9b\u202e\x7f\r")
+    if format == "jsonl":
+        assert json.loads(text.splitlines()[0])["target"].endswith(controls)
+
+
+@pytest.mark.parametrize("format", ["markdown", "html", "csv", "jsonl"])
 def test_what_another_program_stored_is_masked(home, export, format):
     events = [
         ("INTENT_DECLARED", {"stated_objective": f"{'deploy ' * 26}{TOKEN}"}, []),  # a title ends inside the token
