@@ -31,14 +31,7 @@ _SUBJECT, _BARE_COMMAND, _DECLARATION, _ONE_WORD, _NO_SUBJECT, _TENDING = range(
 def gist(prompt: str) -> str:
     """A prompt as one line: the heading of a plan, or else its first words."""
     text = prompt.strip()[: 10 * LONGEST]
-    opening = _OPENING_HEADING.match(text)
-    if opening:
-        heading = _PLAN_LABEL.sub("", opening[1].strip())
-        if heading.lower().rstrip(":") in _EMPTY_HEADINGS:
-            text = text[opening.end() :].strip() or heading
-        else:
-            text = heading
-    line = " ".join(text.split())
+    line = " ".join((_plan_heading(text) or text).split())
     if len(line) > LONGEST:
         return line[: LONGEST - 1] + "…"
     return line
@@ -62,6 +55,17 @@ class TitlePicker:
         rank = _rank(kind, line)
         if line and rank < self._rank:
             self.title, self._rank = line, rank
+
+
+def _plan_heading(prompt: str) -> str:
+    """The heading that opens a prompt or, if that says nothing, what follows it."""
+    opening = _OPENING_HEADING.match(prompt)
+    if not opening:
+        return ""
+    heading = _PLAN_LABEL.sub("", opening[1].strip())
+    if heading.lower().rstrip(":") in _EMPTY_HEADINGS:
+        return prompt[opening.end() :].strip()
+    return heading
 
 
 def _rank(kind: str, line: str) -> int:
