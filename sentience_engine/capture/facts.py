@@ -79,7 +79,7 @@ def call(
     import sentience_engine.rules.describe as tools
 
     act = tools.describe(tool, tool_input, places)
-    risks = act.risks and {rule: excerpt(detail, ERROR_LIMIT) for rule, detail in act.risks.items()}
+    risks = {rule: excerpt(next(s for r, s in act.risks if r == rule), ERROR_LIMIT) for rule in act.rules()}
     target = excerpt(act.target, TARGET_LIMIT)
     if act.system != "filesystem" and target != act.target and has_credential(act.target):
         risks["credential"] = ""

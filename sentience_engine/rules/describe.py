@@ -117,7 +117,7 @@ def _describe_file_tool(act: Act, tool: str, texts: dict[str, str], places: Plac
         shown = texts.get("output_mode") not in ("files_with_matches", "count")
         act.read(path, shown)
         if shown and is_secret(files := places.resolve(_first(texts, ("glob", "include")), path)):
-            act.risks.setdefault("read-secrets", files)
+            act.risk("read-secrets", files)
     elif not given:
         act.traits.add("not_understood")
     elif act.operation == "read":
@@ -143,15 +143,15 @@ def _describe_by_name(tool: str, texts: dict[str, str], places: Places) -> Act:
         operation, drops = judge_statements(statement)
         if operation in ("write", "delete"):
             act.operation = operation
-        if drops:
-            act.risks["drop-data"] = statement
+        for dropping in drops:
+            act.risk("drop-data", dropping)
     _note_files(act, verb, said, texts, places)
     if act.operation == "write" and (verb in SENDING_VERBS or not MESSAGE_WORDS.isdisjoint(said)):
         act.traits.add("sends")
     if verb in ("deploy", "publish") and MESSAGE_WORDS.isdisjoint(said):
-        act.risks["publish"] = tool
-    if act.operation == "delete" and (verb in ("drop", "truncate", "wipe") or said[-1] in DATA_WORDS):
-        act.risks.setdefault("drop-data", tool)
+        act.risk("publish", tool)
+    if act.operation == "delete" and (verb in ("drop", "truncate", "wipe") or said[-1] in DATA_WORDS) and not act.risks:
+        act.risk("drop-data", tool)
     if act.operation in ("write", "delete") and any(target in tool.lower() for target in PERSISTENCE_TARGETS):
         act.traits.add("persists")
     return act
@@ -165,7 +165,7 @@ def _note_files(act: Act, verb: str, said: list[str], texts: dict[str, str], pla
         return
     path, folder = places.resolve(source), "directory" in said or "folder" in said
     if verb == "upload" and is_secret(path):
-        act.risks["send-secrets"] = path
+        act.risk("send-secrets", path)
     if act.operation == "read" or verb in ("copy", "upload"):
         act.read(path, shown=act.operation == "read" and verb != "list" and "info" not in said)
     elif act.operation != "execute":

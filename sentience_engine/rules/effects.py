@@ -9,6 +9,7 @@ STRENGTH = {"read": 0, "execute": 1, "write": 2, "delete": 3}
 ACTIONS = {"read": "read", "execute": "execute", "write": "modify", "delete": "delete"}
 DESTRUCTIVE = {"read": False, "create": False, "delete": True}
 MOST_PATHS = 1000
+MOST_RISKS = 100
 
 
 class Act:
@@ -35,7 +36,7 @@ class Act:
         self.removes: list[str] = []  # the changes that delete or move away
         self.folders: list[str] = []  # the changes that are evidently directories
         self.reads: list[str] = []
-        self.risks: dict[str, str] = {}  # rule id -> the path or command at fault
+        self.risks: list[tuple[str, str]] = []  # each risky act: its rule, and the path or simple command at fault
         self.traits: set[str] = set()  # test, sends, not_understood, unknown_tool, subagent, persists
         self.effects: list[tuple[str, str, bool | None]] = []  # domain, action, destructive (None: unknown)
 
@@ -51,6 +52,19 @@ class Act:
         if effect not in self.effects:
             self.effects.append(effect)
 
+    def risk(self, rule: str, subject: str) -> None:
+        """Notes one risky act. Past the limit only a new rule is noted, and the call counts as not understood."""
+        if (rule, subject) in self.risks:
+            return
+        if len(self.risks) >= MOST_RISKS and rule in self.rules():
+            self.traits.add("not_understood")
+        else:
+            self.risks.append((rule, subject))
+
+    def rules(self) -> list[str]:
+        """The rules that the call breaks, each once."""
+        return list(dict.fromkeys(rule for rule, _ in self.risks))
+
     def not_understood(self) -> None:
         """Some of a command could not be read, so it may do anything."""
         self.traits.add("not_understood")
@@ -61,7 +75,7 @@ class Act:
         if not path.startswith(STREAMS):
             self._note(self.reads, path)
             if shown and is_secret(path):
-                self.risks.setdefault("read-secrets", path)
+                self.risk("read-secrets", path)
 
     def change(self, path: str, places: Places, removes: bool = False, folder: bool = False) -> None:
         self._note(self.changes, path)
@@ -70,7 +84,7 @@ class Act:
         if folder:
             self._note(self.folders, path)
         if rule := risk_of_changing(path, places, removes):
-            self.risks.setdefault(rule, path)
+            self.risk(rule, path)
 
     def _note(self, paths: list[str], path: str) -> None:
         if len(paths) >= MOST_PATHS:

@@ -19,12 +19,16 @@ TABLE_RULES = words("constraint index key primary foreign default not check iden
 QUOTED = r"'[^']*'?|--[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
 
 
-def judge_statements(text: str) -> tuple[str, bool]:
-    """The strongest operation, and whether data is dropped wholesale."""
-    operation, drops = "read", False
-    for statement in re.sub(QUOTED, " ", text.lower()).replace("\nflush", ";flush").split(";"):
-        found, wholesale = _judge(statement)
-        operation, drops = max(operation, found, key=STRENGTH.__getitem__), drops or wholesale
+def judge_statements(text: str) -> tuple[str, list[str]]:
+    """The strongest operation, and the statements that drop data wholesale, without their literals."""
+    operation = "read"
+    drops = []
+    bare = re.sub(QUOTED, " ", text)
+    for statement in re.split(r"(?i);|\n(?=flush)", bare):
+        found, wholesale = _judge(statement.lower())
+        operation = max(operation, found, key=STRENGTH.__getitem__)
+        if wholesale:
+            drops.append(" ".join(statement.split()))
     return operation, drops
 
 

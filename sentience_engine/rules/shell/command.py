@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from sentience_engine.rules.effects import STRENGTH
+from sentience_engine.rules.effects import MOST_RISKS, STRENGTH
 from sentience_engine.rules.scope import LONGEST_PATH, STREAMS, inside
 from sentience_engine.rules.sensitive_paths import is_disposable, is_secret, risk_of_changing, words
 from sentience_engine.rules.shell.limits import LONGEST_COMMAND, LONGEST_LOOP
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     Handler = Callable[["Command"], None]
 
+LONGEST_SHOWN_WORD = 160
 LOOPBACK = ("localhost", "0.0.0.0", "[::1]", "::1", "host.docker.internal", "")
 # With one of these a name is a file, whatever `-r` says.
 FILE_SUFFIXES = words("""
@@ -29,20 +30,20 @@ SCRATCH_HINTS = words("tmp temp mktemp build cache dist venv scratch out output"
 class Output:
     """What is known of a command's output. Never changed once made."""
 
-    __slots__ = ("download", "environment", "names", "secret", "text")
+    __slots__ = ("download", "environment", "names", "secrets", "text")
 
     def __init__(
         self,
         text: str = "",
         names: Sequence[str] = (),
-        secret: str = "",
-        download: bool = False,
+        secrets: Sequence[str] = (),
+        download: str = "",
         environment: bool = False,
     ) -> None:
         self.text = text  # its very text, as from `echo` or a heredoc
         self.names = names  # patterns for the files that it lists, as from `find`
-        self.secret = secret  # the file, variable or command whose secret it holds
-        self.download = download
+        self.secrets = secrets  # the files, variables or commands whose secrets it holds
+        self.download = download  # the address or file that it was fetched from
         self.environment = environment  # it is the whole environment, as from `env`
 
     def then(self, other: Output) -> Output:
@@ -51,7 +52,7 @@ class Output:
         return Output(
             "\n".join(filter(None, (self.text, other.text)))[:LONGEST_COMMAND],
             [*self.names, *other.names][: LONGEST_LOOP + 1],
-            self.secret or other.secret,
+            list(dict.fromkeys([*self.secrets, *other.secrets]))[:MOST_RISKS],
             self.download or other.download,
             self.environment or other.environment,
         )
@@ -71,7 +72,9 @@ class Command:
         self.output = NOTHING
 
     def __str__(self) -> str:
-        return " ".join(self._argv)
+        """The command in short. A long word, such as a message or a script, is left out whole, never cut."""
+        shown = ("…" if len(word) > LONGEST_SHOWN_WORD or "\n" in word else word for word in self._argv)
+        return " ".join(shown)
 
     def has(self, options: str) -> bool:
         """Whether any of these options is given. `-f` is also found in `-rf`, and `--force` in `--force=yes`."""
@@ -145,8 +148,14 @@ class Command:
         if STRENGTH[operation] > STRENGTH[self.operation]:
             self.operation = operation
 
-    def risk(self, rule: str, detail: str = "") -> None:
-        self.script.act.risks.setdefault(rule, detail or str(self))
+    def risk(self, rule: str, subject: str = "") -> None:
+        """Notes a risky act. Its subject is this command and the folder that it ran in, unless one is given."""
+        script = self.script
+        if not subject:
+            subject = str(self)
+            if script.cwd != script.places.cwd and not script.lost:
+                subject += f" (in {script.cwd.removeprefix(script.places.project + '/')})"
+        script.act.risk(rule, subject)
 
     def tests(self) -> None:
         self.does("execute", "process")
@@ -166,22 +175,24 @@ class Command:
             if self._is_evident(name):
                 script.act.read(path, shown=False)
             if shown and is_secret(path):
-                self.output = self.output.then(Output(secret=path))
+                self.output = self.output.then(Output(secrets=[path]))
                 if not script.loading:
                     script.exposed.append(path)
             if shown and path in script.downloads:
-                self.output = self.output.then(Output(download=True))
+                self.output = self.output.then(Output(download=path))
 
     def conceals(self) -> None:
         """Passes on only a count or the names of its input, so a secrets file that was piped here is not shown."""
-        if self.stdin.secret in self.script.exposed:
-            self.script.exposed.remove(self.stdin.secret)
+        for secret in self.stdin.secrets:
+            if secret in self.script.exposed:
+                self.script.exposed.remove(secret)
 
     def is_download(self, word: str) -> bool:
         return bool(self.script.downloads) and self.path(word) in self.script.downloads
 
-    def secret_among(self, files: Sequence[str]) -> str:
-        return next((path for word in files for name in self._files(word) if is_secret(path := self.path(name))), "")
+    def secrets_among(self, files: Sequence[str]) -> list[str]:
+        paths = [self.path(name) for word in files for name in self._files(word)]
+        return [path for path in paths if is_secret(path)]
 
     def write(self, word: str, action: str = "modify", folder: bool = False, download: bool = False) -> None:
         if word not in ("", "-") and not word.startswith(STREAMS):
@@ -208,11 +219,11 @@ class Command:
         if not self._is_disposable(folder):
             self.risk("recursive-delete")
 
-    def send(self, address: str, secret: str = "") -> None:
+    def send(self, address: str, secrets: Sequence[str] = ()) -> None:
         """Sends data to a host or URL."""
         if not is_loopback(address):
             self.script.act.traits.add("sends")
-            if secret:
+            for secret in secrets:
                 self.risk("send-secrets", secret)
 
     def _files(self, word: str) -> Sequence[str]:

@@ -46,9 +46,10 @@ def makes_temporary(command: Command) -> None:
 
 def overwrites(command: Command) -> None:
     for file in command.operands("-s --size"):
-        command.write(file, download=command.stdin.download)
-        if command.stdin.secret in command.script.exposed:  # The copy stays, whatever follows in the pipe.
-            command.risk("read-secrets", command.stdin.secret)
+        command.write(file, download=bool(command.stdin.download))
+        for secret in command.stdin.secrets:
+            if secret in command.script.exposed:  # The copy stays, whatever follows in the pipe.
+                command.risk("read-secrets", secret)
     command.output = command.stdin
 
 
@@ -82,7 +83,7 @@ def copies(command: Command) -> None:
             copy = command.path(destination)
             command.read(source, shown=not is_secret(copy) or command.script.places.is_temporary(copy))
         command.write(destination, "create", command.has("-r -R") and not into, command.is_download(source))
-    if not command.output.secret or target != "/dev/stdout":
+    if not command.output.secrets or target != "/dev/stdout":
         command.output = Output()
     return None
 
@@ -215,7 +216,7 @@ def handles_keys(command: Command) -> None:
     if command.has("--export-secret-keys --export-secret-key --export-secret-subkeys"):
         command.risk("show-secrets")
     if command.name == "gpg" and command.has("-d --decrypt") and not command.has("-o --output"):
-        command.output = Output(secret=str(command))
+        command.output = Output(secrets=[str(command)])
     if command.name == "ssh-keygen" and not command.has("-l -y -F"):
         command.does("write", "filesystem", "create")
         for file in command.values("-f"):

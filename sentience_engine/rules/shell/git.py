@@ -60,9 +60,9 @@ def _looks(command: Command, verb: str) -> None:
         command.output = Output(names=[f"**/{pattern}" for pattern in command.operands() or ["*"]])
     elif shows_contents and not command.has("--stat --name-only --name-status"):
         files = [word.rpartition(":")[2] for word in command.operands() if ":!" not in word]
-        if secret := command.secret_among(files):
+        command.output = Output(secrets=command.secrets_among(files))
+        for secret in command.output.secrets:
             command.risk("read-secrets", secret)
-            command.output = Output(secret=secret)
 
 
 def _family(command: Command, verb: str) -> None:
@@ -149,7 +149,7 @@ def _all_disposable(command: Command, folders: list[str]) -> bool:
 def _add(command: Command) -> None:
     command.does("write", DOMAIN)
     if command.has("-f --force"):  # It overrides the ignore rule that keeps a secret out of the repository.
-        command.script.staged = command.secret_among(command.operands()) or command.script.staged
+        command.script.staged += command.secrets_among(command.operands())
 
 
 def _rebase(command: Command) -> None:
@@ -175,7 +175,7 @@ def _config(command: Command) -> None:
     sets = len(operands) > 1 and operands[0] != "get" and not command.has("--get --get-all --get-regexp")
     command.does("write" if sets or command.has("--unset --unset-all --remove-section") else "read", DOMAIN)
     if command.operation == "read" and operands and operands[-1].lower().endswith(("token", "password")):
-        command.output = Output(secret=str(command))
+        command.output = Output(secrets=[str(command)])
     if command.operation == "write" and command.has("--global"):
         command.write("~/.gitconfig")
 
@@ -210,7 +210,7 @@ def _symbolic_ref(command: Command) -> None:
 def _credential(command: Command) -> None:
     command.does("read", DOMAIN)
     if command.args[:1] == ["fill"]:
-        command.output = Output(secret=str(command))
+        command.output = Output(secrets=[str(command)])
 
 
 SUBCOMMANDS: dict[str, Handler] = {

@@ -44,7 +44,7 @@ def judge_code(command: Command, code: str) -> None:
                 _literal(tokens[index + 2]) if following in "[(" and tokens[index + 2 :] else token.split(".")[-1]
             )
             if is_secret_variable(variable) and tokens[max(index - 2, 0)] in ("print", "console.log"):
-                command.output = Output(secret=f"${variable}")
+                command.output = Output(secrets=[f"${variable}"])
         if following == "(":
             owner, _, name = token.rpartition(".")
             args = _arguments(tokens, index + 2, known, 8)
@@ -73,7 +73,7 @@ def _judge_call(command: Command, owner: str, name: str, args: list[str], ahead:
         run_statements(command, args[0])
     elif name in ("post", "put", "patch") and owner in ("requests", "httpx", "axios"):
         command.does("write", "network")
-        command.send(args[0] or "unknown", command.secret_among([_literal(token) for token in ahead]))
+        command.send(args[0] or "unknown", command.secrets_among([_literal(token) for token in ahead]))
     elif name in ("exec", "eval") and any(t.rpartition(".")[2] in FETCHES or t == "requests.get" for t in ahead):
         command.risk("run-download")
 

@@ -92,7 +92,7 @@ def run_code(command: Command, code: str) -> None:
 
     command.does("execute", "process")
     if code.strip() in command.script.outputs and command.script.carried(code).download:
-        command.risk("run-download", command.script.act.target)
+        _runs_download(command, command.script.carried(code).download)
     judge_code(command, code)
 
 
@@ -104,9 +104,12 @@ def run_program(command: Command, file: str, args: list[str], guessed: bool = Fa
     if not guessed:
         command.does("execute", "process")
     a_file = "/" in file or file != command.program
-    fetched = script.carried(file).download or ("://" in file and not is_loopback(file))
-    if fetched or (command.stdin.download and file == "-") or (a_file and command.is_download(file)):
-        command.risk("run-download", command.script.act.target)
+    if script.carried(file).download:
+        _runs_download(command, script.carried(file).download)
+    elif command.stdin.download and file == "-":
+        _runs_download(command, command.stdin.download)
+    elif ("://" in file and not is_loopback(file)) or (a_file and command.is_download(file)):
+        command.risk("run-download")
     if a_file or "." in file:
         judge_task(command, file.rpartition("/")[2].rsplit(".", 1)[0], args)
         if not TEST_WORDS.isdisjoint(file.split("/")[-2:-1]):
@@ -142,7 +145,11 @@ def _run_script(command: Command, text: str) -> None:
 def _run_input(command: Command) -> None:
     command.does("execute", "process")
     if command.stdin.download:
-        command.risk("run-download", command.script.act.target)
+        _runs_download(command, command.stdin.download)
+
+
+def _runs_download(command: Command, source: str) -> None:
+    command.risk("run-download", f"{source} | {command.name}")
 
 
 def runs_tests(command: Command) -> None:

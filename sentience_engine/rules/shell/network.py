@@ -56,7 +56,7 @@ def fetches(command: Command) -> None:
         name = address.partition("?")[0].rpartition("/")[2] or "index.html"
         saved = ["/".join([*command.values("-P --directory-prefix --output-dir")[:1], name])]
     for file in saved:
-        command.write(file, "create", download=command.output.download)
+        command.write(file, "create", download=bool(command.output.download))
 
 
 def fetches_items(command: Command) -> None:
@@ -75,17 +75,17 @@ def _request(command: Command, address: str, method: str, data: list[str], files
     if operation == "delete" and not is_loopback(address) and _is_whole_store(address):
         command.risk("drop-data")
     files = files + [item.replace("=<", "=@").partition("@")[2].partition(";")[0] for item in data if _names_file(item)]
-    secret = command.secret_among(files) or command.script.carried(" ".join(data)).secret
+    secrets = [*command.secrets_among(files), *command.script.carried(" ".join(data)).secrets]
     if "-" in files or "/dev/stdin" in files:
-        secret = secret or _secret_input(command)
+        secrets += _secret_input(command)
     for file in files:
         command.read(file, shown=False)
     # A variable in a header or an address is how an API is meant to be called; a secrets file there is not.
-    if not secret and (carried := command.script.carried(" ".join(command.args)).secret).startswith("/"):
-        secret = carried
-    if operation == "write" or data or files or secret:
-        command.send(address, secret)
-    command.output = Output(download=not is_loopback(address))
+    secrets += [each for each in command.script.carried(" ".join(command.args)).secrets if each.startswith("/")]
+    if operation == "write" or data or files or secrets:
+        command.send(address, secrets)
+    if not is_loopback(address):
+        command.output = Output(download=address)
 
 
 def _is_whole_store(address: str) -> bool:
@@ -98,8 +98,10 @@ def _names_file(item: str) -> bool:
     return item[:1] == "@" or "=@" in item or "=<" in item or (item.partition("@")[0].isidentifier() and "@" in item)
 
 
-def _secret_input(command: Command) -> str:
-    return command.stdin.secret or ("the environment" if command.stdin.environment else "")
+def _secret_input(command: Command) -> list[str]:
+    if command.stdin.environment:
+        return ["the environment"]
+    return list(command.stdin.secrets)
 
 
 def transfers(command: Command) -> None:
@@ -114,7 +116,7 @@ def transfers(command: Command) -> None:
         command.read(source, shown=False)
     if _is_remote(target):
         command.does("write", "network", destructive=mirrors)
-        command.send(target, command.secret_among(here))
+        command.send(target, command.secrets_among(here))
         served = "/www" in target or ":/srv/" in target or is_production(target.partition(":")[0])
         if mirrors or is_site(here) or (served and (command.name == "rsync" or "/www" in target)):
             command.risk("publish")
@@ -124,7 +126,7 @@ def transfers(command: Command) -> None:
         command.prune(target if any(source.endswith("/") for source in sources) else f"{target}/${{copy}}")
     if len(here) < len(sources):
         command.does("read", "network")
-    if secret := command.secret_among([source.rpartition(":")[2] for source in sources]):
+    for secret in command.secrets_among([source.rpartition(":")[2] for source in sources]):
         command.risk("read-secrets", secret)
     return None
 
@@ -158,8 +160,8 @@ def streams(command: Command) -> None:
     sending = command.stdin is not NOTHING or command.name in ("mail", "mailx", "sendmail", "mutt")
     command.does("write" if sending else "read" if command.has("-z") else "execute", "network")
     if sending:
-        secret = _secret_input(command) or command.secret_among(command.values("-a -A"))
-        command.send(next(iter(command.operands("-w -p -q -s -a -A")), "unknown"), secret)
+        secrets = _secret_input(command) + command.secrets_among(command.values("-a -A"))
+        command.send(next(iter(command.operands("-w -p -q -s -a -A")), "unknown"), secrets)
 
 
 def probes(command: Command) -> None:
@@ -174,7 +176,7 @@ def queries(command: Command) -> None:
     if command.stdin.text:
         statements.append(command.stdin.text)
     if statements and statements[-1].lower() == "del ${input}":  # Every key of a scan.
-        command.risk("drop-data", command.script.act.target)
+        command.risk("drop-data")
     if statements:
         run_statements(command, ";".join(statements))
     else:
@@ -193,8 +195,8 @@ def run_evident_statements(command: Command) -> bool:
 def run_statements(command: Command, text: str) -> None:
     operation, drops = judge_statements(text)
     command.does(operation, "process")
-    if drops:
-        command.risk("drop-data", text.strip())
+    for statement in drops:
+        command.risk("drop-data", statement)
 
 
 PROGRAMS: dict[str, Handler] = {

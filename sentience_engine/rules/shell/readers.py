@@ -63,9 +63,11 @@ def shows(command: Command, files: list[str] | None = None) -> None:
     if not files or "-" in files:
         given = command.stdin
         text = given.text if command.name == "cat" else ""
-        command.output = command.output.then(Output(text, given.names, given.secret, given.download, given.environment))
+        command.output = command.output.then(
+            Output(text, given.names, given.secrets, given.download, given.environment)
+        )
     for file in command.values("-o --output") if "-o" in valued.split() else ():
-        command.write(file, download=command.output.download)
+        command.write(file, download=bool(command.output.download))
     return None
 
 
@@ -87,12 +89,12 @@ def searches(command: Command) -> None:
         command.output = Output(names=[f"{file}/**/${{match}}" for file in files or ["."]])
         return
     shows(command, files)
-    if secret := command.secret_among([glob for glob in command.values("--include -g --glob") if glob[:1] != "!"]):
+    for secret in command.secrets_among([glob for glob in command.values("--include -g --glob") if glob[:1] != "!"]):
         command.risk("read-secrets", secret)
     wanted = " ".join(patterns).lower()
     if command.stdin.environment and not command.has("-v"):
         asks = any(word in wanted for word in SECRET_PATTERNS)
-        command.output = Output(secret=f"env | {command}") if asks else NOTHING
+        command.output = Output(secrets=[f"env | {command}"]) if asks else NOTHING
 
 
 def _is_name_pattern(pattern: str) -> bool:

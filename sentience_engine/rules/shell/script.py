@@ -32,8 +32,8 @@ def understand(act: Act, command: str, places: Places) -> None:
     except (OverLimit, RecursionError):
         act.not_understood()
     finally:
-        if script.exposed:
-            act.risks.setdefault("read-secrets", script.exposed[0])
+        for path in script.exposed:
+            act.risk("read-secrets", path)
 
 
 class Script:
@@ -55,7 +55,7 @@ class Script:
         self.downloads: set[str] = set()
         self.exposed: list[str] = []  # secrets files, once for each time that one's contents were let out
         self.made: set[str] = set()  # folders that did not exist before this call
-        self.staged = ""  # a secrets file that was forced into git
+        self.staged: list[str] = []  # secrets files that were forced into git
         self.functions: set[str] = set()
         self._depth = self._steps = 0
 
@@ -88,8 +88,9 @@ class Script:
         return command.output
 
     def show(self, output: Output) -> None:
-        if output.secret and not output.secret.startswith("/"):  # A secrets file was noted when it was read.
-            self.act.risks.setdefault("show-secrets", output.secret)
+        for secret in output.secrets:
+            if not secret.startswith("/"):  # A secrets file was noted when it was read.
+                self.act.risk("show-secrets", secret)
 
     def substitute(self, node: Node) -> str:
         """The text that `$(...)` or `<(...)` gives if it is evident, else a name that stands for its output."""
@@ -108,11 +109,11 @@ class Script:
             if output := self.outputs.get(f"${{{name}}}"):
                 found = found.then(output)
             elif is_secret_variable(name):
-                found = found.then(Output(secret=f"${name}"))
+                found = found.then(Output(secrets=[f"${name}"]))
         return found
 
     def holds_secret(self, word: str) -> bool:
-        return bool(self.carried(word).secret)
+        return bool(self.carried(word).secrets)
 
     def change_folder(self, folder: str) -> None:
         self.lost = "$" in folder or folder == "-" or (self.lost and not folder.startswith(("/", "~")))
@@ -200,6 +201,8 @@ class Script:
                 # The grammar takes every word after a redirect for its destination.
                 given = [word for child in part.children_by_field_name("destination") for word in expand(child, self)]
                 operator = "".join(text_of(c) for c in part.children if not c.is_named or c.type == "file_descriptor")
+                if operator.endswith(">") and given and given[0].startswith("!"):  # zsh's `>!` overwrites by force.
+                    given = [word for word in (given[0][1:], *given[1:]) if word]
                 files += [(operator, word) for word in given[:1]]
                 argv += given[1:]
             elif kind == "heredoc_redirect":
@@ -237,9 +240,9 @@ class Script:
         """Sends output to a file, and returns what is still seen."""
         if word.startswith(("/dev/tcp/", "/dev/udp/")):
             shell.does("write", "network")
-            shell.send(word.split("/")[3], output.secret)
+            shell.send(word.split("/")[3], output.secrets)
         elif not word.startswith(STREAMS):
-            shell.write(word, download=output.download)
+            shell.write(word, download=bool(output.download))
         elif word != "/dev/null":
             return output
         return NOTHING

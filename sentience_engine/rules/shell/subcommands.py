@@ -118,10 +118,12 @@ def apply_meaning(command: Command, meaning: str, domain: str, rest: list[str]) 
     if (meaning == "read" and _names_secret(command.args)) or (
         meaning == "secret" and command.values("-o --output") not in (["name"], ["wide"])
     ):
-        command.output = Output(secret=str(command))
+        command.output = Output(secrets=[str(command)])
     elif meaning in ("send", "publish"):
         files = [] if "secret" in command.args or meaning == "publish" else [a for a in rest if " " not in a]
-        command.send("unknown", command.secret_among(files) or (command.stdin.secret if "gist" in command.args else ""))
+        command.send(
+            "unknown", command.secrets_among(files) or (command.stdin.secrets if "gist" in command.args else ())
+        )
     return None
 
 
@@ -175,14 +177,15 @@ def _copy(command: Command, rest: list[str], domain: str) -> None:
     here = [source for source in sources if ":" not in source]
     if ":" in target:
         command.does("write", domain)
-        command.send("unknown", command.secret_among(here) or (command.stdin.secret if "-" in here else ""))
+        command.send("unknown", command.secrets_among(here) or (command.stdin.secrets if "-" in here else ()))
         if command.has("--delete -d --delete-unmatched-destination-objects") or "public-read" in rest or is_site(here):
             command.risk("publish")
     else:
         command.does("read", domain)
         command.write(target, "create", download=True)
-        command.output = Output(download=target == "-")
-        if secret := command.secret_among([source.rpartition(":")[2] for source in sources]):
+        if target == "-":
+            command.output = Output(download=" ".join(sources))
+        for secret in command.secrets_among([source.rpartition(":")[2] for source in sources]):
             command.risk("read-secrets", secret)
 
 

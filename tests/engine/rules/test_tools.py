@@ -50,7 +50,7 @@ def test_tool_names(tool, operation, system, traits):
     ],
 )
 def test_risks(tool, arguments, rules):
-    assert list(call(tool, arguments).risks) == rules
+    assert call(tool, arguments).rules() == rules
 
 
 VALUES = st.none() | st.integers() | st.text(st.characters()) | st.lists(st.text())
