@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from typing import Any
 
-    from sentience_engine.rules.effects import Act
+    from sentience_engine.rules.effects import CallEffects
     from sentience_engine.rules.profile.policy import Policy
     from sentience_engine.rules.scope import Places
 
@@ -108,7 +108,7 @@ def call(
     return Fact(record.CALL, payload | present(details), time)
 
 
-def _changes(act: Act, places: Places) -> tuple[list[str], list[str]]:
+def _changes(act: CallEffects, places: Places) -> tuple[list[str], list[str]]:
     """The files that it changes, and whatever it changes outside the scope."""
     removed, folders = set(act.removes), set(act.folders)
     return (

@@ -1,10 +1,10 @@
-"""Turns any tool call into an Act: built-in tools from a table, the others by the words of their names."""
+"""Turns any tool call into CallEffects: built-in tools from a table, the others by the words of their names."""
 
 from __future__ import annotations
 
 import re
 
-from sentience_engine.rules.effects import Act
+from sentience_engine.rules.effects import CallEffects
 from sentience_engine.rules.scope import Places
 from sentience_engine.rules.sensitive_paths import is_secret, words
 from sentience_engine.rules.sql import judge_statements
@@ -59,7 +59,7 @@ LOCAL_FILE_SYSTEMS = words("fs filesystem file files serena desktop commander")
 PERSISTENCE_TARGETS = ("database", "vector_store", "filesystem", "logging", "storage")
 
 
-def describe(tool: str, tool_input: object, places: Places) -> Act:
+def describe(tool: str, tool_input: object, places: Places) -> CallEffects:
     """What a call evidently does. Any input is accepted: what makes no sense is marked `not_understood`."""
     tool = tool if isinstance(tool, str) else ""
     arguments = {"input": tool_input} if isinstance(tool_input, str) else tool_input
@@ -67,7 +67,7 @@ def describe(tool: str, tool_input: object, places: Places) -> Act:
     if tool not in BUILT_IN:
         return _describe_by_name(tool, texts, places)
     operation, system = BUILT_IN[tool]
-    act = Act(operation, system, _first(texts, TELLING_KEYS) or _summary(arguments))
+    act = CallEffects(operation, system, _first(texts, TELLING_KEYS) or _summary(arguments))
     if system == "shell":
         _describe_shell(act, tool, texts, places)
     elif system == "filesystem":
@@ -96,7 +96,7 @@ def _summary(arguments: object) -> str:
     return ""
 
 
-def _describe_shell(act: Act, tool: str, texts: dict[str, str], places: Places) -> None:
+def _describe_shell(act: CallEffects, tool: str, texts: dict[str, str], places: Places) -> None:
     if tool not in ("Bash", "Monitor") or "command" not in texts:
         return act.not_understood()
     try:
@@ -107,7 +107,7 @@ def _describe_shell(act: Act, tool: str, texts: dict[str, str], places: Places) 
         return act.not_understood()
 
 
-def _describe_file_tool(act: Act, tool: str, texts: dict[str, str], places: Places) -> None:
+def _describe_file_tool(act: CallEffects, tool: str, texts: dict[str, str], places: Places) -> None:
     given = _first(texts, PATH_KEYS)
     path = places.resolve(given)
     act.does(act.operation, "filesystem")
@@ -128,12 +128,12 @@ def _describe_file_tool(act: Act, tool: str, texts: dict[str, str], places: Plac
             act.read(path)
 
 
-def _describe_by_name(tool: str, texts: dict[str, str], places: Places) -> Act:
+def _describe_by_name(tool: str, texts: dict[str, str], places: Places) -> CallEffects:
     if tool.startswith("mcp__"):
         system, _, name = tool[5:].partition("__")
     else:
         system, name = tool.partition(".")[0], tool.partition(".")[2] or tool
-    act = Act("read", system, _first(texts, TELLING_KEYS) or next(iter(texts.values()), ""))
+    act = CallEffects("read", system, _first(texts, TELLING_KEYS) or next(iter(texts.values()), ""))
     if tool.startswith("mcp__sentience__"):
         return act
     act.traits.add("unknown_tool")
@@ -157,7 +157,7 @@ def _describe_by_name(tool: str, texts: dict[str, str], places: Places) -> Act:
     return act
 
 
-def _note_files(act: Act, verb: str, said: list[str], texts: dict[str, str], places: Places) -> None:
+def _note_files(act: CallEffects, verb: str, said: list[str], texts: dict[str, str], places: Places) -> None:
     """A path argument is a local file only for a file server: GitHub's `path` is somewhere else."""
     source, destination = _first(texts, (*PATH_KEYS, "source")), texts.get("destination")
     local = not LOCAL_FILE_SYSTEMS.isdisjoint(_words_of(act.system))

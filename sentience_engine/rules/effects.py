@@ -12,7 +12,7 @@ MOST_PATHS = 1000
 MOST_RISKS = 100
 
 
-class Act:
+class CallEffects:
     """The facts that the rules judge. Paths are absolute, and nothing here is masked or cut."""
 
     __slots__ = (
@@ -42,7 +42,7 @@ class Act:
 
     def __repr__(self) -> str:
         facts = (f"{name}={value!r}" for name in self.__slots__ if (value := getattr(self, name)))
-        return f"Act({', '.join(facts)})"
+        return f"CallEffects({', '.join(facts)})"
 
     def does(self, operation: str, domain: str, action: str = "", destructive: bool | None = None) -> None:
         if STRENGTH[operation] > STRENGTH[self.operation]:

@@ -16,14 +16,14 @@ if TYPE_CHECKING:
 
     from tree_sitter import Node
 
-    from sentience_engine.rules.effects import Act
+    from sentience_engine.rules.effects import CallEffects
     from sentience_engine.rules.scope import Places
 
 WORDS = words("word string raw_string concatenation number simple_expansion expansion command_name")
 HEREDOC_PARTS = words("heredoc_start heredoc_body heredoc_end")
 
 
-def understand(act: Act, command: str, places: Places) -> None:
+def understand(act: CallEffects, command: str, places: Places) -> None:
     """Fills in what the command evidently does."""
     act.operation = "read"
     script = Script(act, places)
@@ -39,7 +39,7 @@ def understand(act: Act, command: str, places: Places) -> None:
 class Script:
     """The state of the shell that runs one call. `with script:` is one level of nesting."""
 
-    def __init__(self, act: Act, places: Places) -> None:
+    def __init__(self, act: CallEffects, places: Places) -> None:
         self.act, self.places = act, places
         self.cwd = places.cwd
         self.lost = False  # after `cd "$unknown"`, relative paths are no longer evident

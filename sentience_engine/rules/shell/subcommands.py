@@ -1,4 +1,4 @@
-"""Judges programs that take a verb, such as `npm publish` and `kubectl delete`, from the table in `verbs`."""
+"""Judges programs that take a verb, such as `npm publish` and `kubectl delete`, from `subcommand_tables`."""
 
 from __future__ import annotations
 
@@ -6,7 +6,14 @@ from sentience_engine.rules.sensitive_paths import words
 from sentience_engine.rules.shell.command import Command, Output
 from sentience_engine.rules.shell.interpreters import judge_task, run_code, run_program
 from sentience_engine.rules.shell.network import is_production, is_site, run_evident_statements, run_statements
-from sentience_engine.rules.shell.verbs import CLOUD, CLOUD_VERBS, COMMON_VERBS, GLOBAL_VALUED, RUNNER_VALUED, TOOLS
+from sentience_engine.rules.shell.subcommand_tables import (
+    CLOUD,
+    CLOUD_VERBS,
+    COMMON_VERBS,
+    GLOBAL_VALUED,
+    RUNNER_VALUED,
+    TOOLS,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

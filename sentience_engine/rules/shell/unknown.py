@@ -8,8 +8,8 @@ from sentience_engine.rules.sensitive_paths import words
 from sentience_engine.rules.shell.command import Command
 from sentience_engine.rules.shell.interpreters import run_program, words_in
 from sentience_engine.rules.shell.network import run_evident_statements
+from sentience_engine.rules.shell.subcommand_tables import COMMON_VERBS
 from sentience_engine.rules.shell.subcommands import REHEARSALS, apply_meaning
-from sentience_engine.rules.shell.verbs import COMMON_VERBS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentience_engine.rules.effects import Act
+from sentience_engine.rules.effects import CallEffects
 from sentience_engine.rules.risks import RISKS
 from sentience_engine.rules.scope import Places
 from sentience_engine.rules.shell.limits import DEEPEST_NESTING, LONGEST_COMMAND
@@ -59,7 +59,7 @@ PIECES = [
 
 
 def bash(command):
-    act = Act(target=command)  # Not through `describe`, whose guard would hide a crash.
+    act = CallEffects(target=command)  # Not through `describe`, whose guard would hide a crash.
     understand(act, command, Places(SHOP, SHOP, "/home/dev", agents=[ClaudeFiles()]))
     return act
 
