@@ -1,0 +1,132 @@
+"""A conversation in reading order: each call joined with its result, and each subagent under the call that began it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import msgspec
+
+from sentience_engine.archive.call_texts import arguments_of, diff_of, edits_of, subject_of
+from sentience_engine.archive.format import Item
+from sentience_engine.model.events import Compacted, SubagentStarted
+from sentience_engine.model.messages import Call, Prompt, Reply, Result
+
+DEEPEST = 20
+
+
+class Entry(msgspec.Struct, kw_only=True, gc=False):
+    kind: str  # prompt, task (a subagent's prompt), reply, call, subagent (one with no call) or compaction
+    id: str
+    time: str
+    agent: str | None = None
+    text: str = ""  # of a call: its subject
+    parents: tuple[str, ...] = ()  # the entries that it is nested under, the outermost first
+    children: int = 0
+    prompt: int = 0  # the number of the person's prompt that it is, or follows
+    # These are a call's.
+    tool: str = ""
+    arguments: str = ""
+    diff: str = ""
+    output: str = ""
+    outcome: str = ""  # empty until it has a result
+
+    @property
+    def role(self) -> str:
+        if self.kind == "prompt":
+            return "user"
+        return "tool" if self.kind == "call" else "agent"
+
+    @property
+    def whole_text(self) -> str:
+        return "\n".join(filter(None, (self.text, self.arguments, self.diff, self.output)))
+
+
+def outline(items: list[Item]) -> list[Entry]:
+    results = {item.id: item for item in items if isinstance(item, Result)}
+    by_agent: dict[str | None, list[Entry]] = defaultdict(list)
+    for item in items:
+        if entry := _entry(item, results):
+            by_agent[item.agent].append(entry)
+
+    main = by_agent.pop(None, [])
+    starters = _starters(items)
+    under: dict[str, list[Entry]] = defaultdict(list)
+    calls = {entry.id for entry in main}
+    for agent, entries in by_agent.items():
+        starter = starters.get(agent, "")
+        if starter not in calls:
+            starter = _add_heading(main, agent or "", entries[0])
+        under[starter] += entries
+        calls.update(entry.id for entry in entries)
+
+    ordered = list(_nested(main, under))
+    prompts = 0
+    for entry in ordered:
+        prompts += entry.kind == "prompt"
+        entry.prompt = prompts
+    return ordered
+
+
+def _entry(item: Item, results: dict[str, Result]) -> Entry | None:
+    if isinstance(item, Prompt):
+        kind = "task" if item.kind == "task" or item.agent else "prompt"
+        return Entry(kind=kind, id=item.id, time=item.time, agent=item.agent, text=item.text)
+    if isinstance(item, Reply) and item.text.strip():
+        return Entry(kind="reply", id=item.id, time=item.time, agent=item.agent, text=item.text)
+    if isinstance(item, Compacted):
+        text = "The context was compacted."
+        return Entry(kind="compaction", id=f"compaction {item.time}", time=item.time, agent=item.agent, text=text)
+    if not isinstance(item, Call):
+        return None
+    result = results.get(item.id) or Result(id=item.id, outcome="")
+    return Entry(
+        kind="call",
+        id=item.id,
+        time=item.time,
+        agent=item.agent,
+        text=subject_of(item.tool),
+        tool=item.tool.name,
+        arguments=arguments_of(item.tool),
+        diff=diff_of(edits_of(item.tool, result.edits)),
+        output=result.output,
+        outcome=result.outcome,
+    )
+
+
+def _starters(items: list[Item]) -> dict[str | None, str]:
+    """The call that began each subagent. If no result has said so yet, the call that was given its task."""
+    starters: dict[str | None, str] = {}
+    given: dict[str, str] = {}
+    for item in items:
+        if isinstance(item, Call):
+            given |= {text: item.id for text in item.tool.arguments.values() if isinstance(text, str)}
+        elif isinstance(item, Result) and item.started_subagent:
+            starters.setdefault(item.started_subagent, item.id)
+        elif isinstance(item, SubagentStarted) and item.started_by:
+            starters.setdefault(item.agent, item.started_by)
+    for item in items:
+        if isinstance(item, Prompt) and item.agent and item.text in given:
+            starters.setdefault(item.agent, given[item.text])
+    return starters
+
+
+def _add_heading(main: list[Entry], agent: str, first: Entry) -> str:
+    """Gives a subagent with no known call a place of its own, by its time. Returns that entry's id."""
+    heading = Entry(kind="subagent", id=f"subagent {agent}", time=first.time, text=first.text.partition("\n")[0])
+    position = len(main)
+    while position and main[position - 1].time > first.time:
+        position -= 1
+    main.insert(position, heading)
+    return heading.id
+
+
+def _nested(entries: list[Entry], under: dict[str, list[Entry]]) -> Iterator[Entry]:
+    pending = entries[::-1]
+    while pending:
+        entry = pending.pop()
+        # A task that the call's own arguments hold would be said twice.
+        children = [each for each in under.pop(entry.id, ()) if each.kind != "task" or each.text not in entry.arguments]
+        entry.children = len(children)
+        yield entry
+        for child in reversed(children):
+            child.parents = (*entry.parents, entry.id)[:DEEPEST]
+            pending.append(child)
