@@ -1,5 +1,7 @@
 """Checks each session's chain in a record: hashes on our events, and plain links on sentience-governor's."""
 
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 import msgspec
@@ -10,6 +12,7 @@ from sentience_engine.record.events import UNKNOWN_SESSION
 from sentience_engine.record.format import FORMAT_VERSION, GAP, HASH_KEY, HASH_LENGTH, chain_hash
 from sentience_engine.record.lines import as_object, numbered_lines
 
+REDACTION = "RECORD_REDACTED"  # the type of the event that lists what redacted events now hash to
 DAMAGED_LINES_NAMED = 10
 _SEAL_LENGTH = len(HASH_KEY) + HASH_LENGTH + len(b'"}')
 _INSERTED = "should be here, but another event was inserted or repeated"
@@ -29,12 +32,14 @@ class Verdict(Struct):
 
     session_id: str
     path: str
-    status: str = "unchained"  # or intact, linked (only links could be checked) or broken
+    status: str = "unchained"  # or intact, redacted, linked (only links could be checked) or broken
     hashed_events: int = 0
     linked_events: int = 0
     unchained_events: int = 0
     head: str | None = None
     kept_head_event: int | None = None  # the event that has the hash which was kept elsewhere
+    redacted_events: list[int] = []
+    redacted_since_kept_head: list[int] = []  # the kept hash covered these, and can no longer vouch for their text
     fault: Fault | None = None
     damaged_lines: int = 0  # in the whole file
     first_damaged_lines: list[int] = []
@@ -55,6 +60,8 @@ class _Links(Struct, gc=False):
     format_version: Any = None
 
 
+Redactions = dict[tuple[str, str], int]  # by session and new hash: the line that lists it
+
 _decode = msgspec.json.Decoder(_Links).decode
 _keys = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
@@ -64,11 +71,12 @@ def verify(path: str, kept_head: str | None = None) -> list[Verdict]:
     chains: dict[str, _Chain] = {}
     chain = trailing = unfinished = None  # `trailing` is the first damaged line since the last event
     damaged, first_damaged = 0, list[int]()
+    redactions = cache(partial(_redactions, path))  # read only if some event does not match its hash
     with open(path, "rb") as file:
         for number, line, ended in numbered_lines(file):
             if (links := _links(line)) is not None:
                 if (chain := chains.get(links.session_id)) is None:
-                    chain = chains[links.session_id] = _Chain(Verdict(links.session_id, path), kept_head)
+                    chain = chains[links.session_id] = _Chain(Verdict(links.session_id, path), kept_head, redactions)
                 chain.add(links, line, number, trailing)
                 trailing = None
             elif ended:
@@ -86,8 +94,10 @@ def verify(path: str, kept_head: str | None = None) -> list[Verdict]:
 
 
 class _Chain:
-    def __init__(self, verdict: Verdict, kept_head: str | None) -> None:
+    def __init__(self, verdict: Verdict, kept_head: str | None, redactions: Callable[[], Redactions]) -> None:
         self.verdict, self._kept_head = verdict, kept_head
+        self._redactions = redactions
+        self._redacted_on_line: dict[int, int] = {}  # by event: the line of the redaction that vouches for it
         self._next, self._last_id = 1, None
         self._stray: int | None = None  # the line of the first event that has no links
         self._errors = 0  # how many of those are error reports
@@ -97,7 +107,7 @@ class _Chain:
         if fault := verdict.fault:
             if fault.kind == "removed" and sequence == self._next:
                 self.fail("reordered", number, f"is out of order: it belongs at line {fault.line:,}")
-        elif (own_hash := _hash_in(line)) is None and sequence in (None, 0) and self._needs_no_link(links, line):
+        elif (own_hash := split_seal(line)[1]) is None and sequence in (None, 0) and self._needs_no_link(links, line):
             verdict.unchained_events += 1
             self._stray, self._errors = self._stray or number, self._errors + (links.event_type == GAP)
         elif self._stray and (own_hash or verdict.unchained_events > self._errors):
@@ -110,15 +120,31 @@ class _Chain:
             else:
                 verdict.status, self._next, self._last_id = "linked", self._next + 1, links.event_id
                 verdict.linked_events += 1
-        elif chain_hash(verdict.head or "", line[:-_SEAL_LENGTH]) == own_hash:
+        elif self._matches(line, own_hash, number):
             if own_hash == self._kept_head:
                 verdict.kept_head_event = self._next
-            verdict.status, verdict.head, self._next, self._last_id = "intact", own_hash, self._next + 1, links.event_id
+                verdict.redacted_since_kept_head = [
+                    event for event, at in self._redacted_on_line.items() if at > number
+                ]
+            verdict.status = "redacted" if verdict.redacted_events else "intact"
+            verdict.head, self._next, self._last_id = own_hash, self._next + 1, links.event_id
             verdict.hashed_events += 1
         elif self._next == 1 and isinstance(links.format_version, int) and links.format_version > FORMAT_VERSION:
             raise SentienceError(f"{verdict.path} has a newer format than this version checks. Upgrade Sentience.")
         else:
             self.fail("edited", number, "was edited: it does not match its hash")
+
+    def _matches(self, line: bytes, own_hash: str, number: int) -> bool:
+        """Whether the event has its hash, or the one that a later redaction gives it. That is checked in its turn."""
+        actual = chain_hash(self.verdict.head or "", line[:-_SEAL_LENGTH])
+        if actual == own_hash:
+            return True
+        redaction = self._redactions().get((self.verdict.session_id, actual), 0)
+        if redaction < number:
+            return False
+        self.verdict.redacted_events.append(self._next)
+        self._redacted_on_line[self._next] = redaction
+        return True
 
     def fail(self, kind: str, line: int, what: str) -> None:
         fault = Fault(kind, self._next, line, f"Event {self._next:,} (line {line:,}) {what}.")
@@ -141,9 +167,23 @@ class _Chain:
             self.fail("removed", number, f"was removed: event {sequence:,} is in its place")
 
 
-def _hash_in(line: bytes) -> str | None:
-    seal = line[-_SEAL_LENGTH:]
-    return seal[len(HASH_KEY) : -2].decode("latin-1") if seal.startswith(HASH_KEY) and seal.endswith(b'"}') else None
+def split_seal(line: bytes) -> tuple[bytes, str | None]:
+    """The part of a line that is hashed, and its hash if it has one."""
+    body, seal = line[:-_SEAL_LENGTH], line[-_SEAL_LENGTH:]
+    if seal.startswith(HASH_KEY) and seal.endswith(b'"}'):
+        return body, seal[len(HASH_KEY) : -2].decode("latin-1")
+    return line, None
+
+
+def _redactions(path: str) -> Redactions:
+    found: Redactions = {}
+    with open(path, "rb") as file:
+        for number, line, _ in numbered_lines(file):
+            event = as_object(line) if REDACTION.encode() in line else None
+            match event:
+                case {"event_type": kind, "session_id": str(session_id), "payload": {"lines": list(hashes)}}:
+                    found |= {(session_id, str(each)): number for each in hashes if kind == REDACTION}
+    return found
 
 
 def _links(line: bytes) -> _Links | None:

@@ -40,8 +40,7 @@ def run(args: Namespace) -> int:
     errors: list[str] = []
     with noting_if_slow("Checking every event…"):
         found = _everything(errors) if args.all and not args.target else _one(args.target, args.head)
-    statuses = {verdict.status for verdict in found}
-    code = 3 if "broken" in statuses else 1 if errors or "unchained" in statuses else 0
+    code = _exit_code(found, errors)
     with suppress(BrokenPipeError):  # a reader that leaves early must not hide a broken chain
         if args.json:
             show_json({"ok": not code, "sessions": found, "errors": errors})
@@ -50,6 +49,13 @@ def run(args: Namespace) -> int:
     for error in errors:
         note(f"sentience verify: {one_line(error)}")
     return code
+
+
+def _exit_code(found: list[Verdict], errors: list[str]) -> int:
+    if any(verdict.fault for verdict in found):
+        return 3
+    could_not_tell = any(verdict.status == "unchained" or verdict.redacted_since_kept_head for verdict in found)
+    return 1 if errors or could_not_tell else 0
 
 
 def _one(target: str | None, head: str | None) -> list[Verdict]:

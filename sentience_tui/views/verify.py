@@ -6,9 +6,11 @@ from sentience_engine.record.verify import Verdict
 from sentience_tui.views.pane import Line, Pane, sentence
 from sentience_tui.views.text import count
 
+EVENTS_NAMED = 10
 _INDENT = ("   ", "")
 _STATUSES = {
     "intact": ((" ✓ ", "good"), "intact"),
+    "redacted": ((" ✓ ", "medium"), "redacted, and otherwise intact"),
     "linked": ((" ✓ ", "good"), "links in order"),
     "unchained": ((" ? ", "medium"), "cannot be checked"),
     "broken": ((" ▲ ", "high"), "broken"),
@@ -36,12 +38,23 @@ def _verdict(verdict: Verdict) -> Iterator[Line]:
         yield sentence(f"Line {verdict.unfinished_line:,} is unfinished: torn, or being written.", "medium", _INDENT)
 
 
+def _events(numbers: list[int]) -> str:
+    if not numbers:
+        return ""
+    listed = ", ".join(map(str, numbers[:EVENTS_NAMED]))
+    more = ", …" if len(numbers) > EVENTS_NAMED else ""
+    return f"{count(len(numbers), 'event')} ({listed}{more})"
+
+
 def _checked(verdict: Verdict) -> dict[str, object]:
     linked, kept = count(verdict.linked_events, "event"), verdict.kept_head_event or 0
     since = count(verdict.hashed_events + verdict.linked_events - kept, "event")
+    unvouched = _events(verdict.redacted_since_kept_head)
     return {
         f"{count(verdict.hashed_events, 'event')} checked by hash. Head: {verdict.head}": verdict.head,
         f"The hash that you kept is that of event {kept:,}, with {since} since.": kept,
+        f"Text was redacted from {_events(verdict.redacted_events)}.": verdict.redacted_events,
+        f"The hash that you kept is older than that, so it cannot vouch for {unvouched}.": unvouched,
         f"{linked} by sentience-governor: only links to check, so an edit would not show.": verdict.linked_events,
         f"{count(verdict.unchained_events, 'event')} with no link or hash to check.": verdict.unchained_events,
     }

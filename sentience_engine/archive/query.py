@@ -1,0 +1,117 @@
+"""What a search looks for: words and quoted phrases in any letter case, or a regular expression."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from sentience_engine.errors import SentienceError
+
+MOST_WORDS = 500
+SNIPPET_LEAD = 30
+SNIPPET_LENGTH = 240
+_TERM = re.compile(r'(?<!\S)["“]([^"“”]*[^"“”\s][^"“”]*)["”](?!\S)|(\S+)')
+# Lowers ASCII letters, and turns every other ASCII character but the digits into a space.
+_TO_TOKENS = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in bytes(range(256)).lower())
+
+
+def fold(text: str) -> str:
+    return text.lower() if text.isascii() else unicodedata.normalize("NFC", text).casefold()
+
+
+def vocabulary(text: str) -> str:
+    """Each run of letters and digits in a text, folded, once. A tenth of its size, yet it rules out most queries."""
+    tokens = set(text.encode(errors="replace").translate(_TO_TOKENS).split())
+    return fold(b" ".join(tokens).decode())
+
+
+class Query:
+    """A text matches if it holds every term, even inside a longer word, and none of those in `without`."""
+
+    def __init__(self, text: str, without: Iterable[str] = (), is_regex: bool = False) -> None:
+        text = text.encode(errors="replace").decode()
+        self.text = text.strip()
+        self.terms = [] if is_regex else _terms(text)
+        self._unwanted = [_single_spaced(fold(each)) for each in without if each.strip()]
+        self._regex = _compiled(self.text) if is_regex else None
+        self._phrase = _single_spaced(fold(" ".join(_words(text))))
+        if len(self.words) > MOST_WORDS:
+            raise SentienceError(f"a query may have up to {MOST_WORDS} different words")
+
+    @property
+    def words(self) -> list[str]:
+        """What a matching text is sure to hold, once folded."""
+        return list(dict.fromkeys(" ".join(self.terms).split()))
+
+    @property
+    def tokens(self) -> list[str]:
+        """What the vocabulary of a matching text is sure to hold."""
+        return vocabulary(" ".join(self.terms)).split()
+
+    def matches(self, text: str) -> bool:
+        if self._regex and not self._regex.search(text):
+            return False
+        folded = fold(text)
+        return all(_holds(folded, term) for term in self.terms) and not any(
+            _holds(folded, term) for term in self._unwanted
+        )
+
+    def is_exact_in(self, text: str) -> bool:
+        """Whether a matching text has the words together, as they were typed."""
+        if self._regex or len(self.terms) < 2:
+            return True
+        folded = fold(text)
+        return _holds(folded, self._phrase) or _holds(folded, _single_spaced(fold(self.text)))
+
+    def snippet(self, text: str) -> str:
+        """The part of a text around its best match, on one line."""
+        start = self._first_match(text)
+        line_start = text.rfind("\n", 0, start) + 1
+        begin = line_start if start - line_start <= 2 * SNIPPET_LEAD else start - SNIPPET_LEAD
+        end = begin + SNIPPET_LENGTH
+        before = "…" if begin > line_start else ""
+        after = "…" if end < len(text) else ""
+        return before + _single_spaced(text[begin:end]) + after
+
+    def marks(self, text: str) -> list[str]:
+        """The strings to highlight in a text."""
+        if self._regex:
+            return [found[0] for found in self._regex.finditer(text) if found[0].strip()][:MOST_WORDS]
+        if self._phrase and self._phrase in fold(text):
+            return [self._phrase]
+        return self.terms
+
+    def _first_match(self, text: str) -> int:
+        if self._regex:
+            found = self._regex.search(text)
+            return found.start() if found else 0
+        for term in (self._phrase, *sorted(self.terms, key=len, reverse=True)):
+            if found := re.search(r"\s+".join(map(re.escape, term.split())), text, re.IGNORECASE):
+                return found.start()
+        return 0
+
+
+def _terms(text: str) -> list[str]:
+    return list(dict.fromkeys(_single_spaced(fold(word)) for word in _words(text)))
+
+
+def _words(text: str) -> list[str]:
+    """Each word or quoted phrase. Any other quote at the end of a word is dropped."""
+    return [phrase or word.strip("\"'“”") or word for phrase, word in _TERM.findall(text)]
+
+
+def _holds(folded: str, term: str) -> bool:
+    if term in folded:
+        return True
+    # A phrase may run over the end of a line.
+    return " " in term and all(word in folded for word in term.split()) and term in _single_spaced(folded)
+
+
+def _single_spaced(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _compiled(pattern: str) -> re.Pattern[str]:
+    try:
+        return re.compile(pattern, re.IGNORECASE | re.MULTILINE)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise SentienceError(f"{pattern!r} is not a regular expression: {error}") from None

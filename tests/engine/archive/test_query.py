@@ -1,0 +1,48 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sentience_engine.archive.query import Query, vocabulary
+from sentience_engine.errors import SentienceError
+
+
+@pytest.mark.parametrize(
+    ("query", "text", "matches"),
+    [
+        ("round(sum(xs), 2)", "return ROUND(sum(xs), 2)", True),
+        ("bug round", "a rounding bug", True),
+        ('"rounding bug"', "a rounding\n  bug", True),
+        ('"bug rounding"', "a rounding bug", False),
+        ('echo "unclosed', 'echo "unclosed', True),
+        ("'cart'", "the cart", True),
+        ("丸め", "金額の丸め誤差", True),
+        ("strasse", "Straße", True),
+        ("café", "cafe\u0301", True),
+        ("!important -rf", "rm -rf !important", True),
+    ],
+)
+def test_what_a_query_matches(query, text, matches):
+    assert Query(query).matches(text) is matches
+
+
+def test_words_can_rule_a_text_out():
+    query = Query("push", without=["--DRY-run"])
+    assert query.matches("git push")
+    assert not query.matches("git push --dry-run")
+
+
+def test_a_regular_expression_is_matched_or_refused():
+    assert Query(r"^pull/\d+$", is_regex=True).marks("see\npull/754") == ["pull/754"]
+    with pytest.raises(SentienceError, match="not a regular expression"):
+        Query("(", is_regex=True)
+
+
+def test_a_snippet_starts_near_the_words_where_they_are_together():
+    assert Query("round bug").snippet("bug\n" + "x" * 500 + " round bug\nhere").endswith("x round bug here")
+
+
+@given(st.text("aB1_ (ßİé\u0301丸\n\u3000", max_size=30), st.integers(0, 30), st.integers(1, 8))
+def test_the_vocabulary_never_rules_out_a_match(text, start, length):
+    query = Query(text[start : start + length])
+    if query.matches(text):
+        assert all(token in vocabulary(text) for token in query.tokens)
