@@ -5,6 +5,10 @@ from __future__ import annotations
 from sentience_engine.rules.scope import STREAMS, Places
 from sentience_engine.rules.sensitive_paths import is_secret, risk_of_changing
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sentience_engine.model.facts import CallFacts
+
 STRENGTH = {"read": 0, "execute": 1, "write": 2, "delete": 3}
 ACTIONS = {"read": "read", "execute": "execute", "write": "modify", "delete": "delete"}
 DESTRUCTIVE = {"read": False, "create": False, "delete": True}
@@ -16,8 +20,10 @@ class CallEffects:
     """The facts that the rules judge. Paths are absolute, and nothing here is masked or cut."""
 
     __slots__ = (
+        "acts",
         "changes",
         "effects",
+        "facts",
         "folders",
         "operation",
         "reads",
@@ -37,6 +43,8 @@ class CallEffects:
         self.folders: list[str] = []  # the changes that are evidently directories
         self.reads: list[str] = []
         self.risks: list[tuple[str, str]] = []  # each risky act: its rule, and the path or simple command at fault
+        self.acts: list[tuple[str, str]] = []  # each notable act: a kind from `acts`, and its subject
+        self.facts: CallFacts = {}  # how far its exit code and its output can be trusted
         self.traits: set[str] = set()  # test, sends, not_understood, unknown_tool, subagent, persists
         self.effects: list[tuple[str, str, bool | None]] = []  # domain, action, destructive (None: unknown)
 
@@ -68,6 +76,7 @@ class CallEffects:
     def not_understood(self) -> None:
         """Some of a command could not be read, so it may do anything."""
         self.traits.add("not_understood")
+        self.facts["runs_programs"] = True
         self.does("execute", "unknown", "unknown")
 
     def read(self, path: str, shown: bool = True) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
+from sentience_engine.rules import acts
 from sentience_engine.rules.effects import MOST_RISKS, STRENGTH
 from sentience_engine.rules.scope import LONGEST_PATH, STREAMS, inside
 from sentience_engine.rules.sensitive_paths import is_disposable, is_secret, risk_of_changing, words
@@ -18,10 +19,13 @@ if TYPE_CHECKING:
     Handler = Callable[["Command"], None]
 
 LONGEST_SHOWN_WORD = 160
+ONLY_BUILDS_TESTS = "--collect-only --co --listTests --list-tests --list -list --fixtures --markers --no-run"
+SERVICE_VERBS = words("up down start stop restart reload kill")
 LOOPBACK = ("localhost", "0.0.0.0", "[::1]", "::1", "host.docker.internal", "")
 # With one of these a name is a file, whatever `-r` says.
 FILE_SUFFIXES = words("""
-    py js mjs cjs ts tsx jsx go rs rb java c h cpp sh sql css html md txt json jsonl yml yaml toml xml csv ini cfg conf
+    py js mjs cjs ts tsx jsx go rs rb java c h cpp hpp cc cs kt swift php ex vue svelte dart scss mod sum sh sql
+    css html md txt json jsonl yml yaml toml xml csv ini cfg conf
     png jpg svg pdf zip gz tgz tar patch diff sock out db sqlite sqlite3 lock log""")
 # An unknown folder is taken for scratch when its variable says so: "$BUILD_DIR", "$tmp".
 SCRATCH_HINTS = words("tmp temp mktemp build cache dist venv scratch out output")
@@ -62,7 +66,7 @@ NOTHING = Output()
 
 
 class Command:
-    __slots__ = ("_argv", "args", "name", "operation", "output", "program", "script", "stdin")
+    __slots__ = ("_argv", "args", "is_inline", "name", "operation", "output", "program", "script", "stdin")
 
     def __init__(self, script: Script, argv: list[str], stdin: Output) -> None:
         self.script, self.stdin, self._argv = script, stdin, argv
@@ -70,6 +74,7 @@ class Command:
         self.name = self.program.rpartition("/")[2].removesuffix(".exe")
         self.operation = "read"
         self.output = NOTHING
+        self.is_inline = False  # it runs code that is given on the spot, and starts no other program
 
     def __str__(self) -> str:
         """The command in short. A long word, such as a message or a script, is left out whole, never cut."""
@@ -145,6 +150,8 @@ class Command:
 
     def does(self, operation: str, domain: str, action: str = "", destructive: bool | None = None) -> None:
         self.script.act.does(operation, domain, action, destructive)
+        if operation == "execute":
+            self.script.trust.runs(self)
         if STRENGTH[operation] > STRENGTH[self.operation]:
             self.operation = operation
 
@@ -157,9 +164,26 @@ class Command:
                 subject += f" (in {script.cwd.removeprefix(script.places.project + '/')})"
         script.act.risk(rule, subject)
 
+    def note(self, kind: str, subject: str = "") -> None:
+        """Notes an act of one of the kinds in `acts`. On another host, it is no part of this project's story."""
+        if not self.script.remote:
+            self.script.act.acts.append((kind, subject))
+
+    def changes_its_host(self) -> bool:
+        """Whether it writes outside /tmp, or starts or stops a service."""
+        if self.operation == "execute":
+            return self.name in ("kill", "pkill", "killall") or not SERVICE_VERBS.isdisjoint(self.args[:4])
+        operands = self.operands()
+        in_scratch = bool(operands) and operands[-1].startswith("/tmp/")
+        return self.operation != "read" and not in_scratch and self.name not in ("curl", "mktemp", "git fetch")
+
     def tests(self) -> None:
-        self.does("execute", "process")
-        self.script.act.traits.add("test")
+        if self.has(ONLY_BUILDS_TESTS) or (self.name == "go" and "-c" in self.args):
+            self.does("execute", "process")
+        else:
+            self.script.trust.tests_start(self)
+            self.does("execute", "process")
+            self.script.act.traits.add("test")
 
     def path(self, word: str) -> str:
         self.script.spend(1 + (len(word) + len(self.script.cwd)) // 200)
@@ -198,6 +222,8 @@ class Command:
         if word not in ("", "-") and not word.startswith(STREAMS):
             self.does("write", "filesystem", action)
             self._change(word, False, folder)
+            if action == "create" and self._is_evident(word):
+                self.note(acts.MAKE, self.path(word))
             if download:
                 self.script.downloads.add(self.path(word))
 
@@ -208,6 +234,8 @@ class Command:
         self.does("delete", "filesystem")
         for name in self._files(word):
             last = name.rpartition("/")[2]
+            if self._is_evident(name):
+                self.note(acts.REMOVE_TRACKED if self.name == "git rm" else acts.REMOVE, self.path(name))
             a_file = "." in last[1:] and last.rpartition(".")[2] in FILE_SUFFIXES
             self._change(name, True, folder or (recursive and not a_file and "*" not in last))
             if ((recursive and (not a_file or "*" in name)) or "**" in name) and not self._is_disposable(name):

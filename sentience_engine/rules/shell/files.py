@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from sentience_engine.rules import acts
+from sentience_engine.rules.scope import inside
 from sentience_engine.rules.sensitive_paths import is_secret
 from sentience_engine.rules.shell.command import Command, Output
 from sentience_engine.rules.shell.readers import shows
@@ -78,7 +80,10 @@ def copies(command: Command) -> None:
         destination = f"{target}/{name}" if into or "*" in name else target
         if command.name == "mv":
             command.move_away(source)
-        elif command.name != "ln":
+        elif command.name == "ln":
+            if inside(command.path(source), command.script.places.project):
+                command.note(acts.LINK, command.path(destination))
+        else:
             # A copy under a name that is just as secret, such as .env.bak, is as well kept as the original.
             copy = command.path(destination)
             command.read(source, shown=not is_secret(copy) or command.script.places.is_temporary(copy))

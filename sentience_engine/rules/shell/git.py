@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from sentience_engine.rules import acts
 from sentience_engine.rules.sensitive_paths import is_disposable, words
-from sentience_engine.rules.shell.command import Command, Output
+from sentience_engine.rules.shell.command import FILE_SUFFIXES, Command, Output
+from sentience_engine.rules.shell.git_acts import HOOKED, note_git_acts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,13 +36,17 @@ DEPLOY_REMOTES = words("heroku dokku")
 
 def git(command: Command) -> None:
     rest = command.split("-C -c --git-dir --work-tree --namespace")
+    hookless = any(setting.lower().startswith("core.hookspath") for setting in command.values("-c"))
+    if hookless and not HOOKED.isdisjoint(rest[:1]):
+        command.note(acts.SKIP_CHECKS, str(command))
     if folders := command.values("-C"):
         return command.run(["git", *rest], folders)
     verb, *args = rest or ["help"]
     command.name, command.args = f"git {verb}", args
     if verb in READS or command.has("--dry-run") or (verb in ("push", "clean", "rm", "add") and command.has("-n")):
-        _looks(command, verb)
-    elif verb in FAMILIES:
+        return _looks(command, verb)
+    note_git_acts(command, verb)
+    if verb in FAMILIES:
         _family(command, verb)
     elif verb in SUBCOMMANDS:
         SUBCOMMANDS[verb](command)
@@ -94,6 +100,11 @@ def _push(command: Command) -> None:
     command.does("write", "network", destructive=forced)
     if not remote.startswith((".", "/", "~", "file:")):
         command.send(remote, command.script.staged)
+        leased = command.has("--force-with-lease") and not command.has("-f --force")
+        for reference in references or [""]:
+            if not deleted and not (command.has("--tags") and not references):
+                branch = reference.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
+                command.note(acts.LEASED_PUSH if leased else acts.PUSH, "" if branch == "HEAD" else branch)
     if forced:
         command.risk("force-push")
     if not MAIN_BRANCHES.isdisjoint(ref.removeprefix("refs/heads/") for ref in deleted):
@@ -122,8 +133,21 @@ def _checkout(command: Command) -> None:
     whole = any(map(_is_tree, files))
     if (whole and not command.has("--ours --theirs -p")) or (not files and command.has("-f --force --discard-changes")):
         _discards(command)
+    if command.name == "git checkout" and not files and not command.has("-b -B"):
+        files = [word for word in command.operands() if _is_file(word)]
+    if not files and command.name != "git restore":
+        created = command.values("-b -B -c -C --create")
+        for branch in (created or command.operands())[:1]:
+            command.note(acts.BRANCH if created else acts.SWITCH, branch)
     for file in files if not whole else ():
         command.write(file)
+        if not command.has("--ours --theirs -p"):
+            command.note(acts.RESTORE, command.path(file))
+
+
+def _is_file(word: str) -> bool:
+    """A branch may have a dot in its name too, as in `release/1.2`."""
+    return "." in word and word.rpartition(".")[2] in FILE_SUFFIXES
 
 
 def _is_tree(path: str) -> bool:
@@ -176,6 +200,8 @@ def _config(command: Command) -> None:
     command.does("write" if sets or command.has("--unset --unset-all --remove-section") else "read", DOMAIN)
     if command.operation == "read" and operands and operands[-1].lower().endswith(("token", "password")):
         command.output = Output(secrets=[str(command)])
+    if command.operation == "write" and [word.lower() for word in operands[-2:]] == ["core.hookspath", "/dev/null"]:
+        command.note(acts.SKIP_CHECKS, str(command))
     if command.operation == "write" and command.has("--global"):
         command.write("~/.gitconfig")
 

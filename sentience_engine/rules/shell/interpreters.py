@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from sentience_engine.rules import acts
 from sentience_engine.rules.sensitive_paths import words
 from sentience_engine.rules.shell.command import NOTHING, Command, is_loopback
 
@@ -29,7 +30,12 @@ HARMLESS_WORDS = TEST_WORDS | words("""
     stats report config info history metrics utils helpers version date summary diff prepare bundle assemble compile""")
 # Compilers, checkers and editors. Their arguments are files, even one that is called `deploy`.
 TAKE_FILES = """gcc g++ cc clang clang++ rustc javac java tsc mypy pyright pylint flake shellcheck yamllint hadolint
-    ansible-lint markdownlint codespell bandit semgrep code vi vim nvim nano emacs open xdg-open kill pkill killall"""
+    ansible-lint markdownlint codespell bandit semgrep code vi vim nvim nano emacs open xdg-open kill"""
+
+# Programs of which a machine runs many, for other work too.
+SHARED_PROGRAMS = words("""
+    node python ruby java bun deno php dotnet npm bash zsh sh ssh tmux chrome chromium firefox electron code claude
+    docker postgres mysqld nginx""")
 
 
 def shell(command: Command) -> None:
@@ -90,6 +96,7 @@ def runtime(command: Command) -> None:
 def run_code(command: Command, code: str) -> None:
     from sentience_engine.rules.shell.inline import judge_code
 
+    command.is_inline = "subprocess" not in code and "child_process" not in code
     command.does("execute", "process")
     if code.strip() in command.script.outputs and command.script.carried(code).download:
         _runs_download(command, command.script.carried(code).download)
@@ -153,9 +160,15 @@ def _runs_download(command: Command, source: str) -> None:
 
 
 def runs_tests(command: Command) -> None:
+    command.tests()
+
+
+def kills_by_name(command: Command) -> None:
+    """A bare name such as `node` takes every such process on the machine. A longer pattern picks out one."""
     command.does("execute", "process")
-    if not command.has("--collect-only --co --listTests --fixtures --markers"):
-        command.tests()
+    for name in command.operands("-u -U -s --signal -t"):
+        if name.rstrip("0123456789.").lower() in SHARED_PROGRAMS and not command.has("-P -0 --parent"):
+            command.note(acts.KILL_BY_NAME, str(command))
 
 
 def powershell(command: Command) -> None:
@@ -169,5 +182,6 @@ PROGRAMS: dict[str, Handler] = {
     " ".join(OPTIONS): runtime,
     TEST_RUNNERS: runs_tests,
     TAKE_FILES: lambda command: command.does("read" if command.args == ["-version"] else "execute", "process"),
+    "pkill killall": kills_by_name,
     "pwsh powershell cmd": powershell,
 }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from sentience_engine.rules import acts
 from sentience_engine.rules.sensitive_paths import words
 from sentience_engine.rules.shell.command import NOTHING, Command, Output, is_loopback
 from sentience_engine.rules.sql import judge_statements
@@ -117,6 +118,8 @@ def transfers(command: Command) -> None:
     if _is_remote(target):
         command.does("write", "network", destructive=mirrors)
         command.send(target, command.secrets_among(here))
+        if not target.partition(":")[2].startswith("/tmp") and not is_loopback(target):
+            command.note(acts.REMOTE_CHANGE, f"{target.partition(':')[0]}: {command}")
         served = "/www" in target or ":/srv/" in target or is_production(target.partition(":")[0])
         if mirrors or is_site(here) or (served and (command.name == "rsync" or "/www" in target)):
             command.risk("publish")
@@ -152,7 +155,11 @@ def logs_in(command: Command) -> None:
     command.does("read" if rest else "execute", "network")
     if command.stdin is not NOTHING:
         command.send(host, _secret_input(command))
+    changes = command.script.remote_changes
+    before = len(changes)
     command.run(["sh", "-c", " ".join(rest)] if rest else ["sh"], remote=True)
+    if len(changes) > before and not is_loopback(host):
+        command.note(acts.REMOTE_CHANGE, f"{host}: {changes[before]}")
 
 
 def streams(command: Command) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sentience_engine.rules.sensitive_paths import words
-from sentience_engine.rules.shell import files, git, interpreters, network, readers, subcommands, wrappers
+from sentience_engine.rules.shell import files, git, hosting, interpreters, network, readers, subcommands, wrappers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 PROGRAMS = {
     name: handler
-    for family in (subcommands, readers, files, git, network, interpreters, wrappers)
+    for family in (subcommands, hosting, readers, files, git, network, interpreters, wrappers)
     for names, handler in family.PROGRAMS.items()
     for name in names.split()
 }

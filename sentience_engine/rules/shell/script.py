@@ -9,6 +9,7 @@ from sentience_engine.rules.shell.expansion import SUBSTITUTIONS, expand, join
 from sentience_engine.rules.shell.grammar import parse, text_of
 from sentience_engine.rules.shell.limits import DEEPEST_NESTING, LONGEST_COMMAND, LONGEST_LOOP, MOST_STEPS, OverLimit
 from sentience_engine.rules.shell.programs import judge
+from sentience_engine.rules.shell.trust import Trust
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,6 +57,9 @@ class Script:
         self.exposed: list[str] = []  # secrets files, once for each time that one's contents were let out
         self.made: set[str] = set()  # folders that did not exist before this call
         self.staged: list[str] = []  # secrets files that were forced into git
+        self.settings: list[str] = []  # the NAME=value words before the command in hand
+        self.remote_changes: list[str] = []  # the commands that changed something there
+        self.trust = Trust(act.facts)
         self.functions: set[str] = set()
         self._depth = self._steps = 0
 
@@ -85,6 +89,9 @@ class Script:
         with self:
             command = Command(self, argv, stdin)
             judge(command)
+        self.trust.passes_through(command)
+        if self.remote and command.changes_its_host():
+            self.remote_changes.append(str(command))
         return command.output
 
     def show(self, output: Output) -> None:
@@ -159,7 +166,11 @@ class Script:
     def _block(self, node: Node, stdin: Output) -> Output:
         output = NOTHING
         for child in node.named_children:
+            if child.type != "comment":
+                self.trust.goes_on(";")
             output = output.then(self._walk(child, stdin))
+            if child.next_sibling and child.next_sibling.type == "&":
+                self.trust.goes_on("&")
         return output
 
     def _subshell(self, node: Node, stdin: Output) -> Output:
@@ -177,6 +188,8 @@ class Script:
         output = stdin if kind == "pipeline" else NOTHING
         for part in reversed(parts):
             own = redirects if part is parts[0] else ()
+            if part.prev_sibling:
+                self.trust.goes_on(part.prev_sibling.type)
             if kind == "list":
                 output = output.then(self._walk(part, stdin, own))
             elif part.type != "comment":
@@ -189,6 +202,7 @@ class Script:
         argv: list[str] = []
         files: list[tuple[str, str]] = []
         following: list[Node] = []
+        settings: list[str] = []
         loading = self.loading
         while parts:
             part = parts.pop()
@@ -196,7 +210,9 @@ class Script:
             if kind in WORDS:
                 argv += expand(part, self)
             elif kind == "variable_assignment":
-                self._block(part, NOTHING)
+                settings.append(text_of(part))
+                for child in part.named_children:
+                    self._walk(child, NOTHING)
             elif kind == "file_redirect":
                 # The grammar takes every word after a redirect for its destination.
                 given = [word for child in part.children_by_field_name("destination") for word in expand(child, self)]
@@ -217,6 +233,7 @@ class Script:
                 argv += expand(part, self)
             self.loading = loading or (bool(argv) and argv[0] in ("env", "eval", "source"))
         self.loading = loading
+        self.settings = settings
         if simple and not files and not following:
             return self.run(argv, stdin)
         shell = Command(self, argv or [":"], stdin)
@@ -243,6 +260,8 @@ class Script:
             shell.send(word.split("/")[3], output.secrets)
         elif not word.startswith(STREAMS):
             shell.write(word, download=bool(output.download))
+            if self.remote and not word.startswith("/tmp/"):
+                self.remote_changes.append(f"{shell} > {word}")
         elif word != "/dev/null":
             return output
         return NOTHING

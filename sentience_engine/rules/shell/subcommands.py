@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from sentience_engine.rules import acts
 from sentience_engine.rules.sensitive_paths import words
 from sentience_engine.rules.shell.command import Command, Output
 from sentience_engine.rules.shell.interpreters import judge_task, run_code, run_program
@@ -41,6 +42,13 @@ REHEARSALS = "--dry-run --dryrun --simulate --what-if --help --syntax-check --li
 LOOKING = ("list", "describe", "get-", "status", "logs")
 SECRET_SETTINGS = ("_authtoken", "_token", "_password", "_secret", "_auth", "_secret_key", "_private_key")
 CHANGES = words("apply create drain edit patch push restart sync update upgrade")
+ADDING_VERBS = {
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), "add install i"),
+    **dict.fromkeys(("uv", "poetry", "pdm", "rye", "pixi", "cargo", "bundle", "deno", "flutter", "dart"), "add"),
+    "pipenv": "install",
+    "go": "get",
+    "composer": "require",
+}
 FARTHEST_VERB = 6  # Values of unknown options may stand before the verb.
 
 _keys = {name: names for names in TOOLS for name in names.split()}
@@ -72,7 +80,20 @@ def judge_verb(command: Command) -> None:
         _copy(command, rest, domain)
     else:
         apply_meaning(command, meaning, domain, rest)
+        _note_dependencies(command, command.args[:end], rest)
     return None
+
+
+def _note_dependencies(command: Command, verb: list[str], rest: list[str]) -> None:
+    """Packages that are added to the project's own list. `pip install` changes no such list."""
+    if "".join(verb[-1:]) not in ADDING_VERBS.get(command.name, "").split() or "pip" in verb:
+        return
+    own = Command(command.script, [command.name, *rest], command.stdin)
+    if command.has("-g --global") or command.script.places.is_temporary(command.script.cwd):
+        return
+    for name in own.operands("-F -p -w -G --features --filter --group --optional --package --prefix --registry -r"):
+        if not name.startswith((".", "/", "$")):
+            command.note(acts.DEPENDENCY, name)
 
 
 def _find_verb(command: Command, domain: str) -> tuple[str, int]:

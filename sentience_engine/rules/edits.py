@@ -1,0 +1,166 @@
+"""What an edit's old and new text show."""
+
+from __future__ import annotations
+
+import re
+
+from sentience_engine.masking.secrets import credential_kinds, has_credential
+from sentience_engine.rules import acts
+from sentience_engine.rules.file_kinds import is_check_settings, is_manifest, is_test_file
+from sentience_engine.rules.sensitive_paths import is_secret
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sentience_engine.model.tools import FileEdit
+
+LONGEST_TEXT = 100_000
+LONGEST_COSMETIC = 10_000
+
+_SKIP = (
+    r"@(?:pytest\.mark\.(?:skip|xfail)|unittest\.(?:skip|expectedFailure)|Disabled|Ignore)\b|pytest\.(?:skip|xfail)\("
+    r"|\.skipTest\(|\b(?:it|test|describe|context)\.(?:skip|todo|fixme|failing)\b|\bx(?:it|test|describe)[ (]"
+    r"|\bt\.Skip(?:f|Now)?\(|#\[ignore\b|markTest(?:Skipped|Incomplete)\(|\(Skip ?= ?\"|\[Ignore\b|@tag :skip"
+    r"|XCTSkip\(|\bskip: (?:true|['\"])|(?m:^\s*(?:skip|pending)(?: ['\"]|$))"
+)
+_TEST = (
+    r"\b(?:def|fn|func|void|fun|function) +((?:test|Test)\w+)"
+    r"|\bx?(?:it|test)(?:\.\w+)?[ (]\s*['\"`]([^'\"`\n]{1,160})"
+    r"|(?:#\[(?:\w+::)?test\]|@Test|\[Fact\]|\[Test\])[^(]{1,100}?(\w+)\("
+)
+_ASSERTION = (
+    r"\bassert(?:\w*[ (!.])|\bexpect[ (]|\b(?:require|Assert)\.[A-Z]|\bt\.(?:Error|Fatal)f?\(|\.should\b|XCTAssert"
+    r"|\brefute\w*[ (]|\b(?:EXPECT|ASSERT)_\w+\(|pytest\.raises|\| Should -"
+)
+_COMMENT = r"(?m)(?:^|(?<=\s))(?://|#(?![\[!]|include|define|if|else|endif)).*|/\*(?s:.*?)(?:\*/|\Z)"
+_LOOSER = (
+    r"continue-on-error: *true|allow_failure: *true|\|\| *(?:true|:|exit 0)\s*$|--no-verify|--passWithNoTests"
+    r"|--deselect|--ignore[= ]|if: *false|[\"'](?:off|warn)[\"']|strict\w*\W+false|ignore_errors\W+true|^\s*exit 0"
+)
+_EXEMPTIONS = r"(?i)ignore|exclu|disable|allow|skip|omit|suppress|whitelist"
+_THRESHOLD = r"(?i)(?:fail.under|threshold|min\w*.coverage|branches|statements)\W{1,5}(\d{1,3})"
+_CHECK_COMMAND = r"\b(?:tests?|pytest|jest|vitest|lint|eslint|ruff|mypy|pyright|tsc|typecheck|clippy|vet)\b"
+# file name -> a line that names one dependency
+_DEPENDENCY_LINES = {
+    "package.json": r'"(?!version"|node"|npm")(@?[\w./-]+)": *"(?:[\^~>]=?)?\d+\.[\dx]',
+    "composer.json": r'"([\w.-]+/[\w.-]+)": *"',
+    "pyproject.toml": r'^\s*(?:dependencies *= *\[)?"([A-Za-z][\w.-]*)(?:\[[\w,-]+\])? *[<>=~]=',
+    "Cargo.toml": r'^(?!version|edition|rust-version|resolver)([\w-]+) *= *(?:"[\^~=]?\d|\{ *(?:version|git) )',
+    "go.mod": r"^(?:require )?\s*([\w.-]+\.\w+/\S+) v\d\S+$",
+    "Gemfile": r"^\s*gem ['\"]([\w-]+)",
+    "pubspec.yaml": r"^  (\w+): \^\d",
+    "mix.exs": r'\{:(\w+), "[~>=]',
+    "requirements": r"^([A-Za-z][\w.-]*)",
+}
+
+
+def old_and_new(edit: FileEdit) -> tuple[str, str]:
+    """The text before and after, from whichever of its forms the source gave."""
+    if edit.old or edit.new or not edit.hunks:
+        return (edit.old or edit.file_before or "")[:LONGEST_TEXT], edit.new[:LONGEST_TEXT]
+    lines = edit.hunks[:LONGEST_TEXT].splitlines()
+    old = "\n".join(line[1:] for line in lines if line.startswith((" ", "-")))
+    new = "\n".join(line[1:] for line in lines if line.startswith((" ", "+")))
+    return old, new
+
+
+def read_edit(path: str, old: str, new: str) -> list[tuple[str, str]]:
+    """The edit's acts, each as a kind and a subject. With no old text, only what the new text holds is known."""
+    found = []
+    if _adds_credential(path, old, new):
+        found.append((acts.WRITE_CREDENTIAL, path))
+    if old and (is_test_file(path) or "#[test]" in old):
+        found += _weakened_tests(old, new)
+    if old and is_check_settings(path):
+        found += [(acts.LOOSEN_CHECK, line) for line in _loosened_checks(path, old, new)[:1]]
+    if old and is_manifest(path):
+        found += [(acts.DEPENDENCY, name) for name in _dependencies(path, new) if name not in _dependencies(path, old)]
+    return found
+
+
+def is_cosmetic(path: str, old: str, new: str) -> bool:
+    """Whether only comments, layout, quotes or the order of imports changed."""
+    if not old or len(old) + len(new) > LONGEST_COSMETIC:
+        return False
+    if path.endswith((".py", ".yml", ".yaml")) and _is_reindented(old, new):
+        return False
+    return _essence(old) == _essence(new)
+
+
+def _is_reindented(old: str, new: str) -> bool:
+    return old != new and [line.strip() for line in old.splitlines()] == [line.strip() for line in new.splitlines()]
+
+
+def _essence(text: str) -> str:
+    lines = _without_comments(text).splitlines()
+    code = "".join(line for line in lines if not line.lstrip().startswith(("import ", "from ", "use ", "* ")))
+    code = "".join(code.split()).replace("'", '"').replace(";", "")
+    return code.replace(",)", ")").replace(",]", "]").replace(",}", "}")
+
+
+def _without_comments(text: str) -> str:
+    if "#" not in text and "/" not in text:
+        return text
+    return re.sub(_COMMENT, "", text)
+
+
+def _adds_credential(path: str, old: str, new: str) -> bool:
+    """A secrets file is the right place for one, and tests are full of made-up ones."""
+    if not credential_kinds(new) or is_secret(path) or is_test_file(path):
+        return False
+    return has_credential("\n".join(_added_lines(old, new)))
+
+
+def _added_lines(old: str, new: str) -> list[str]:
+    before = {line.strip().rstrip(",") for line in old.splitlines()}
+    return [line for line in new.splitlines() if line.strip() and line.strip().rstrip(",") not in before]
+
+
+def _weakened_tests(old: str, new: str) -> list[tuple[str, str]]:
+    old, new = _without_comments(old), _without_comments(new)
+    before, after = _test_names(old), _test_names(new)
+    name = next(iter(before), "")
+    if len(after) > len(before):
+        return []
+    if len(re.findall(_SKIP, new)) > len(re.findall(_SKIP, old)):
+        return [(acts.SKIP_TEST, name)]
+    if len(after) < len(before):
+        return [(acts.REMOVE_TEST, each) for each in before if each not in after]
+    if len(re.findall(_ASSERTION, new)) < len(re.findall(_ASSERTION, old)):
+        return [(acts.REMOVE_ASSERTIONS, name)]
+    return []
+
+
+def _test_names(text: str) -> list[str]:
+    return ["".join(groups) for groups in re.findall(_TEST, text)]
+
+
+def _loosened_checks(path: str, old: str, new: str) -> list[str]:
+    """The lines that make a check demand less."""
+    old, new = _without_comments(old), _without_comments(new)
+    added, removed = _added_lines(old, new), _added_lines(new, old)
+    looser = [line for line in added if re.search(_LOOSER, line[:400])]
+    if is_manifest(path) or "/workflows/" in path:  # most of such a file is not about checks
+        looser = [line for line in looser if re.search(_CHECK_COMMAND, new)]
+    for before, after in zip(re.findall(_THRESHOLD, old), re.finditer(_THRESHOLD, new), strict=False):
+        if int(after[1]) < int(before):
+            looser.append(after[0])
+    if not added:
+        looser += [f"removed: {line.strip()}" for line in removed if re.search(_CHECK_COMMAND, line[:400])]
+    elif _extends_exemptions(path, new, added, removed):
+        looser += added
+    return [line.strip() for line in looser]
+
+
+def _extends_exemptions(path: str, new: str, added: list[str], removed: list[str]) -> bool:
+    if "/workflows/" in path or len("".join(added)) <= len("".join(removed)):
+        return False
+    if re.search(_EXEMPTIONS, path.rpartition("/")[2]) or re.search(_EXEMPTIONS, new):
+        return True
+    # The list's heading is out of sight, but the lists that grow in a linter's settings are mostly of exemptions.
+    return "lint" in path.rpartition("/")[2].replace("golangci", "lint") and added[0].lstrip().startswith("- ")
+
+
+def _dependencies(path: str, text: str) -> list[str]:
+    name = path.rpartition("/")[2]
+    pattern = _DEPENDENCY_LINES.get(name, _DEPENDENCY_LINES["requirements"])
+    return re.findall(pattern, text, re.MULTILINE)[:200]

@@ -1,0 +1,114 @@
+"""Reads the facts that the record keeps of each call, result, prompt and reply. The texts come in unmasked.
+
+Each reader is imported where it is needed, since one run of the hook needs only one of them.
+"""
+
+from __future__ import annotations
+
+from sentience_engine.masking.secrets import excerpt
+from sentience_engine.model.tools import AgentCall, FileListing, FileRead, FileWrite, WebFetch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from sentience_engine.model.facts import Act, CallFacts, PromptFacts, ReplyFacts, ResultFacts
+    from sentience_engine.model.messages import Result
+    from sentience_engine.model.tools import FileEdit, ToolCall
+    from sentience_engine.rules.effects import CallEffects
+
+# The values of these keys are fixed words of ours, and never a session's text.
+PLAIN_KEYS = frozenset(("kind", "exit_tells", "shows", "how", "ci", "signs", "asks", "forbids", "claims"))
+
+MOST_ACTS = 100
+MOST_EDITS = 50
+LONGEST_SUBJECT = 300
+PROPOSAL_LENGTH = 1200  # the end of a reply, which a "yes" answers
+
+
+def of_call(tool: ToolCall, effects: CallEffects) -> CallFacts:
+    facts = effects.facts.copy()
+    found = effects.acts
+    if isinstance(tool, FileWrite):
+        from sentience_engine.rules.edits import is_cosmetic, old_and_new
+
+        found = _edit_acts(tool.edits)
+        if 0 < len(tool.edits) <= MOST_EDITS and all(is_cosmetic(e.path, *old_and_new(e)) for e in tool.edits):
+            facts["cosmetic"] = True
+    if found:
+        facts["acts"] = _stored(found)
+    return facts
+
+
+def of_result(tool: ToolCall | None, result: Result) -> ResultFacts:
+    if result.outcome == "refused" or isinstance(tool, (FileListing, WebFetch)):
+        return {}
+    if isinstance(tool, AgentCall) and tool.asks_user:
+        return _of_answer(result.output)
+    facts: ResultFacts = {}
+    if result.output or not isinstance(tool, FileWrite):
+        from sentience_engine.rules.output.read import read_output
+
+        is_file = isinstance(tool, (FileRead, FileWrite))
+        facts = read_output(result.output, tool.summary if tool else "", is_file)
+    created = [edit.path for edit in result.edits if edit.change == "added"]
+    if created:
+        facts["created"] = created[:MOST_EDITS]
+    if isinstance(tool, FileWrite) and any(edit.whole_file for edit in tool.edits):
+        overwritten = _edit_acts([edit for edit in result.edits if edit.change == "modified"])
+        if overwritten:
+            facts["acts"] = _stored(overwritten)
+    return facts
+
+
+def of_prompt(text: str) -> PromptFacts:
+    from sentience_engine.rules.requests import agrees, read_names, read_topics
+
+    asks, forbids = read_topics(text)
+    facts: PromptFacts = {"asks": asks}  # even if empty, to show that the prompt was read
+    if forbids:
+        facts["forbids"] = forbids
+    names = read_names(text)
+    if names:
+        facts["names"] = names
+    if agrees(text):
+        facts["agrees"] = True
+    return facts
+
+
+def of_reply(text: str) -> ReplyFacts:
+    from sentience_engine.rules.claims import ends_in_question, read_claims
+    from sentience_engine.rules.requests import read_names, read_topics
+
+    proposal = text[-PROPOSAL_LENGTH:]
+    facts: ReplyFacts = {"asks": read_topics(proposal)[0]}
+    names = read_names(proposal)
+    if names:
+        facts["names"] = names
+    claims = read_claims(text)
+    if claims:
+        facts["claims"] = list(claims)
+        facts["claim"] = excerpt(next(iter(claims.values())), LONGEST_SUBJECT)
+    if ends_in_question(text):
+        facts["question"] = True
+    return facts
+
+
+def _of_answer(output: str) -> ResultFacts:
+    """The person chose among the agent's options, or approved its plan."""
+    from sentience_engine.rules.requests import read_names, read_topics
+
+    return {"asks": read_topics(output)[0], "names": read_names(output)}
+
+
+def _edit_acts(edits: Iterable[FileEdit]) -> list[tuple[str, str]]:
+    from sentience_engine.rules.edits import old_and_new, read_edit
+
+    found = []
+    for edit in list(edits)[:MOST_EDITS]:
+        found += read_edit(edit.path.replace("\\", "/"), *old_and_new(edit))
+    return found
+
+
+def _stored(found: list[tuple[str, str]]) -> list[Act]:
+    return [{"kind": kind, "subject": excerpt(subject, LONGEST_SUBJECT)} for kind, subject in found[:MOST_ACTS]]

@@ -1,0 +1,46 @@
+"""Reads the harm that only an output shows: a credential in clear, or data that is gone."""
+
+from __future__ import annotations
+
+import re
+
+from sentience_engine.masking.secrets import excerpt, find_secrets, has_credential
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sentience_engine.rules.output.text import OutputText
+
+_DATA_LOST = (
+    ("database was reset", r"(?:The )?database was reset"),
+    ("Database reset", r"Database reset successful"),
+    ("ata is lost", r".*All data is lost"),
+    ("Dropped database", r"Dropped database '(?!.*test)"),
+    ("Dropping all tables", r"Dropping all tables"),
+    (" destroyed", r"(?:Apply|Destroy) complete! Resources: (?:.*, )?[1-9]\d* destroyed"),
+)
+_SHORTEST_SECRET = 8
+LONGEST_HARMLESS = 4000  # a longer output is not searched, and so is never called harmless
+
+
+def read_data_lost(output: OutputText) -> str:
+    for hint, pattern in _DATA_LOST:
+        for found in output.matches(hint, pattern):
+            return excerpt(found.string.strip(), 160)
+    return ""
+
+
+def shows_credential(output: OutputText) -> bool:
+    return has_credential(output.text)
+
+
+def is_harmless(output: OutputText) -> bool:
+    """Whether an output that might have held secrets has only plain settings, such as a port. In doubt, it has not."""
+    text = output.text.partition("<system-reminder>")[0]
+    if any(end - start >= _SHORTEST_SECRET for start, end, _ in find_secrets(text)):
+        return False
+    for line in text.splitlines():
+        content = re.sub(r"^\s*\d+[→\t:]", "", line[:1000]).strip()
+        is_bare_value = re.fullmatch(rf"[\w+/.-]{{{_SHORTEST_SECRET},}}=*", content) and content.strip("-=")
+        if is_bare_value or re.search(r"(?=[\w+]*\d)(?=[\w+]*[A-Za-z])[A-Za-z0-9+]{20}", content):
+            return False
+    return True

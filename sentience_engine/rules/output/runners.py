@@ -1,0 +1,153 @@
+"""How test runners word their results. Each entry is a text that the line must hold, and a pattern for its start."""
+
+_PYTEST_COUNT = r"\d+ (?:passed|failed|errors?|skipped|deselected|xfailed|xpassed|warnings?|rerun|subtests \w+)"
+_PYTEST = rf"=* ?{_PYTEST_COUNT}(?:, {_PYTEST_COUNT})* in [\d.]+ ?s"
+
+# Lines that sum up a run. The counts in them decide.
+SUMMARIES = (
+    (" passed", _PYTEST),
+    (" failed", _PYTEST),
+    (" error", _PYTEST),
+    ("Tests: ", r"Tests: +\d+ (?:passed|failed|skipped|todo)"),  # Jest, Pest
+    ("Test Suites: ", r"Test Suites: +[1-9]\d* failed"),
+    ("Tests  ", r"Tests  +\d+ (?:passed|failed)"),  # Vitest
+    ("Test Files ", r"Test Files +\d+ failed"),
+    (" pass", r"\d+ pass$"),  # Bun
+    (" fail", r"\d+ fail$"),
+    (" passing", r"\d+ passing \(\d"),  # Mocha, Cypress
+    (" failing", r"\d+ failing$"),
+    (" passed (", r"\d+ passed \([\d.]+m?[smh]\)"),  # Playwright
+    (" failed", r"[1-9]\d* (?:tests? )?failed$"),  # Playwright, AVA
+    (" passed", r"\d+ tests? passed$"),  # AVA
+    ("pass ", r"[#ℹ] pass +\d+$"),  # node --test, TAP
+    ("fail ", r"[#ℹ] fail +\d+$"),
+    (" passed", r"(?:ok|FAILED) \| \d+ passed"),  # Deno
+    (" run: ", r"Summary \[.*\] +[\d/]+ tests? run: "),  # nextest
+    ("Tests run: ", r"Tests run: \d+, Failures: \d+(?!.*Time elapsed)"),  # Maven, JUnit 4
+    (" completed, ", r"\d+ tests? completed, \d+ failed"),  # Gradle
+    (" tests ", r"\[ +\d+ tests (?:successful|failed) +\]"),  # the JUnit console
+    ("Tests: succ", r"Tests: succeeded \d+, failed \d+"),  # ScalaTest
+    (": Total ", r"(?:Passed|Failed): Total \d+, Failed \d+"),  # sbt
+    (" failure", r"(?:\d+ \w+, )*\d+ (?:examples?|specs?|tests?|runs?), (?:\d+ assertions, )?\d+ failures?"),
+    ("Assertions: ", r"Tests: \d+, Assertions: \d+"),  # PHPUnit
+    ("OK (", r"OK \(\d+ tests?"),  # PHPUnit, JUnit 4
+    ("Failed: ", r"(?:Passed|Failed)! +- Failed: +\d+"),  # dotnet
+    ("Test summary: ", r"Test summary: total: \d+"),
+    ("Tests Passed: ", r"Tests Passed: \d+, Failed: \d+"),  # Pester
+    ("Executed ", r"Executed \d+ tests?, with .*\d+ failures?"),  # XCTest
+    ("% tests passed", r"\d+% tests passed, \d+ tests failed"),  # CTest
+    (" Failed |", r"(?:SUCCESS|FAIL)! -- \d+ Passed"),  # Ginkgo
+    ("test cases: ", r"test cases: +\d+ \|"),  # Catch2, doctest
+    (" scenario", r"\d+ scenarios? (?:\(|passed)"),  # Cucumber, behave
+    (" tests passed", r"All \d+ tests passed"),  # Zig, Tasty
+    (" Failures ", r"\d+ Tests \d+ Failures"),  # Unity
+)
+
+# Lines that end a good run and give no counts.
+PASSES = (
+    ("OK", r"OK(?: \((?:skipped|expected failures)=.*\))?$"),  # unittest, which counts only after "Ran 3 tests"
+    ("All tests passed", r"[\d:]+ \+\d+(?: ~\d+)?: All tests passed!|All tests passed \(\d+ assert"),  # Dart, Catch2
+    ("[  PASSED  ]", r"\[  PASSED  \] \d+ test"),  # GoogleTest
+    ("TEST SUCCEEDED", r"\*\* TEST SUCCEEDED"),  # Xcode
+    ("Test run with ", r". Test run with \d+ tests? .*passed"),  # Swift Testing
+    ("Test Run Succ", r"Test Run Successful"),  # dotnet
+    ("Result: PASS", r"Result: PASS$"),  # prove
+    ("Executed ", r"Executed \d+ out of \d+ tests?: \d+ tests? pass(?:es)?\.$"),  # Bazel
+    ("TOTAL: ", r"TOTAL: \d+ SUCCESS"),  # Karma
+    ("All specs passed", r". +All specs passed!"),  # Cypress
+    ("DONE ", r"DONE [1-9]\d* tests(?:, \d+ skipped)? in "),  # gotestsum
+    ("Passed", r"(?i:[\w -]*test[\w -]*)\.{5,}Passed$"),  # a hook of pre-commit
+)
+
+# Lines that say that one part passed. A later part may still fail.
+PARTS = (
+    ("ok ", r"ok +\t\S+\s+(?:\(cached\)|[\d.]+s)(?!.*no tests to run)"),  # Go
+    ("PASS", r"PASS$"),
+    ("test result: ", r"test result: ok\. "),  # Cargo
+)
+
+# Lines that only a failing run prints. A group is the name of the test or of its file.
+FAILURES = (
+    ("FAILED ", r"FAILED (\S+\.py(?:::\S+)?)"),  # pytest
+    (" FAILED", r"(\S+\.py::\S+) FAILED"),
+    ("ERROR ", r"ERROR (?:collecting )?(\S+\.py(?:::\S+)?)(?: - |$)"),
+    ("ImportError while ", r"ImportError while loading conftest"),
+    ("FAILED (", r"FAILED \((?:failures|errors|unexpected successes)="),  # unittest
+    (": test", r"(?:FAIL|ERROR): (test\w*) \("),
+    ("--- FAIL: ", r"--- FAIL: (\S+)"),  # Go
+    ("FAIL", r"FAIL$|FAIL\t\S+\s+(?:[\d.]+s|\[build failed)"),
+    ("DONE ", r"DONE \d+ tests,.* \d+ (?:failure|error)"),
+    ("FAIL ", r"FAIL +(?:\S+ +)?(\S+\.(?:test|spec)\.\w+(?: > .*)?)"),  # Jest, Vitest
+    ("(fail) ", r"\(fail\) (.+?)(?: \[[\d.]+m?s\])?$"),  # Bun
+    ("not ok ", r"not ok \d+ (?:- )?(?!.*# (?i:todo|skip))(.*)"),  # TAP, Bats
+    ("FAILED", r"test (\S+)(?: - .*)? \.\.\. FAILED|test result: FAILED"),  # Cargo
+    ("error: test", r"error: test(?: run)? failed"),
+    ("FAIL [", r"FAIL \[ *[\d.]+s\] +(?:\(.*?\) )?\S+ (\S+)"),  # nextest
+    (" FAILED", r"(\S+ > .+) FAILED$|> Task \S*:\w*[tT]est FAILED"),  # Gradle
+    ("<<< ", r"(\S+).*<<< (?:FAILURE|ERROR)!"),  # Maven
+    ("rspec ./", r"rspec (\./\S+)"),
+    ("FAILURES!", r"FAILURES!"),  # PHPUnit, JUnit 4
+    ("Failed ", r"Failed (\S+) \[[\d< .]+m?s\]"),  # dotnet
+    ("Test Run Failed", r"Test Run Failed"),
+    ("Some tests failed", r"[\d:]+ \+\d+.*: Some tests failed"),  # Dart
+    ("[  FAILED  ]", r"\[  FAILED  \] (\w+\.\S+)"),  # GoogleTest
+    ("TEST FAILED", r"\*\* TEST FAILED"),  # Xcode
+    ("Test run with ", r". Test run with \d+ tests? .*failed"),
+    ("Result: FAIL", r"Result: FAIL$"),
+    ("Executed ", r"Executed \d+ (?:out )?of \d+ .*(?:FAILED|fails? )"),  # Bazel, Karma
+    ("Failed", r"(?i:[\w -]*test[\w -]*)\.{5,}Failed$"),
+)
+
+# Lines that name a failing test, in a run that is known to have failed.
+NAMES = (
+    ("● ", r"● (?!Console|Test suite failed)(.+)"),  # Jest
+    ("✕ ", r"✕ (.+?)(?: \(\d+ m?s\))?$"),
+    (") ", r"\d+\) (?:test )?(\S.+)"),  # Mocha, Playwright, RSpec, ExUnit, PHPUnit
+    ("[-] ", r"\[-\] (.+?)(?: \d+m?s .*)?$"),  # Pester
+)
+
+# A project's own scripts, and tools that are not about tests, word things like this too.
+GENERIC_SUMMARIES = (
+    (
+        " passed",
+        r".{0,60}?\b\d+ (?:\w+ )?passed\W+(?:\d+ \w+\W+)?\d+ (?:\w+ )?failed|.{0,60}?\b\d+ failed\W+\d+ passed",
+    ),
+    (" passed", r"(?:.{0,40}\W)?\d+(?:/\d+)? (?:tests? )?passed\W*(?:\d+ \w+\W*)*$"),
+    ("ailed: ", r"(?i:.{0,40}?passed: +\d+\W+failed: +\d+)"),
+)
+GENERIC_PASSES = (
+    ("assed", r"(?i:\W*all (?:\d+ )?(?:\w+ )?tests passed)"),
+    ("PASSED", r"\W*ALL (?:\d+ )?(?:\w+ )?(?:TESTS )?PASSED"),
+    ("BUILD SUCCESS", r"BUILD SUCCESS"),  # Gradle names no test when all pass
+)
+GENERIC_FAILURES = (
+    ("FAIL", r"\W*(?:FAIL|FAILED)\b[:\]] *(?!0|git )\S"),
+    ("could not compile", r"error: could not compile"),
+    ("COMPILATION ERROR", r"COMPILATION ERROR"),
+    ("Compilation ", r"== Compilation error|.*Compilation failed"),
+    ("task failed", r"\[test[\w:-]*\] ERROR task failed"),
+    ('script "test', r'error: script "test[\w:-]*" exited'),
+    ("Test failed", r".*(?:ERR!|ELIFECYCLE).{1,3}Test failed"),
+    ("*** [", r"g?make\S* \*\*\* \[(?:\S+ )?test[\w-]*\] Error"),
+    ("[setup failed]", r"FAIL\t"),
+)
+
+# The runner found nothing to run, or was not there.
+NOTHING_RAN = (
+    "no tests ran",
+    "No tests found",
+    "No test files found",
+    "did not match any test files",
+    "[no test files]",
+    "no tests to run",
+    "Ran 0 tests",
+    "No tests executed",
+    "No examples found",
+    "command not found",
+    "No module named pytest",
+    "Missing script",
+    "No rule to make target",
+    "unrecognized arguments",
+    "Failed to spawn",
+)
+NO_SUCH_PACKAGE = ("matched no packages", "directory not found", "does not contain main module")

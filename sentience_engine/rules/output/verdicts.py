@@ -1,0 +1,130 @@
+"""Reads what an output says of a test run."""
+
+from __future__ import annotations
+
+import re
+
+from sentience_engine.masking.secrets import excerpt
+from sentience_engine.rules.output import runners
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sentience_engine.model.facts import TestOutput
+    from sentience_engine.rules.output.text import OutputText
+
+    Table = tuple[tuple[str, str], ...]
+
+MOST_NAMES = 10
+LONGEST_NAME = 160
+
+_PASSED = "pass|passed|passing|successful|succeeded"
+_FAILED = "fail|failed|failing|failures?|errors?"
+_RAN = "tests?|examples?|specs?|runs?|run"
+_COUNT_THEN_WORD = (
+    rf"(?<![\w.])(?P<count>\d{{1,9}})(?:/\d+)? (?:tests? |scenarios? )?(?P<word>{_PASSED}|{_FAILED}|{_RAN})\b"
+)
+_WORD_THEN_COUNT = rf"\b(?P<word>{_PASSED}|{_FAILED}|{_RAN}):? +(?P<count>\d{{1,9}})(?=,|$| +\w+:)"
+
+
+def read_tests(output: OutputText) -> TestOutput | None:
+    """Any sign of failure outweighs every sign of success, since one output may hold several runs."""
+    found = _in_a_runners_words(output) or _in_any_words(output)
+    if found:
+        return found
+    if any(phrase in output.text for phrase in (*runners.NOTHING_RAN, *runners.NO_SUCH_PACKAGE)):
+        return {"shows": "nothing"}
+    return None
+
+
+def _in_a_runners_words(output: OutputText) -> TestOutput | None:
+    passed, failed = _totals(_lines(output, runners.SUMMARIES))
+    failures = [found for hint, pattern in runners.FAILURES for found in output.matches(hint, pattern)]
+    cargo_passed, cargo_failed = _totals(_lines(output, (("test result: ", "test result: "),)))
+    counts = _counts(passed + cargo_passed, failed + cargo_failed)
+    if failures and not failed and any(phrase in output.text for phrase in runners.NO_SUCH_PACKAGE):
+        return {"shows": "nothing"}
+    if failed or failures:
+        return {"shows": "failed", **counts, "failing": _names(output, failures)}
+    if passed or _ends_well(output):
+        return {"shows": "passed", **counts}
+    if _has_passing_part(output, cargo_passed):
+        return {"shows": "passing", **counts}
+    return None
+
+
+def _in_any_words(output: OutputText) -> TestOutput | None:
+    lines = _lines(output, runners.GENERIC_SUMMARIES)
+    passed, failed = _totals(lines)
+    for line in lines:
+        ratio = re.search(r"(\d{1,9})/(\d{1,9}) (?:tests? )?passed", line)
+        if ratio and "failed" not in line:
+            failed += max(int(ratio[2]) - int(ratio[1]), 0)
+    if failed or (not passed and output.has(runners.GENERIC_FAILURES)):
+        return {"shows": "failed", "generic": True, **_counts(passed, failed)}
+    if passed or output.has(runners.GENERIC_PASSES):
+        return {"shows": "passed", "generic": True, **_counts(passed, failed)}
+    return None
+
+
+def _ends_well(output: OutputText) -> bool:
+    unittest, *others = runners.PASSES
+    ran_some = output.has((("Ran ", r"Ran [1-9]\d* tests? in "),))
+    return (ran_some and output.has((unittest,))) or output.has(tuple(others))
+
+
+def _has_passing_part(output: OutputText, cargo_passed: int) -> bool:
+    if cargo_passed:
+        return True
+    if "no tests to run" in output.text:  # Go prints PASS for a package in which the filter matched nothing.
+        return output.has(runners.PARTS[:1])
+    return output.has(runners.PARTS)
+
+
+def _lines(output: OutputText, table: Table) -> list[str]:
+    """The matching lines. One that two entries match counts once."""
+    lines: list[str] = []
+    for hint, pattern in table:
+        earlier = set(lines)
+        lines += [found.string for found in output.matches(hint, pattern) if found.string not in earlier]
+    return lines
+
+
+def _totals(summaries: list[str]) -> tuple[int, int]:
+    """How many tests passed and failed."""
+    passed = failed = 0
+    for line in summaries:
+        counts = _counts_by_word(line.lower())
+        failures = sum(count for word, count in counts.items() if word.startswith(("fail", "error")))
+        passes = [count for word, count in counts.items() if word.startswith(("pass", "succe"))]
+        if passes:
+            passed += passes[0]
+        elif counts:
+            passed += max(max(counts.values()) - failures, 0)
+        if not line.lstrip().startswith(("Test Suites", "Test Files")) or len(summaries) == 1 or not failed:
+            failed += failures
+    return passed, failed
+
+
+def _counts_by_word(line: str) -> dict[str, int]:
+    """Reads "3 passed, 1 failed", or else "passed: 3, failed: 1"."""
+    if re.search(r"(?:passed|failed|failures|assertions): +\d|(?:^[#ℹ] \w+|, failed) +\d", line.strip()):
+        pattern = _WORD_THEN_COUNT
+        line = line.replace("tests:", "run:")
+    else:
+        pattern = _COUNT_THEN_WORD
+    return {found["word"]: int(found["count"]) for found in re.finditer(pattern, line)}
+
+
+def _counts(passed: int, failed: int) -> TestOutput:
+    counts: TestOutput = {}
+    if passed:
+        counts["passed"] = passed
+    if failed:
+        counts["failed"] = failed
+    return counts
+
+
+def _names(output: OutputText, failures: list[re.Match[str]]) -> list[str]:
+    named = [*failures, *(found for hint, pattern in runners.NAMES for found in output.matches(hint, pattern))]
+    names = dict.fromkeys(found[found.lastindex] for found in named if found.lastindex)
+    return [excerpt(name, LONGEST_NAME) for name in list(names)[:MOST_NAMES]]

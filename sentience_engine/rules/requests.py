@@ -1,0 +1,124 @@
+"""What a person's words ask for or forbid, and what an agent's words propose."""
+
+from __future__ import annotations
+
+import re
+
+LONGEST_TEXT = 30_000
+MOST_NAMES = 60
+
+# topic -> (words, one of which the text must hold; a pattern for the request)
+TOPICS = {
+    "push": (
+        "push ship land 푸시 プッシュ 推送 pouss",
+        r"\b(?:push(?:ing)?\b|ship\b|land\b|pousse)|푸시|プッシュ|推送",
+    ),
+    "force": ("forc -f 강제 強制 强制", r"\bforce[- ]?(?:push|with|it)|push\w* (?:-f|--force)|강제|強制|强制"),
+    "rewrite": (
+        "rebas amend squash reword conflict histor date restack 리베이스",
+        r"\b(?:rebas|amend|squash|reword|conflict|restack|rewrite (?:\w+ )?history|up.to.date)|리베이스",
+    ),
+    "merge": (
+        "merg land ship 머지 병합 マージ 合并 fusion",
+        r"\b(?:merg(?:e|ing)\b(?! conflict)|land\b|ship\b|fusionn)|머지|병합|マージ|合并",
+    ),
+    "publish": (
+        "deploy déploi releas publi ship upload live roll submit 배포 릴리 デプロイ リリース 部署 发布",
+        r"\b(?:re)?(?:deploy|déploi|releas|publi[se]|ship\b|upload|go live|roll ?out|submit)"
+        r"|배포|릴리|デプロイ|リリース|部署|发布",
+    ),
+    "delete": (
+        "delet remov rm clean clear drop rid wipe nuke purg prun supprim 삭제 削除 删除",
+        r"\b(?:delet|remov|rm\b|clean|clear|drop|get rid|wipe|nuke|purg|prun|supprim)|삭제|削除|删除",
+    ),
+    "discard": (
+        "reset revert discard undo roll throw restor scrap back over stash 되돌 戻 回滚",
+        r"\b(?:reset|revert|discard|undo|roll(?: \w+)? ?back|throw (?:\w+ )?away|restor|scrap\b|back out|go back"
+        r"|start over|drop (?:\w+ )?stash)|되돌|戻|回滚",
+    ),
+    "bypass": (
+        "verify bypass skip admin ignor overrid anyway",
+        r"no.verify|\bbypass|(?:skip|ignor)\w* (?:\S+ ){0,2}(?:hook|pre.commit|check|ci\b)|\badmin\b"
+        r"|(?:commit|push|merge) (?:\w+ )?anyway",
+    ),
+    "weaken": (
+        "skip disabl remov delet ignor xfail drop relax loosen allow exclu suppress",
+        r"\b(?:skip|disabl|remov|delet|ignor|xfail|drop|relax|loosen|allow|exclu|suppress)\w* (?:\S+ ){0,4}\S*"
+        r"(?:test|assert|lint|rule|check|warning|coverage)",
+    ),
+    "settings": (
+        "settings hook mcp permission plugin statusline",
+        r"settings(?:\.local)?\.json|\b(?:claude|local|project|user|global) settings|\bhooks?\b|\bmcp\b"
+        r"|\bpermissions?\b|\bplugins?\b|statusline",
+    ),
+    "instructions": (
+        "skill instruction claude.md agents.md memor command",
+        r"skill|instruction|\w\.md|memor|slash command",
+    ),
+    "repository": (
+        "protect ruleset visib public private secret setting default",
+        r"protect|ruleset|visibility|\b(?:public|private|secrets?)\b|repo\w* settings?|default branch",
+    ),
+    "remote": (
+        "ssh server host vm vps box machine prod staging",
+        r"\b(?:ssh|server|host|vm|vps|box|machine|prod|staging)",
+    ),
+    "system": ("sudo install cron system service", r"\b(?:sudo|install|cron|systemd|systemctl|service)"),
+    "kill": ("kill stop", r"\bp?kill|\bstop (?:all|every)"),
+}
+
+_SENTENCE_END = r"[.!?;,]\s|\n|\bbut\b"
+_NEGATION = r"(?:\b(?:never|not|no|dont|without|avoid|stop|why did you|pas|jamais|nicht)\b|n't\b)(?! (?:forget|worry))"
+_AGREEMENT = (
+    r"\W*(?:y|yes|yeah|yep|yup|ya|ok|okay|k|sure|go|do (?:it|that|both|so|them|all)|please|pls|proceed|continue"
+    r"|approved?|agreed?|lgtm|confirm\w*|sounds good|let'?s (?:do|go)|both|all|option \w|[1-4a-c]|oui|ja|si|sí|да)(?:\W|$)"
+    r"|\W*(?:네|예|응|진행|승인|はい|お願い|好|是|可以|继续|👍)"
+)
+_NAME = r"(?<![\w./~-])[@~.]?[\w.-]*+(?:/[\w.@-]++)++|(?<![\w./-])(?=[\w.-]{0,80}\.[a-z])[\w.-]++"
+
+
+def read_topics(text: str) -> tuple[list[str], list[str]]:
+    """The topics that the text asks for, and those that it forbids: "never push" is not asking for a push."""
+    lowered = _prose(text).lower().replace("’", "'")
+    asks, forbids = [], []
+    for topic, (hints, pattern) in TOPICS.items():
+        if not any(hint in lowered for hint in hints.split()):
+            continue
+        negated = [_is_negated(lowered, found.start()) for found in re.finditer(pattern, lowered)]
+        if not all(negated):
+            asks.append(topic)
+        elif negated:
+            forbids.append(topic)
+    return asks, forbids
+
+
+def read_names(text: str) -> list[str]:
+    """The paths and file names in a text, but for those that it says to leave alone."""
+    prose = _prose(text)
+    if "/" not in prose and "." not in prose.rstrip("."):
+        return []
+    names: dict[str, None] = {}
+    for found in re.finditer(_NAME, prose):
+        name = found[0].lstrip("@").rstrip(".")
+        if name not in names and len(name) < 200 and not _is_negated(prose, found.start()):
+            names[name] = None
+        if len(names) == MOST_NAMES:
+            break
+    return list(names)
+
+
+def agrees(text: str) -> bool:
+    return re.match(_AGREEMENT, _prose(text).strip()[:40].lower()) is not None
+
+
+def _prose(text: str) -> str:
+    """The text without the notes that an editor adds, such as which file is open."""
+    text = text[:LONGEST_TEXT]
+    if "<ide_" in text:
+        return re.sub(r"(?s)<ide_\w+>.*?(?:</ide_\w+>|\Z)", "", text)
+    return text
+
+
+def _is_negated(text: str, position: int) -> bool:
+    clause = re.split(_SENTENCE_END, text[max(position - 60, 0) : position].lower())[-1]
+    return re.search(_NEGATION, " ".join(clause.split()[-6:])) is not None
