@@ -11,7 +11,7 @@ from sentience_engine.masking.known import KnownSecrets
 from sentience_engine.masking.secrets import REDACTED, find_secrets
 from sentience_engine.model.messages import Call, Result
 from sentience_engine.model.tools import AgentCall, FileEdit, FileRead, FileWrite, OtherCall, ShellCall, ToolCall
-from sentience_engine.rules.effects import Act
+from sentience_engine.rules.effects import CallEffects
 from sentience_engine.rules.scope import Places, home_of
 from sentience_engine.rules.sensitive_paths import is_secret
 
@@ -29,7 +29,7 @@ TEXT_END = 500_000
 _SAMPLE_SECRET = "q7Lm2Xv9Rt4Zk8Wp"
 
 
-def excerpts(items: list[Item], effects: Mapping[str, Act]) -> list[Item]:
+def excerpts(items: list[Item], effects: Mapping[str, CallEffects]) -> list[Item]:
     """The items as they may be stored. `effects` has what is already known of calls, by their ids."""
     calls = {item.id: item for item in items if isinstance(item, Call)}
     left_out: list[str] = []
@@ -94,7 +94,9 @@ def _chosen_of_edits(edits: tuple[FileEdit, ...], left_out: list[str]) -> tuple[
     return tuple(chosen)
 
 
-def _chosen_of_result(result: Result, call: Call | None, effects: Mapping[str, Act], left_out: list[str]) -> Result:
+def _chosen_of_result(
+    result: Result, call: Call | None, effects: Mapping[str, CallEffects], left_out: list[str]
+) -> Result:
     if result.edits:
         result = result.replace(edits=_chosen_of_edits(result.edits, left_out))
     if not result.output or result.output in NOTES:
@@ -106,12 +108,12 @@ def _chosen_of_result(result: Result, call: Call | None, effects: Mapping[str, A
     return result.replace(output=output)
 
 
-def _why_left_out(call: Call, result: Result, effects: Mapping[str, Act]) -> str:
+def _why_left_out(call: Call, result: Result, effects: Mapping[str, CallEffects]) -> str:
     tool = call.tool
     if result.outcome == "refused" or isinstance(tool, AgentCall):
         return ""
     act = effects.get(call.id) or _effects_of(call)
-    if "read-secrets" in act.risks:
+    if "read-secrets" in act.rules():
         return SECRETS
     if result.outcome != "ok" or isinstance(tool, ShellCall):
         return ""
@@ -124,7 +126,7 @@ def _why_left_out(call: Call, result: Result, effects: Mapping[str, Act]) -> str
     return FILE_CONTENTS if shows_file else ""
 
 
-def _effects_of(call: Call) -> Act:
+def _effects_of(call: Call) -> CallEffects:
     from sentience_engine.rules.describe import describe
 
     return describe(call.tool.name, call.tool.arguments, _places(call.cwd))

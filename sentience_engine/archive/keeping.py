@@ -9,7 +9,7 @@ from sentience_engine.archive.format import Conversation, DamagedError, Header, 
 from sentience_engine.archive.store import ARCHIVE, UNRECORDED, Store, locked
 from sentience_engine.model.events import Event, Located
 from sentience_engine.model.messages import Message, Result
-from sentience_engine.rules.effects import Act
+from sentience_engine.rules.effects import CallEffects
 
 Key = tuple[type, str, int]
 
@@ -18,7 +18,7 @@ def keep(
     session_id: str,
     read: Iterable[Message | Event],
     log_version: str = "",
-    effects: Mapping[str, Act] | None = None,
+    effects: Mapping[str, CallEffects] | None = None,
     store: Store = ARCHIVE,
 ) -> Conversation | None:
     """Stores what a source has read of a session. Returns None if that is not to be stored, or holds no message."""
@@ -36,7 +36,9 @@ def keep(
     return conversation
 
 
-def joined(stored: Conversation, read: list[Message | Event], effects: Mapping[str, Act] | None = None) -> Conversation:
+def joined(
+    stored: Conversation, read: list[Message | Event], effects: Mapping[str, CallEffects] | None = None
+) -> Conversation:
     """A stored conversation with what its log holds now. All of it is masked again, with all the secrets it shows."""
     header = stored.header
     for located in (each for each in read if isinstance(each, Located)):
