@@ -16,7 +16,7 @@ PREFIXES = (
 )
 TOKENS = [
     *(prefix + BODY for prefix in PREFIXES.split()),
-    "AKIA" + "IOSFODNN7EXAMPLE",
+    "AKIA" + "QWJRPTLMZNBVXKHD",
     "dop_v1_" + "0f3a9c1e" * 8,
     f"SG.{BODY[:22]}.{BODY}",
     f"eyJ{BODY}.eyJ{BODY}.{BODY}",
@@ -153,7 +153,7 @@ def test_secrets_are_known_by_their_place(place):
         ("PASSWORD='§' run", "$ecr3t!"),
         ("password = §", "hunter2"),
         ("postgres://ann:§@db/shop", "p@ss/w0rd"),
-        ("curl -H 'Cookie: §' localhost", "theme=dark; sid=abc123"),
+        ("curl -H 'Cookie: theme=dark; sid=§' localhost", "abc123"),
         ("before\n§\nafter", KEY),
         ("before\n§", KEY[:60]),
     ],

@@ -1,0 +1,121 @@
+"""Secrets that are known by their own shape, wherever they stand."""
+
+from __future__ import annotations
+
+from sentience_engine.masking.scanning import ALPHANUMERIC, Hints, Secret, compiled
+from sentience_engine.masking.values import JUDGED_LENGTH, PRIVATE_KEY, is_phrase, looks_random
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_BODY = r"[\w-]{16,}+"
+_DOTTED = r"[\w-]{16,}+(?:\.[\w-]{6,}+)*+"
+_BASE64 = r"[\w+/=-]{20,}+"
+_HEX = r"[a-fA-F0-9]{32,}+(?![\w-])"
+# The kind, its prefixes, and what follows a prefix.
+_SHAPES = (
+    ("GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"\w{16,}+"),
+    ("GitLab token", "glpat- gldt- glrt- glptt- glcbt-", r"[\w-]{16,}+(?:\.\w+\.\w+)?"),
+    ("Anthropic key", "sk-ant-", _BODY),
+    ("OpenAI key", "sk-proj- sk-svcacct- sk-admin-", _BODY),
+    ("Stripe key", "sk_live_ sk_test_ rk_live_ rk_test_ whsec_", r"[A-Za-z0-9+/=]{16,}+"),
+    ("AWS key", "AKIA ASIA ABIA", r"[A-Z0-9]{16,}+(?![a-z])"),
+    ("Google key", "AIza ya29. GOCSPX-", _DOTTED),
+    ("Slack token", "xox", r"[a-z](?:\.xox[a-z])?-[\w-]{16,}+"),
+    ("Slack token", "xapp-", _BODY),
+    ("JSON web token", "eyJ", r"[\w-]{8,}+(?:\.[\w-]++){1,4}"),
+    ("npm token", "npm_", r"[A-Za-z0-9]{24,}+"),
+    ("PyPI token", "pypi-Ag", _BODY),
+    ("Hugging Face token", "hf_", r"[A-Za-z0-9]{30,}+"),
+    ("SendGrid key", "SG.", r"[\w-]{16,64}+\.[\w-]{16,}+"),
+    ("Vault token", "hvs. hvb.", r"[\w-]{24,}+"),
+    ("Docker token", "dckr_", r"[op]at_[\w-]{20,}+"),
+    ("Telegram token", ":AA", r"[\w-]{30,}+"),
+    ("token", "dop_v1_ doo_v1_ shpat_ shpss_ shpca_ dapi", _HEX),
+    ("token", "sntrys_ sntryu_ glsa_ glc_ ATATT ATBB fm2_ ABSK", _BASE64),
+    ("token", "dp.", r"(?:pt|st|sa|ct)\.(?:[a-z_]{1,20}\.)?[A-Za-z0-9]{30,}+"),
+    ("token", "sbp_ ntn_ figd_ nfp_ tskey- sq0atp- sq0csp- rubygems_ pscale_ pul- bkua_ dckr_pat_", _BODY),
+    ("API key", "gsk_ r8_ lin_api_ lsv2_ sb_secret_ xai- pplx- tvly- PMAK- NRAK- nvapi- pcsk_ phx_ xkeysib-", _BODY),
+    (PRIVATE_KEY, "AGE-SECRET-KEY-", _BODY),
+    (PRIVATE_KEY, "LS0tLS1CRUdJTi", r"\w{0,20}(?:UFJJVkFURSBLRV|BSSVZBVEUgS0VZ|QUklWQVRFIEtFW)[\w+/=]++"),
+)
+# Ordinary names begin like these too, so the rest has to look random.
+_COMMON_SHAPES = (
+    ("API key", "sk- sk_", _BODY),
+    ("API key", "re_", r"[A-Za-z0-9]{8}_[A-Za-z0-9]{20,}+"),
+    ("API key", "key-", r"[a-z0-9]{32}(?![\w.-])"),
+    ("token", "secret_ pat_", r"[A-Za-z0-9]{30,}+"),
+)
+_PREFIXES = {
+    prefix.lower(): (prefix, kind, rest)
+    for kind, prefixes, rest in _SHAPES + _COMMON_SHAPES
+    for prefix in prefixes.split()
+}
+_COMMON = " ".join(prefixes for _, prefixes, _ in _COMMON_SHAPES).split()
+_SHORTEST = 19
+_KEY_HINT = "private key"
+HINTS = (*_PREFIXES, _KEY_HINT)
+
+# A word also starts after an escape that is spelled out (\n, %3D, [32m), or after a short option.
+_WORD_START = r"(?:\\[nrt]|%[0-9A-F]{2}|\\u[0-9a-f]{4}|[\[;]\d{0,3}[mK]|\s-[a-z])$"
+
+# Between the lines of a key there may be quotes, line numbers or a spelled-out line break.
+_GAP = r"(?:\\+[nr]|[^A-Za-z]){0,60}+"
+_KEY_LINE = r"(?=(?:[a-z0-9+/]{0,40}+[A-Z]){4})[A-Za-z0-9+/=]{16,}+"
+_KEY_END = r"END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+_KEY = (
+    r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+    rf"(?:{_GAP}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{0,100}}+){{0,4}}+"
+    rf"(?:{_GAP}{_KEY_LINE})++(?:(?:{_GAP}[A-Za-z0-9+/=]{{1,80}}+){{0,3}}?{_GAP}{_KEY_END})?"
+)
+_LONGEST_KEY = 13_000
+
+
+def find(text: str, hints: Hints) -> Iterator[Secret]:
+    if _KEY_HINT in hints and "PRIVATE KEY" in text:
+        yield from _private_keys(text)
+    for hint in hints.keys() & _PREFIXES.keys():
+        prefix, kind, rest = _PREFIXES[hint]
+        done = 0
+        for start in hints[hint]:
+            if start < done or not _starts_token(text, start, prefix):
+                continue
+            found = compiled(rest).match(text, start + len(prefix))
+            if not found:
+                continue
+            done = found.end()
+            if prefix.startswith(":"):  # a bot's number comes first
+                start = max(start - 12, 0) + len(text[max(start - 12, 0) : start].rstrip("0123456789"))
+            if _is_token(prefix, found[0][:JUDGED_LENGTH]):
+                yield start, done, kind
+
+
+def _starts_token(text: str, start: int, prefix: str) -> bool:
+    if not text.startswith(prefix, start) or " " in text[start : start + _SHORTEST]:
+        return False
+    before = text[max(start - 8, 0) : start]
+    if prefix.startswith(":"):
+        return len(before) == 8 and before.isdigit()
+    if not before or before[-1] not in ALPHANUMERIC:
+        return prefix != "eyJ" or not before.endswith(("-", "_")) or before.endswith(":-")
+    if len(prefix) > 3 and prefix.endswith(("_", "-")) and prefix not in _COMMON:
+        return True
+    return any(sign in before for sign in "\\%[;-") and bool(compiled(_WORD_START).search(before))
+
+
+def _is_token(prefix: str, rest: str) -> bool:
+    if prefix in _COMMON:
+        return any(map(looks_random, [rest, *rest.split("-")]))
+    return not is_phrase(rest)
+
+
+def _private_keys(text: str) -> Iterator[Secret]:
+    for found in compiled(_KEY).finditer(text):
+        yield found.start(), found.end(), PRIVATE_KEY
+    # The header may have been cut off, or each line may stand behind a file's name.
+    for end in compiled(f"-----{_KEY_END}").finditer(text):
+        start = max(end.start() - _LONGEST_KEY, text.rfind("-----", 0, end.start()), 0)
+        for line in compiled(r"[A-Za-z0-9+/]++=*+").finditer(text, start, end.start()):
+            if (len(line[0]) >= 40 and looks_random(line[0][:JUDGED_LENGTH])) or line[0].endswith("=="):
+                yield line.start(), line.end(), PRIVATE_KEY
