@@ -45,7 +45,7 @@ _CODE = (
     r"[(\[{*&!]|#$|[A-Za-z_][\w.,:?!]*[(\[]|(?:null|true|false),"
     r"|(?:self|this|os|process|args|config|settings|var|env|local|data)\."
 )
-_VARIABLE = r"[A-Za-z_]+\d{0,2}[!?]?|[a-z_]+\d?(?:(?:\??\.|::|->)[A-Za-z_]\w*)++[!?]?"
+_VARIABLE = r"[A-Za-z_]+\d{0,2}[!?]?|[A-Za-z_]+\d?(?:(?:\??\.|::|->)[A-Za-z_]\w{0,35}+)++[!?]?"
 _REMARKS = (
     "a an the in not now too still also always never only just set reset sent empty blank wrong right correct bad good "
     "incorrect valid invalid weak strong short long safe fine ok okay there here shown hidden kept unknown unset what "
@@ -73,7 +73,7 @@ def find(text: str, hints: Hints) -> Iterator[Secret]:
 
 def _may_have_value(rest: str) -> bool:
     """Rules out a name that ends the text or is a folder's, with no pattern."""
-    return rest.lstrip(_NAME_CHARACTERS)[:1] not in "/;\n"
+    return rest.lstrip(_NAME_CHARACTERS)[:1] not in "/;"
 
 
 def _secret_after(text: str, hint_start: int) -> Secret | None:
@@ -87,7 +87,12 @@ def _secret_after(text: str, hint_start: int) -> Secret | None:
         name = name.removeprefix("n")
     kind = kind_of(name)
     ends_path_or_sentence = lead.endswith("/") or name.endswith(".")
-    if kind is None or lead.endswith(("::", "did:")) or (ends_path_or_sentence and not link["assigned"]):
+    if (
+        kind is None
+        or lead.endswith(("::", "did:"))
+        or "arn:aws" in lead.rpartition(" ")[2]
+        or (ends_path_or_sentence and not link["assigned"])
+    ):
         return None
     if kind == UNSURE and lead.lower().endswith(("api ", "secret ", "access ", "license ", "my ")):
         kind = names.API_KEY
@@ -187,11 +192,13 @@ class _Named:
             return True
         if self.value.isidentifier() and kind_of(self.value) and self.value.endswith(("Key", "Token", "Secret")):
             return False
-        if looks_random(self.value):
-            return True
-        if compiled(_VARIABLE).fullmatch(self.value):
+        if compiled(_VARIABLE).fullmatch(self.value) and ("." in self.value or not looks_random(self.value)):
             return self._is_word_secret()
-        return (self.kind == PASSWORD and "=" in self.link[0]) or looks_like_password(self.value)
+        return (
+            (self.kind == PASSWORD and "=" in self.link[0])
+            or looks_like_password(self.value)
+            or looks_random(self.value)
+        )
 
     def _is_quoted_secret(self) -> bool:
         if self.value.startswith((" ", ")", ",", ";", "+", "\\n")):  # `grep "password=" file` closes a quote

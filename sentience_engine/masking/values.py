@@ -11,12 +11,15 @@ JUDGED_LENGTH = 200
 _REFERENCE = (
     r"\$(?:[({]|[A-Za-z_]*\d?$|[A-Z_][A-Z0-9_]*\b|[a-z]+_\w+$|env:|[a-z]+(?:->|\[))|%\w+%$|(?:%[a-z]\W*)+$|%\(|#\{"
     r"|\{\{|\{[\w.\[\]'()]*\}?$|<[^<>]+>$|<%|@@|__\w+__$|-----BEGIN$|(?i:\[?redacted)|(?:op|vault|env|file|ssm|arn):|env\("
-    r"|~/|\.\.?/|/[a-z]+/|[a-z]+://"
+    r"|~/|\.\.?/|/[a-z]+/|[a-z]+://|[~^>=v]{0,2}\d{1,3}\.\d{1,3}\.[\dx]{1,3}(?:$|[- ])"
 )
 _PLACEHOLDER = (
     r"(?<![a-z])your|x{4}|xxx$|placeholder|redacted|change.?(?:me|this|it)|replace.?(?:me|with)|\.\.\.|\*\*\*|[…•]"
 )
-_MADE_UP = r"example|dummy|fake|sample|(?<![a-z])test|test(?![a-z])|demo|mock|fixture|invalid|wrong|not.?(?:a.?)?real|[_-]here$"
+_MADE_UP = (
+    r"example|dummy|fake|sample|(?<![a-z])test|test(?![a-z])|demo|mock|fixture|invalid|wrong|not.?(?:a.?)?real"
+    r"|[_-]here$"
+)
 _STOCK = (
     "password passwd passphrase pass pwd secret token key api access refresh auth bearer client admin root user guest "
     "postgres mysql redis mongo minio rabbitmq development dev local default secure insecure strong super very some "
