@@ -4,6 +4,8 @@ import os
 import subprocess
 from contextlib import suppress
 
+from sentience_engine.system.control_characters import STAND_INS
+
 PATIENCE_SECONDS = 2
 # Each with the variable that shows it has somewhere to copy to.
 PROGRAMS = [
@@ -13,6 +15,12 @@ PROGRAMS = [
     ("DISPLAY", "xsel --clipboard --input"),
     ("", "pbcopy"),
 ]
+_PASTEABLE = {**STAND_INS, 0x09: "\t", 0x0A: "\n"}
+
+
+def pasteable(text: str) -> str:
+    """With control characters made visible. Pasted raw, an escape could end a bracketed paste and run what follows."""
+    return text.replace("\r\n", "\n").translate(_PASTEABLE)
 
 
 def copy(text: str) -> None:
@@ -22,7 +30,7 @@ def copy(text: str) -> None:
             with suppress(OSError, subprocess.TimeoutExpired):
                 subprocess.run(
                     command.split(),
-                    input=text.encode(errors="replace"),
+                    input=pasteable(text).encode(),
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,
                     timeout=PATIENCE_SECONDS,

@@ -29,6 +29,13 @@ def test_only_programs_with_somewhere_to_copy_to_are_run(programs, tmp_path, mon
     assert {path.stem: path.read_text("utf-8") for path in tmp_path.glob("*.got")} == {"pbcopy": TEXT, "wl-copy": TEXT}
 
 
+def test_no_control_character_reaches_a_clipboard(programs, tmp_path):
+    (tmp_path / "pbcopy").write_text(f'#!/bin/sh\n{programs["cat"]} > "$0.got"\n')
+    (tmp_path / "pbcopy").chmod(0o700)
+    clipboard.copy("ls\t\x1b[201~\rpwd\x9b\u202e\ud83d\r\n")
+    assert (tmp_path / "pbcopy.got").read_bytes().decode() == "ls\t␛[201~␍pwd\ufffd\ufffd\ufffd\n"
+
+
 def test_tmux_takes_the_text_with_its_default_settings(programs, tmp_path, monkeypatch):
     if not programs["tmux"]:
         pytest.skip("needs tmux")
