@@ -52,7 +52,9 @@ class Settings:
         self.ollama_url = self._take("llm.ollama.baseUrl", _ADDRESS, "http://localhost:11434")
         self.ollama_model = self._take("llm.ollama.completionModel", _TEXT, "qwen3:4b")
         self.ollama_embedder = self._take("llm.ollama.embeddingModel", _TEXT, "qwen3-embedding:0.6b")
-        self.bedrock_region = self._take("llm.bedrock.region", _TEXT, "us-east-1")
+        # boto3 reads only the second variable. With neither, the AWS profile names the region.
+        aws_region = os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION") or None
+        self.bedrock_region = self._take("llm.bedrock.region", _TEXT, aws_region)
         self.bedrock_profile: str | None = self._take("llm.bedrock.profile", _TEXT, None)
         self.bedrock_model: str | None = self._take("llm.bedrock.completionModel", _TEXT, None)
         self.bedrock_embedder = self._take("llm.bedrock.embeddingModel", _TEXT, "amazon.titan-embed-text-v2:0")

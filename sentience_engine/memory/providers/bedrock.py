@@ -33,6 +33,8 @@ class Client(LanguageModel):
         retries = {"mode": "standard", "total_max_attempts": 3 if self.deadline is None else 1}
         config = Config(connect_timeout=min(seconds, 10), read_timeout=seconds, retries=retries)
         session = boto3.Session(profile_name=self.settings.bedrock_profile, region_name=self.settings.bedrock_region)
+        if not session.region_name:
+            raise ProviderError("no AWS region is set: set llm.bedrock.region, AWS_REGION or your AWS profile's region")
         return session.client("bedrock-runtime", config=config)
 
     def complete(self, instruction: str, text: str, schema: dict[str, Any]) -> str:

@@ -114,14 +114,49 @@ def test_a_real_ollama_speaks_the_protocol():
 
 
 @pytest.fixture
-def bedrock(monkeypatch):
-    stub = pytest.importorskip("botocore.stub")
+def aws(monkeypatch, tmp_path):
+    """Dummy credentials, no region, and two profiles."""
+    pytest.importorskip("boto3")
     for name in [name for name in os.environ if name.startswith("AWS_")]:
         monkeypatch.delenv(name)
     for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
         monkeypatch.setenv(name, "testing")
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
-    configure(llm={"provider": "bedrock", "bedrock": {"completionModel": "a-model"}})
+    keys = "aws_access_key_id = testing\naws_secret_access_key = testing\n"
+    config = tmp_path / "aws-config"
+    config.write_text(f"[profile work]\nregion = eu-west-3\n{keys}[profile home]\nregion = ap-south-1\n{keys}")
+    monkeypatch.setenv("AWS_CONFIG_FILE", str(config))
+    monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", os.devnull)
+
+
+@pytest.mark.parametrize(
+    ("settings", "variables", "region"),
+    [
+        ({}, {"AWS_REGION": "eu-central-1", "AWS_DEFAULT_REGION": "us-west-2"}, "eu-central-1"),
+        ({}, {"AWS_REGION": "", "AWS_DEFAULT_REGION": "us-west-2", "AWS_PROFILE": "work"}, "us-west-2"),
+        ({}, {"AWS_PROFILE": "work"}, "eu-west-3"),
+        ({"profile": "home"}, {"AWS_PROFILE": "work"}, "ap-south-1"),
+        ({"region": "ca-central-1"}, {"AWS_REGION": "eu-central-1", "AWS_PROFILE": "work"}, "ca-central-1"),
+    ],
+)
+def test_bedrock_uses_the_region_that_the_user_chose(aws, monkeypatch, settings, variables, region):
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    configure(llm={"provider": "bedrock", "bedrock": settings})
+    assert provider_for(load_settings()).runtime.meta.endpoint_url == f"https://bedrock-runtime.{region}.amazonaws.com"
+
+
+def test_bedrock_guesses_no_region(aws):
+    configure(llm={"provider": "bedrock"})
+    with pytest.raises(SentienceError, match="no AWS region is set"):
+        provider_for(load_settings()).embed("A test.")
+
+
+@pytest.fixture
+def bedrock(aws):
+    from botocore import stub
+
+    configure(llm={"provider": "bedrock", "bedrock": {"completionModel": "a-model", "region": "eu-west-1"}})
     provider = provider_for(load_settings())
     sent = []
     provider.runtime.meta.events.register("provide-client-params.*.*", lambda params, **_: sent.append(dict(params)))
