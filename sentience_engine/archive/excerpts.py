@@ -47,11 +47,12 @@ def excerpts(items: list[Item], effects: Mapping[str, CallEffects]) -> list[Item
 def _masked(items: list[Item], left_out: Iterable[str]) -> list[Item]:
     """A secret is masked all through the session, even if only a text that is left out gave it away."""
     texts = list(dict.fromkeys(texts_in(items)))
-    known = KnownSecrets()
-    for text in (*left_out, *texts):
-        known.learn(text)
-    masked = {text: _storable(_ends(known.mask(text), TEXT_END)) for text in texts}
-    return with_texts(items, masked.__getitem__)
+    masked = KnownSecrets().mask_all(texts, only_learn=left_out)
+    changed = {}
+    for text, safe in zip(texts, masked, strict=True):
+        if (kept := _storable(_ends(safe, TEXT_END))) != text:
+            changed[text] = kept
+    return with_texts(items, lambda text: changed.get(text, text)) if changed else items
 
 
 def _chosen_of_tool(tool: ToolCall, left_out: list[str]) -> ToolCall:
@@ -62,7 +63,8 @@ def _chosen_of_tool(tool: ToolCall, left_out: list[str]) -> ToolCall:
 
 def _without_named_secrets(value: Any, left_out: list[str]) -> Any:
     """Masks the arguments that only their names give away, as in {"password": "…"}."""
-    pending = [kept := with_texts(value, str)]
+    kept = with_texts(value, str)  # a copy
+    pending = [kept]
     while pending:
         container = pending.pop()
         if isinstance(container, list):
@@ -154,4 +156,8 @@ def _ends(text: str, length: int) -> str:
 
 def _storable(text: str) -> str:
     """A log may hold half of a surrogate pair, which UTF-8 cannot."""
-    return text if text.isascii() else text.encode(errors="replace").decode()
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return text.encode(errors="replace").decode()
+    return text
