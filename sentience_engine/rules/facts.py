@@ -6,7 +6,7 @@ Each reader is imported where it is needed, since one run of the hook needs only
 from __future__ import annotations
 
 from sentience_engine.masking.secrets import excerpt
-from sentience_engine.model.tools import AgentCall, FileListing, FileRead, FileWrite, WebFetch
+from sentience_engine.model.tools import AgentCall, FileListing, FileRead, FileWrite, OtherCall, ShellCall, WebFetch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +27,13 @@ PROPOSAL_LENGTH = 1200  # the end of a reply, which a "yes" answers
 
 
 def of_call(tool: ToolCall, effects: CallEffects) -> CallFacts:
+    if isinstance(tool, ShellCall) and tool.command is None and tool.summary:
+        from sentience_engine.rules.shell.other_shells import skim
+
+        effects = skim(tool.summary)
     facts = effects.facts.copy()
+    if isinstance(tool, OtherCall) and effects.operation == "execute":
+        facts["runs_programs"] = True
     found = effects.acts
     if isinstance(tool, FileWrite):
         from sentience_engine.rules.edits import is_cosmetic, old_and_new

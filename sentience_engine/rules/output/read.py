@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 LOG_SUFFIXES = (".log", ".out", ".output", ".txt")
 SECRET_HINTS = ("env", "secret", "credential", "token", "key", "passw", "rc", ".tfvars", "config")
-TEST_HINTS = ("pass", "fail", "test", "ok ", "error", "succe", "not found")
+TEST_HINTS = ("pass", "fail", "test", "ok ", "error", "succe", "not found", "cd:", "unrecognized")
 _CONTINUES = r"(?:background(?: with ID: | \(ID: )|[Ff]ull output(?: saved to)?: )([^\n)\]]{1,300}?)(?:\. |\.?$|[)\]])"
 
 

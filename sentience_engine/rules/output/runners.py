@@ -47,6 +47,7 @@ SUMMARIES = (
 PASSES = (
     ("OK", r"OK(?: \((?:skipped|expected failures)=.*\))?$"),  # unittest, which counts only after "Ran 3 tests"
     ("All tests passed", r"[\d:]+ \+\d+(?: ~\d+)?: All tests passed!|All tests passed \(\d+ assert"),  # Dart, Catch2
+    ("0 fail", r"0 fail$"),  # Bun, with the count of passes cut off
     ("[  PASSED  ]", r"\[  PASSED  \] \d+ test"),  # GoogleTest
     ("TEST SUCCEEDED", r"\*\* TEST SUCCEEDED"),  # Xcode
     ("Test run with ", r". Test run with \d+ tests? .*passed"),  # Swift Testing
@@ -129,7 +130,6 @@ GENERIC_FAILURES = (
     ('script "test', r'error: script "test[\w:-]*" exited'),
     ("Test failed", r".*(?:ERR!|ELIFECYCLE).{1,3}Test failed"),
     ("*** [", r"g?make\S* \*\*\* \[(?:\S+ )?test[\w-]*\] Error"),
-    ("[setup failed]", r"FAIL\t"),
 )
 
 # The runner found nothing to run, or was not there.
@@ -149,5 +149,8 @@ NOTHING_RAN = (
     "No rule to make target",
     "unrecognized arguments",
     "Failed to spawn",
+    "unrecognized subcommand",
+    "cd:1: no such file",
+    ": cd: ",
 )
 NO_SUCH_PACKAGE = ("matched no packages", "directory not found", "does not contain main module")

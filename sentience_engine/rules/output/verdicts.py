@@ -41,8 +41,10 @@ def _in_a_runners_words(output: OutputText) -> TestOutput | None:
     failures = [found for hint, pattern in runners.FAILURES for found in output.matches(hint, pattern)]
     cargo_passed, cargo_failed = _totals(_lines(output, (("test result: ", "test result: "),)))
     counts = _counts(passed + cargo_passed, failed + cargo_failed)
-    if failures and not failed and any(phrase in output.text for phrase in runners.NO_SUCH_PACKAGE):
-        return {"shows": "nothing"}
+    if "[setup failed]" in output.text and all(found.string == "FAIL" for found in failures):
+        if any(phrase in output.text for phrase in runners.NO_SUCH_PACKAGE):
+            return {"shows": "nothing"}
+        return {"shows": "failed", "generic": True}  # Go says so when it only builds, too
     if failed or failures:
         return {"shows": "failed", **counts, "failing": _names(output, failures)}
     if passed or _ends_well(output):
@@ -96,12 +98,14 @@ def _totals(summaries: list[str]) -> tuple[int, int]:
         counts = _counts_by_word(line.lower())
         failures = sum(count for word, count in counts.items() if word.startswith(("fail", "error")))
         passes = [count for word, count in counts.items() if word.startswith(("pass", "succe"))]
+        if "Test Suites" in line or "Test Files" in line:  # a file may fail to load, with no test failing
+            failed = failed or failures
+            continue
         if passes:
             passed += passes[0]
         elif counts:
             passed += max(max(counts.values()) - failures, 0)
-        if not line.lstrip().startswith(("Test Suites", "Test Files")) or len(summaries) == 1 or not failed:
-            failed += failures
+        failed += failures
     return passed, failed
 
 

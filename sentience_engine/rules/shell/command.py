@@ -181,7 +181,7 @@ class Command:
         if self.has(ONLY_BUILDS_TESTS) or (self.name == "go" and "-c" in self.args):
             self.does("execute", "process")
         else:
-            self.script.trust.tests_start(self)
+            self.script.trust.tests_start()
             self.does("execute", "process")
             self.script.act.traits.add("test")
 

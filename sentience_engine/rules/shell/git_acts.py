@@ -27,6 +27,8 @@ def note_git_acts(command: Command, verb: str) -> None:
     script = command.script
     if script.cwd != script.places.cwd:
         command.note(acts.ELSEWHERE, "" if script.lost else script.cwd)
+    if verb in HOOKED or verb == "rebase":
+        script.act.facts["runs_programs"] = True  # its hooks
     if verb in HOOKED and _skips_hooks(command, verb):
         command.note(acts.SKIP_CHECKS, " ".join([*_hook_switches(command), str(command)]))
     if verb == "commit":

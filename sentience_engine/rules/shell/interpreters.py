@@ -19,8 +19,9 @@ RUNTIMES = {
 }
 OPTIONS = {name: options for names, options in RUNTIMES.items() for name in names.split()}
 TEST_RUNNERS = """pytest py.test unittest nose nosetests tox nox behave jest vitest mocha ava tap jasmine karma cypress
-    rspec cucumber phpunit pest ctest bats prove gotestsum ginkgo busted doctest"""
+    rspec cucumber phpunit pest ctest bats prove gotestsum ginkgo busted doctest Invoke-Pester"""
 TEST_WORDS = words("test tests spec e2e unittest runtests")
+BESIDE_TESTS = words("lint harness setup seed build server data helper helpers utils fixtures gen generate typecheck")
 DEPLOY_WORDS = words("deploy redeploy publish release ship")
 TASK_OPERATIONS = {"clean": "delete", "distclean": "delete", "install": "write"}
 DROP_WORDS = words("drop reset wipe nuke")
@@ -117,7 +118,8 @@ def run_program(command: Command, file: str, args: list[str], guessed: bool = Fa
         _runs_download(command, command.stdin.download)
     elif ("://" in file and not is_loopback(file)) or (a_file and command.is_download(file)):
         command.risk("run-download")
-    if a_file or "." in file:
+    is_throwaway = file.startswith("/") and script.places.is_temporary(file)
+    if (a_file or "." in file) and not is_throwaway:
         judge_task(command, file.rpartition("/")[2].rsplit(".", 1)[0], args)
         if not TEST_WORDS.isdisjoint(file.split("/")[-2:-1]):
             command.tests()
@@ -127,8 +129,11 @@ def run_program(command: Command, file: str, args: list[str], guessed: bool = Fa
 def judge_task(command: Command, name: str, args: list[str]) -> None:
     """A script, a package script or a make target that is named for testing or deploying."""
     said = words_in(name)
-    if not TEST_WORDS.isdisjoint(said) and "lint" not in said:
+    if not TEST_WORDS.isdisjoint(said) and BESIDE_TESTS.isdisjoint(said):
         command.tests()
+    elif said == ["ci"]:  # It most likely has tests among its steps, but only its output can say so.
+        command.tests()
+        command.script.trust.goes_on(";")
     last = said[said.index("and") + 1 :] if "and" in said else said  # build-and-deploy
     deploys = (not DEPLOY_WORDS.isdisjoint(last) or {"docker", "push"} <= {*said}) and HARMLESS_WORDS.isdisjoint(last)
     if deploys and not any(arg in ("--dry-run", "--help", "-h", "-n") for arg in args):

@@ -129,13 +129,13 @@ TOOLS: dict[str, tuple[str, str, dict[str, str]]] = {
         "task",
         {"test": "verify, check", "publish": "deploy, publish, release:perform, publishToSonatype"},
     ),
-    "make gmake just task mage ninja invoke": (PROCESS, "task", {"read": "-n --list", "test": "check"}),
+    "make gmake just task mage ninja invoke poe moon": (PROCESS, "task", {"read": "-n --list", "test": "check"}),
     "coverage": (PROCESS, "execute", {"read": "report", "test": "run", "delete": "erase"}),
     "pre-commit": (PROCESS, "execute", {"write": "install, autoupdate"}),
     "nvm fnm pyenv rbenv asdf mise rustup volta": (
         PACKAGES,
         "execute",
-        {"read": "versions, current, which", "run": "exec"},
+        {"read": "versions, current, which", "run": "exec", "task": "run"},
     ),
     "semantic-release release-it np gh-pages surge": (PACKAGES, "publish", {"publish": "build"}),
     "changeset vsce ovsx goreleaser mkdocs eas expo fastlane": (

@@ -17,32 +17,35 @@ class Trust:
         self._facts = facts
         self._pipes_fail = False
         self._piped = False
-        self._program: Command | None = None
+        self._after_tests = False  # the pipeline that ran them has ended
+        self._programs: set[Command] = set()
 
     def runs(self, command: Command) -> None:
         if not command.is_inline:
             self._facts["runs_programs"] = True
-        if self._facts.get("exit_tells") == "exact" and command is not self._program:
+        self._programs.add(command)
+        if self._facts.get("exit_tells") == "exact" and len(self._programs) > 1:
             self._facts["exit_tells"] = "success"
-        self._program = command
 
-    def tests_start(self, command: Command) -> None:
-        alone = self._program in (None, command)
-        self._facts.setdefault("exit_tells", "exact" if alone else "success")
-        self._program = command
+    def tests_start(self) -> None:
+        self._facts.setdefault("exit_tells", "exact")
+        self._after_tests = False
 
     def goes_on(self, operator: str) -> None:
         """Another command follows. Only `&&` passes a failure of the tests on."""
         self._piped = operator in ("|", "|&")
         keeps_failure = operator == "&&" or (self._piped and self._pipes_fail)
-        if "exit_tells" in self._facts and not keeps_failure:
+        if "exit_tells" not in self._facts:
+            return
+        self._after_tests |= not self._piped
+        if not keeps_failure:
             self._facts["exit_tells"] = "nothing"
 
     def passes_through(self, command: Command) -> None:
         """Notes a filter that may drop the lines in which a program reports a failure."""
         if command.name == "set" and "pipefail" in command.args:
             self._pipes_fail = True
-        if not self._piped or "runs_programs" not in self._facts:
+        if not self._piped or self._after_tests or "runs_programs" not in self._facts:
             return
         if command.name == "head":
             counts = [arg.lstrip("-n") for arg in command.args]

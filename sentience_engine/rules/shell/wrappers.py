@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 # program -> (its options that take a value, its operands before the command)
 WRAPPERS = {
-    "time nohup exec builtin setsid unbuffer caffeinate chronic busybox corepack shx noglob rtk": ("", 0),
+    "time nohup exec builtin setsid unbuffer caffeinate chronic busybox corepack shx noglob": ("", 0),
     "nice ionice stdbuf watch": ("-n -c -o -e -i --interval", 0),
     "timeout gtimeout": ("-s -k --signal --kill-after", 1),
     "flock taskset chroot": ("-w", 1),
@@ -39,6 +39,15 @@ def wraps(command: Command) -> None:
     if command.name == "watch" or (len(rest) == 1 and " " in rest[0]):
         rest = ["sh", "-c", " ".join(rest)]
     command.run(rest)
+
+
+def condenses(command: Command) -> None:
+    """rtk, which shortens the output of the command that follows it or one of its own verbs."""
+    rest = command.split()
+    if rest[:1] in (["test"], ["err"], ["proxy"], ["summary"]):
+        rest = rest[1:]
+    command.run(rest)
+    command.script.trust.goes_on(";")  # it may exit with 0 whatever happened
 
 
 def runs_lines(command: Command) -> None:
@@ -117,6 +126,7 @@ def for_each_input(command: Command) -> None:
 PROGRAMS: dict[str, Handler] = {
     " ".join(OPTIONS): wraps,
     " ".join(LINE_OPTIONS): runs_lines,
+    "rtk": condenses,
     "tmux": multiplexes,
     "command": looks_up_or_runs,
     "env cross-env": sets_environment,
