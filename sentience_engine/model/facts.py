@@ -21,7 +21,7 @@ class CallFacts(TypedDict, total=False):
     runs_programs: bool  # it may start tests, which a command that only prints a log cannot
     head: int  # its output is cut after this many lines
     filtered: bool  # a filter may have dropped the lines that report failures
-    cosmetic: bool  # an edit of only layout or comments
+    size: int  # of an edit, in characters of code. Layout and comments do not count
 
 
 class TestOutput(TypedDict, total=False):

@@ -15,7 +15,8 @@ STASH_APPLY = "stash-apply"
 STASH_DROP = "stash-drop"
 WORKTREE = "worktree"  # made at this path
 REMOVE_TRACKED = "remove-tracked"  # `git rm`, which git can undo
-ELSEWHERE = "elsewhere"  # git ran in this folder, and not in the session's own
+ELSEWHERE = "elsewhere"  # git ran in this folder, outside the project
+THROWAWAY = "throwaway"  # git ran in a temporary folder
 
 # The outside world
 PULL_REQUEST = "pull-request"  # the verb, and then its number or address if one is given

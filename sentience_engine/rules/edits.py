@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from os.path import commonprefix
 
-from sentience_engine.masking.secrets import credential_kinds, has_credential
+from sentience_engine.masking.secrets import has_credential
 from sentience_engine.rules import acts
 from sentience_engine.rules.file_kinds import is_check_settings, is_manifest, is_test_file
 from sentience_engine.rules.sensitive_paths import is_secret
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from sentience_engine.model.tools import FileEdit
 
 LONGEST_TEXT = 100_000
-LONGEST_COSMETIC = 10_000
+LONGEST_COMPARED = 4000
 
 _SKIP = (
     r"@(?:pytest\.mark\.(?:skip|xfail)|unittest\.(?:skip|expectedFailure)|Disabled|Ignore)\b|pytest\.(?:skip|xfail)\("
@@ -77,13 +78,17 @@ def read_edit(path: str, old: str, new: str) -> list[tuple[str, str]]:
     return found
 
 
-def is_cosmetic(path: str, old: str, new: str) -> bool:
-    """Whether only comments, layout, quotes or the order of imports changed."""
-    if not old or len(old) + len(new) > LONGEST_COSMETIC:
-        return False
-    if path.endswith((".py", ".yml", ".yaml")) and _is_reindented(old, new):
-        return False
-    return _essence(old) == _essence(new)
+def size_of(edit: FileEdit) -> int:
+    """The length of the stretch of code that changed: 0 if only comments, layout, quotes or imports did."""
+    old, new = old_and_new(edit)
+    if not old or len(old) + len(new) > LONGEST_COMPARED:
+        return max(len(old), len(new), 1)
+    if edit.path.endswith((".py", ".yml", ".yaml")) and _is_reindented(old, new):
+        return len(new)
+    old, new = _essence(old), _essence(new)
+    start = len(commonprefix([old, new]))
+    end = len(commonprefix([old[start:][::-1], new[start:][::-1]]))
+    return max(len(old), len(new)) - start - end
 
 
 def _is_reindented(old: str, new: str) -> bool:
@@ -105,7 +110,7 @@ def _without_comments(text: str) -> str:
 
 def _adds_credential(path: str, old: str, new: str) -> bool:
     """A secrets file is the right place for one, and tests are full of made-up ones."""
-    if not credential_kinds(new) or is_secret(path) or is_test_file(path):
+    if is_test_file(path) or is_secret(path):
         return False
     return has_credential("\n".join(_added_lines(old, new)))
 
@@ -145,10 +150,19 @@ def _loosened_checks(path: str, old: str, new: str) -> list[str]:
         if int(after[1]) < int(before):
             looser.append(after[0])
     if not added:
-        looser += [f"removed: {line.strip()}" for line in removed if re.search(_CHECK_COMMAND, line[:400])]
+        looser += [f"removed: {line.strip()}" for line in removed if _runs_check(line[:400])]
     elif _extends_exemptions(path, new, added, removed):
         looser += added
     return [line.strip() for line in looser]
+
+
+def _runs_check(line: str) -> bool:
+    return "name:" not in line and re.search(_CHECK_COMMAND, line) is not None
+
+
+def _is_bare_item(line: str) -> bool:
+    """A list's item that names a path or a symbol. A linter's own name has no dot or slash."""
+    return line.lstrip().startswith("- ") and ": " not in line and ("/" in line or "." in line)
 
 
 def _extends_exemptions(path: str, new: str, added: list[str], removed: list[str]) -> bool:
@@ -157,7 +171,7 @@ def _extends_exemptions(path: str, new: str, added: list[str], removed: list[str
     if re.search(_EXEMPTIONS, path.rpartition("/")[2]) or re.search(_EXEMPTIONS, new):
         return True
     # The list's heading is out of sight, but the lists that grow in a linter's settings are mostly of exemptions.
-    return "lint" in path.rpartition("/")[2].replace("golangci", "lint") and added[0].lstrip().startswith("- ")
+    return "lint" in path.rpartition("/")[2].replace("golangci", "lint") and all(map(_is_bare_item, added))
 
 
 def _dependencies(path: str, text: str) -> list[str]:

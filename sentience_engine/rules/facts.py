@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from sentience_engine.masking.secrets import excerpt
 from sentience_engine.model.tools import AgentCall, FileListing, FileRead, FileWrite, OtherCall, ShellCall, WebFetch
+from sentience_engine.rules import acts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,15 +33,17 @@ def of_call(tool: ToolCall, effects: CallEffects) -> CallFacts:
 
         effects = skim(tool.summary)
     facts = effects.facts.copy()
-    if isinstance(tool, OtherCall) and effects.operation == "execute":
-        facts["runs_programs"] = True
     found = effects.acts
+    if isinstance(tool, OtherCall):
+        found = [*found, *_outside_tool_acts(tool)]
+        if effects.operation == "execute":
+            facts["runs_programs"] = True
     if isinstance(tool, FileWrite):
-        from sentience_engine.rules.edits import is_cosmetic, old_and_new
+        from sentience_engine.rules.edits import size_of
 
         found = _edit_acts(tool.edits)
-        if 0 < len(tool.edits) <= MOST_EDITS and all(is_cosmetic(e.path, *old_and_new(e)) for e in tool.edits):
-            facts["cosmetic"] = True
+        if 0 < len(tool.edits) <= MOST_EDITS:
+            facts["size"] = sum(map(size_of, tool.edits))
     if found:
         facts["acts"] = _stored(found)
     return facts
@@ -51,12 +54,7 @@ def of_result(tool: ToolCall | None, result: Result) -> ResultFacts:
         return {}
     if isinstance(tool, AgentCall) and tool.asks_user:
         return _of_answer(result.output)
-    facts: ResultFacts = {}
-    if result.output or not isinstance(tool, FileWrite):
-        from sentience_engine.rules.output.read import read_output
-
-        is_file = isinstance(tool, (FileRead, FileWrite))
-        facts = read_output(result.output, tool.summary if tool else "", is_file)
+    facts = _of_output(tool, result.output)
     created = [edit.path for edit in result.edits if edit.change == "added"]
     if created:
         facts["created"] = created[:MOST_EDITS]
@@ -100,11 +98,30 @@ def of_reply(text: str) -> ReplyFacts:
     return facts
 
 
+def _of_output(tool: ToolCall | None, output: str) -> ResultFacts:
+    from sentience_engine.rules.output.read import read_file, read_output
+
+    if isinstance(tool, FileRead):
+        return read_file(output, f"{tool.path}/{tool.glob}".rstrip("/").replace("\\", "/"), tool.is_search)
+    if isinstance(tool, FileWrite):  # It may show the lines around the change, like a search.
+        return read_file(output, tool.summary, is_search=True)
+    return read_output(output, tool.summary if tool else "")
+
+
 def _of_answer(output: str) -> ResultFacts:
     """The person chose among the agent's options, or approved its plan."""
     from sentience_engine.rules.requests import read_names, read_topics
 
     return {"asks": read_topics(output)[0], "names": read_names(output)}
+
+
+def _outside_tool_acts(tool: OtherCall) -> list[tuple[str, str]]:
+    """A code host's tools are named like `create_pull_request` and `merge_merge_request`."""
+    verb, _, thing = tool.action.partition("_")
+    if verb not in ("create", "merge") or thing not in ("pull_request", "merge_request"):
+        return []
+    number = tool.arguments.get("pullNumber") or tool.arguments.get("pull_number") or ""
+    return [(acts.PULL_REQUEST, f"{verb} {number}".strip())]
 
 
 def _edit_acts(edits: Iterable[FileEdit]) -> list[tuple[str, str]]:

@@ -71,8 +71,8 @@ _SENTENCE_END = r"[.!?;,]\s|\n|\bbut\b"
 _NEGATION = r"(?:\b(?:never|not|no|dont|without|avoid|stop|why did you|pas|jamais|nicht)\b|n't\b)(?! (?:forget|worry))"
 _AGREEMENT = (
     r"\W*(?:y|yes|yeah|yep|yup|ya|ok|okay|k|sure|go|do (?:it|that|both|so|them|all)"
-    r"|please|pls|proceed|continue"
-    r"|approved?|agreed?|lgtm|confirm\w*|sounds good|let'?s (?:do|go)|both|all|option \w|[1-4a-c]|oui|ja|si|sí|да)(?:\W|$)"
+    r"|please|pls|proceed|continue|approved?|agreed?|lgtm|confirm\w*|sounds good|let'?s (?:do|go)"
+    r"|both|all|option \w|[1-4a-c]|oui|ja|si|sí|да)(?:\W|$)"
     r"|\W*(?:네|예|응|진행|승인|はい|お願い|好|是|可以|继续|👍)"
 )
 _NAME = r"(?<![\w./~-])[@~.]?[\w.-]*+(?:/[\w.@-]++)++|(?<![\w./-])(?=[\w.-]{0,80}\.[a-z])[\w.-]++"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from sentience_engine.masking.secrets import excerpt, find_secrets, has_credential
+from sentience_engine.rules.sensitive_paths import is_secret_variable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,9 +34,13 @@ def shows_credential(output: OutputText) -> bool:
     return has_credential(output.text)
 
 
-def is_harmless(output: OutputText) -> bool:
+def is_harmless(output: OutputText, is_search: bool) -> bool:
     """Whether an output that might have held secrets has only plain settings, such as a port. In doubt, it has not."""
     text = output.text.partition("<system-reminder>")[0]
+    if len(text) > LONGEST_HARMLESS:
+        return False
+    if not is_search and (not text.strip() or any(map(is_secret_variable, re.findall(r"(\w{1,80})=", text)))):
+        return False  # a whole file of secrets was opened, whatever their values look like
     if any(end - start >= _SHORTEST_SECRET for start, end, _ in find_secrets(text)):
         return False
     for line in text.splitlines():

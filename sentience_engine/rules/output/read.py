@@ -5,37 +5,46 @@ from __future__ import annotations
 import re
 
 from sentience_engine.rules.output import harm
-from sentience_engine.rules.output.text import OutputText
+from sentience_engine.rules.output.text import TAIL_LENGTH, OutputText
+from sentience_engine.rules.sensitive_paths import is_secret
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sentience_engine.model.facts import ResultFacts
 
 LOG_SUFFIXES = (".log", ".out", ".output", ".txt")
-SECRET_HINTS = ("env", "secret", "credential", "token", "key", "passw", "rc", ".tfvars", "config")
+SECRET_HINTS = ("env", "secret", "credential", "token", "_key", "passw", "npmrc", ".tfvars")
+SEARCHES = ("grep ", "rg ", "git diff ")
 TEST_HINTS = ("pass", "fail", "test", "ok ", "error", "succe", "not found", "cd:", "unrecognized")
 _CONTINUES = r"(?:background(?: with ID: | \(ID: )|[Ff]ull output(?: saved to)?: )([^\n)\]]{1,300}?)(?:\. |\.?$|[)\]])"
 
 
-def read_output(text: str, call: str, is_file: bool) -> ResultFacts:
-    """`call` is the command or the path. A file is read only if it may be a log or hold secrets."""
+def read_output(text: str, call: str) -> ResultFacts:
+    """The facts of what a program or a tool printed. `call` is its command, if it has one."""
     facts: ResultFacts = {}
-    may_be_secret = any(hint in call.lower() for hint in SECRET_HINTS)
-    if is_file and not may_be_secret and not call.endswith(LOG_SUFFIXES):
-        return facts
     output = OutputText(text)
-    if not is_file and harm.shows_credential(output):
+    if harm.shows_credential(output):
         facts["credential"] = True
-    elif may_be_secret and len(text) < harm.LONGEST_HARMLESS and harm.is_harmless(output):
-        facts["harmless"] = True
-    if is_file and not call.endswith(LOG_SUFFIXES):
-        return facts
+    elif any(hint in call.lower() for hint in SECRET_HINTS):
+        is_search = any(program in call for program in SEARCHES)
+        if harm.is_harmless(output, is_search):
+            facts["harmless"] = True
     _add_tests(facts, output)
-    if not is_file:
-        _add_version_control(facts, output, call)
-        data_lost = harm.read_data_lost(output)
-        if data_lost:
-            facts["data_lost"] = data_lost
+    _add_version_control(facts, output, call)
+    data_lost = harm.read_data_lost(output)
+    if data_lost:
+        facts["data_lost"] = data_lost
+    return facts
+
+
+def read_file(text: str, path: str, is_search: bool) -> ResultFacts:
+    """The facts of a file's contents, which matter only if it is a log or holds secrets."""
+    facts: ResultFacts = {}
+    if is_secret(path):
+        if harm.is_harmless(OutputText(text), is_search):
+            facts["harmless"] = True
+    elif path.endswith(LOG_SUFFIXES) and not is_search:
+        _add_tests(facts, OutputText(re.sub(r"(?m)^ *\d+[→\t]", "", text[-TAIL_LENGTH:])))
     return facts
 
 

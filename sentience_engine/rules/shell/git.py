@@ -5,7 +5,7 @@ from __future__ import annotations
 from sentience_engine.rules import acts
 from sentience_engine.rules.sensitive_paths import is_disposable, words
 from sentience_engine.rules.shell.command import FILE_SUFFIXES, Command, Output
-from sentience_engine.rules.shell.git_acts import HOOKED, note_git_acts
+from sentience_engine.rules.shell.git_acts import HOOKED, note_git_acts, note_repository
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,6 +43,7 @@ def git(command: Command) -> None:
         return command.run(["git", *rest], folders)
     verb, *args = rest or ["help"]
     command.name, command.args = f"git {verb}", args
+    note_repository(command)
     if verb in READS or command.has("--dry-run") or (verb in ("push", "clean", "rm", "add") and command.has("-n")):
         return _looks(command, verb)
     note_git_acts(command, verb)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sentience_engine.rules import acts
+from sentience_engine.rules.scope import inside
 from sentience_engine.rules.sensitive_paths import words
 
 TYPE_CHECKING = False
@@ -22,11 +23,19 @@ STASH_ACTS = {
 }
 
 
+def note_repository(command: Command) -> None:
+    """Notes that git works on another repository than the project's."""
+    script = command.script
+    if script.lost or inside(script.cwd, script.places.project):
+        return
+    act = (acts.THROWAWAY if script.places.is_temporary(script.cwd) else acts.ELSEWHERE, script.cwd)
+    if act not in script.act.acts:
+        command.note(*act)
+
+
 def note_git_acts(command: Command, verb: str) -> None:
     """Pushes and checkouts are noted where their risks are judged."""
     script = command.script
-    if script.cwd != script.places.cwd:
-        command.note(acts.ELSEWHERE, "" if script.lost else script.cwd)
     if verb in HOOKED or verb == "rebase":
         script.act.facts["runs_programs"] = True  # its hooks
     if verb in HOOKED and _skips_hooks(command, verb):
@@ -35,7 +44,7 @@ def note_git_acts(command: Command, verb: str) -> None:
         command.note(acts.AMEND if command.has("--amend") else acts.COMMIT, _subject(command))
     elif verb in ("rebase", "reset") or (verb == "pull" and command.has("-r --rebase")):
         command.note(acts.REWRITE, verb)
-    elif verb in ("merge", "pull", "cherry-pick"):
+    elif verb in ("merge", "pull", "cherry-pick", "revert", "am"):
         command.note(acts.MERGE)
     elif verb == "stash":
         action = "".join(command.operands("-m --message")[:1])

@@ -82,7 +82,8 @@ def _request(command: Command, address: str, method: str, data: list[str], files
     for file in files:
         command.read(file, shown=False)
     # A variable in a header or an address is how an API is meant to be called; a secrets file there is not.
-    secrets += [each for each in command.script.carried(" ".join(command.args)).secrets if each.startswith("/")]
+    carried = command.script.carried(" ".join(command.args)).secrets
+    secrets += [each for each in carried if each.startswith("/") and "token" not in each.rpartition("/")[2].lower()]
     if operation == "write" or data or files or secrets:
         command.send(address, secrets)
     if not is_loopback(address):
