@@ -1,0 +1,128 @@
+"""Looks at a call's files when it starts and when it ends, and says what differs."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from sentience_engine.checkpoints import bases, git, journal, named, objects, settings, versions
+from sentience_engine.checkpoints.journal import Change, HeadMove
+from sentience_engine.checkpoints.open_calls import Start
+from sentience_engine.errors import explained
+from sentience_engine.rules.scope import inside
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sentience_engine.checkpoints.open_calls import OpenCall
+    from sentience_engine.checkpoints.snapshots import Difference, Snapshot
+
+SAVING_SECONDS = 2.5
+NAMED_SECONDS = 1.0
+
+
+def saver(keep: bool, seconds: float = SAVING_SECONDS) -> objects.Saver:
+    return objects.Saver(keep, settings.load().quota, seconds)
+
+
+def look_before(call: OpenCall) -> Start:
+    scanned, gap = [], ""
+    tree_saver = saver(call.keep)
+    for root in call.roots:
+        from sentience_engine.checkpoints import scan
+
+        try:
+            scanned.append(scan.take(root, tree_saver, link_to=call.snapshot_path(root)))
+        except OSError as error:
+            gap = explained(error)
+    watched, base = named.not_covered(list(call.named), scanned), bases.new_name()
+    seen = named.read(watched, base, saver(call.keep, NAMED_SECONDS))
+    repositories = {root: folder for snapshot in scanned for root, folder in snapshot.repositories.items()}
+    return Start(
+        watched=watched,
+        versions=seen,
+        missing_folders=named.missing_folders(watched),
+        recent=named.written_since(seen, journal.began(call.session_id) or call.started),
+        base=base,
+        heads={root: (folder, *git.head(folder), git.reflog_size(folder)) for root, folder in repositories.items()},
+        gap=gap,
+    )
+
+
+class Comparison:
+    """Everything that differs between a call's start and now, whoever changed it."""
+
+    def __init__(self, call: OpenCall, start: Start) -> None:
+        self._call = call
+        self._start = start
+        self._differences: dict[str, Difference] = {}
+        self.gap = start.gap
+        self.scanned: list[Snapshot] = []
+        self.bases = {start.base} if os.path.isdir(bases.folder_of(start.base)) else set()
+        tree_saver = saver(call.keep)
+        for root in call.roots:
+            self._compare_tree(root, tree_saver)
+        self._compare_named()
+        self.time = time.time()
+
+    def changes(self) -> list[Change]:
+        deleted = {versions.content_id(old): path for path, old, new, _ in self._differences.values() if new is None}
+        changes = []
+        for path, old, new, is_ignored in sorted(self._differences.values()):
+            if not _is_news(old, new):
+                continue
+            change = Change(path=path, old=old, new=new, time=self.time)
+            if is_ignored:
+                change.ignored = True
+            if self._call.names(path):
+                change.named = True
+            if old is None and versions.content_id(new) and versions.content_id(new) in deleted:
+                change.moved_from = deleted[versions.content_id(new)]
+            changes.append(change)
+        return changes
+
+    def head_moves(self) -> list[HeadMove]:
+        moves = []
+        for snapshot in self.scanned:
+            for root, folder in snapshot.repositories.items():
+                if root not in self._start.heads and root != snapshot.root:
+                    continue  # a clone
+                _, branch, before, reflog_position = self._start.heads.get(root, ("", "", "", 0))
+                after, commits = git.head(folder)[1], git.commits_since(folder, reflog_position)
+                if after != before or commits:
+                    moves.append(HeadMove(root=root, branch=branch, before=before, after=after, commits=commits))
+        return moves
+
+    def _compare_tree(self, root: str, tree_saver: objects.Saver) -> None:
+        from sentience_engine.checkpoints import scan, snapshots
+
+        before = snapshots.load(self._call.snapshot_path(root))
+        if before is None:
+            self.gap = self.gap or f"{root} was not scanned before the call"
+            return
+        try:
+            after = scan.take(root, tree_saver)
+        except OSError as error:
+            self.gap = explained(error)
+            return
+        self.scanned.append(after)
+        self.bases |= {before.base, after.base}
+        self._differences |= {each[0]: each for each in snapshots.differences(before, after)}
+
+    def _compare_named(self) -> None:
+        start = self._start
+        now = named.read(list(start.watched), start.base, saver(self._call.keep, NAMED_SECONDS))
+        now = named.made_folders(list(start.missing_folders)) | now
+        for path, old, new, _ in named.differences(start.versions, now):
+            # Inside a scanned tree, what had to be named is what git ignores.
+            is_ignored = any(inside(path, snapshot.root) for snapshot in self.scanned)
+            self._differences[path] = (path, old, new, is_ignored)
+
+
+def _is_news(old: str | None, new: str | None) -> bool:
+    """Sockets and what tools make come and go all the time. So does a folder's place among the skipped."""
+    dull = (versions.GENERATED, versions.SPECIAL)
+    if all(each is None or versions.skip_reason(each) in dull for each in (old, new)):
+        return False
+    if versions.is_skipped_folder(old):
+        return not (versions.is_folder(new) or versions.is_skipped_folder(new))
+    return not (versions.is_folder(old) and versions.is_skipped_folder(new))

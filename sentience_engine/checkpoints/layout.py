@@ -1,0 +1,81 @@
+"""The checkpoint store's folders, and the locks that guard them."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import time
+
+from sentience_engine.checkpoints.versions import blob_id
+from sentience_engine.system import paths
+from sentience_engine.system.files import open_private
+
+OBJECTS = "objects"  # file contents, by hash
+BASES = "bases"  # hard links to the objects of the projects' repositories
+TREES = "trees"  # what the last scan of each working tree saw
+CALLS = "calls"  # the calls that have started and not finished
+JOURNALS = "journals"  # what each session changed
+PARTS = (JOURNALS, CALLS, TREES, BASES, OBJECTS)
+
+LOCK_PATIENCE_SECONDS = 3.0
+
+
+def place(*parts: str) -> str:
+    """A path in the store."""
+    return paths.home("checkpoints", *parts)
+
+
+def key(*names: str) -> str:
+    """A file name that stands for some ids or paths, whatever characters they hold."""
+    return blob_id("\0".join(names).encode(errors="surrogatepass"))[:20]
+
+
+def listing(part: str) -> list[str]:
+    """The paths in one of the store's folders."""
+    folder = place(part)
+    try:
+        return [f"{folder}/{name}" for name in sorted(os.listdir(folder))]
+    except FileNotFoundError:
+        return []
+
+
+def remove(path: str) -> None:
+    """Deletes a file, if it is there."""
+    try:  # noqa: SIM105 (contextlib is too slow to import in the hook)
+        os.unlink(path)
+    except FileNotFoundError:
+        pass
+
+
+class Lock:
+    """A named `flock` with a deadline. The system releases it if its holder is killed."""
+
+    def __init__(self, name: str, shared: bool = False, patience: float = LOCK_PATIENCE_SECONDS) -> None:
+        self._path = place("locks", name)
+        self._kind = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
+        self._patience = patience
+
+    def __enter__(self) -> None:
+        deadline = time.monotonic() + self._patience
+        self._file = open_private(self._path, os.O_RDWR)
+        while True:
+            try:
+                return fcntl.flock(self._file, self._kind | fcntl.LOCK_NB)
+            except BlockingIOError:
+                if time.monotonic() > deadline:
+                    os.close(self._file)
+                    raise TimeoutError("another process is busy with the checkpoints") from None
+                time.sleep(0.005)
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self._file)
+
+
+def using_store() -> Lock:
+    """Held by every writer, so that nothing is swept away between being saved and being journaled."""
+    return Lock("store", shared=True)
+
+
+def owning_store(patience: float = 30.0) -> Lock:
+    """Held while anything is removed from the store."""
+    return Lock("store", patience=patience)

@@ -1,0 +1,204 @@
+"""Finds the changes that destroyed work: content that git does not have, and that the session did not write itself."""
+
+from __future__ import annotations
+
+import os
+
+from sentience_engine.checkpoints import git, journal, objects, scope, versions
+from sentience_engine.checkpoints.contents import Contents, is_binary
+from sentience_engine.rules.scope import inside
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sentience_engine.checkpoints.journal import Change, Entry
+    from sentience_engine.checkpoints.open_calls import Start
+    from sentience_engine.checkpoints.snapshots import Snapshot
+
+MOST_COMPARED = 300
+_LARGEST_COMPARED = 2_000_000
+# Where git may keep a file after a call: the last commit, the index, and a stash with its untracked files.
+_KEEPERS = ("HEAD", ":0", "stash", "stash^3")
+_MOST_COMMITS_SEARCHED = 8
+_LFS_POINTER = b"version https://git-lfs"
+
+
+def find(entry: Entry, start: Start, scanned: list[Snapshot]) -> list[str]:
+    """The paths that lost work in a call. `scanned` has the trees as it left them, and is empty for an edit tool."""
+    lost = [change.path for change in entry.changes if _deletes_history(change, entry, start)]
+    moved = {versions.content_id(change.new) or change.new for change in entry.changes}
+    suspects = [change for change in entry.changes if (versions.content_id(change.old) or change.old) not in moved]
+    suspects = [change for change in suspects if _may_lose_work(change, entry, start)]
+    if not suspects:
+        return lost
+    judge = _Judge(entry, scanned)
+    suspects = [change for change in suspects if not judge.is_own_file(change)]
+    suspects.sort(key=lambda change: change.kind != "deleted")
+    compared = [change for change in suspects[:MOST_COMPARED] if judge.removes_foreign_content(change)]
+    unread = [change for change in suspects[MOST_COMPARED:] if change.kind == "deleted"]
+    blobs = _blobs_in_git([change.path for change in (*compared, *unread)], start)
+    lost += [change.path for change in compared if judge.lost(change, blobs[change.path])]
+    lost += [change.path for change in unread if not blobs[change.path]]
+    return sorted(lost)
+
+
+def _deletes_history(change: Change, entry: Entry, start: Start) -> bool:
+    """Whether it deleted the `.git` folder of a project that the session found with commits."""
+    if change.new is not None or change.path != f"{entry.root}/.git" or not versions.is_skipped_folder(change.old):
+        return False
+    has_commits = entry.root in start.heads and bool(start.heads[entry.root][2])
+    earlier = journal.by_path(journal.of_session(entry.session_id, [change.path])).get(change.path, [])
+    return has_commits and not any(each.old is None for _, each in earlier)
+
+
+def _may_lose_work(change: Change, entry: Entry, start: Start) -> bool:
+    """The tests that read no file."""
+    content_id = versions.content_id(change.old)
+    if change.kind != "deleted" and not (change.kind == "modified" and content_id):
+        return False
+    if change.doubt == journal.UNWATCHED or versions.is_link(change.old):
+        return False
+    if ".git" in change.path.split("/") or versions.skip_reason(change.old) == versions.GENERATED:
+        return False
+    if change.path in start.recent and (change.ignored or not inside(change.path, entry.root)):
+        return False  # an earlier call may have made it where no scan looks
+    if content_id and not objects.holds(content_id) and _repository_of(change.path, start)[1]:
+        return False  # only a base has it, so it was as committed
+    return not scope.is_disposable(change.path, entry.root)
+
+
+def _repository_of(path: str, start: Start) -> tuple[str, str]:
+    """The top of the working tree that held a path, and its git folder if that is still there."""
+    root = max((each for each in start.heads if inside(path, each)), key=len, default="")
+    if not root:
+        root = scope.repository_root(os.path.dirname(path))
+        return root, root and git.own_folder(root)
+    git_folder = start.heads[root][0]
+    if not os.path.isdir(git_folder):  # a worktree's commits outlive it
+        git_folder = git_folder.rpartition("/worktrees/")[0]
+    return root, git_folder if os.path.isdir(git_folder) else ""
+
+
+def _blobs_in_git(paths: list[str], start: Start) -> dict[str, dict[str, str]]:
+    """For each path, the ids of the blobs that git has for it, each with the git folder to read it from."""
+    by_repository: dict[tuple[str, str], list[str]] = {}
+    for path in paths:
+        by_repository.setdefault(_repository_of(path, start), []).append(path)
+    blobs: dict[str, dict[str, str]] = {path: {} for path in paths}
+    for (root, git_folder), own_paths in by_repository.items():
+        if not git_folder:
+            continue
+        keepers = list(_KEEPERS)
+        if root in start.heads:  # the call may have committed the file and moved on
+            _, _, commit, reflog_position = start.heads[root]
+            visited = [each for each, _ in git.moves_since(git_folder, reflog_position)]
+            keepers += filter(None, {commit, *visited[:_MOST_COMMITS_SEARCHED]})
+        names = {f"{keeper}:{path[len(root) + 1 :]}": path for keeper in keepers for path in own_paths}
+        for name, (blob, _) in git.look_up(git_folder, list(names)).items():
+            blobs[names[name]][blob] = git_folder
+    return blobs
+
+
+class _Judge:
+    """Compares contents by line, without white space, so that formatting or moving code loses nothing."""
+
+    def __init__(self, entry: Entry, scanned: list[Snapshot]) -> None:
+        earlier = [
+            each for each in journal.of_session(entry.session_id) if each.time < entry.time and not each.is_restore
+        ]
+        self._earlier = journal.by_path(earlier)
+        self._contents = Contents.of([entry, *earlier], git.TIME_CAP)
+        self._scanned = scanned
+        self._written = [change.new for change in entry.changes if versions.is_file(change.new)][:MOST_COMPARED]
+        self._lines_written: set[bytes] | None = None
+
+    def is_own_file(self, change: Change) -> bool:
+        """Whether the session made the file, and nobody else has changed it."""
+        version = change.old
+        for earlier in self._past(change):
+            if earlier.new != version:
+                return False
+            if not earlier.moved_from:
+                version = earlier.old
+            if version is None:
+                return True
+        return False
+
+    def removes_foreign_content(self, change: Change) -> bool:
+        """A test that needs no git. An edit tool changes a part of a file on purpose, so that is no loss."""
+        content_id = versions.content_id(change.old)
+        if content_id and any(snapshot.holds(content_id) for snapshot in self._scanned):
+            return False  # there is a copy
+        if not self._is_comparable(change.old):
+            return change.kind == "deleted" or not change.ignored
+        if not self._scanned and not self._is_overwritten(change):
+            return False
+        return bool(self._foreign_lines(change) - self._lines(change.new))
+
+    def lost(self, change: Change, blobs: dict[str, str]) -> bool:
+        """Whether a change lost work, given the blobs that git has for its path."""
+        if versions.content_id(change.old) in blobs:
+            return False
+        old = self._contents.get(change.old)
+        if old is None:
+            return not blobs
+        in_git = [text for blob, folder in blobs.items() for text in git.read_blobs(folder, [blob]).values()]
+        if any(text.startswith(_LFS_POINTER) and b"size %d\n" % len(old) in text for text in in_git):
+            return False
+        if not self._is_comparable(change.old):
+            return change.kind == "deleted" or versions.content_id(change.new) in blobs or not blobs
+        committed = [_squeezed(text) for text in in_git]
+        only_here = self._foreign_lines(change).difference(*committed)
+        if len(only_here - self._everything_written()) * 2 <= len(only_here):
+            return False
+        is_reverted = self._lines(change.new) in committed
+        return change.kind == "deleted" or is_reverted or self._is_overwritten(change)
+
+    def _past(self, change: Change) -> list[Change]:
+        """The session's earlier changes to a file, latest first, also under its earlier names."""
+        past = []
+        for _, earlier in reversed(self._earlier.get(change.path, [])):
+            if earlier.time < change.time:
+                past.append(earlier)
+                if earlier.moved_from:
+                    return past + self._past(earlier.replace(path=earlier.moved_from))
+        return past
+
+    def _is_comparable(self, version: str | None) -> bool:
+        content = self._contents.get(version)
+        return content is not None and not is_binary(content) and len(content) <= _LARGEST_COMPARED
+
+    def _is_overwritten(self, change: Change) -> bool:
+        """Whether most of the file's lines are gone, and at least half of its words."""
+        old_lines = self._lines(change.old)
+        if len(old_lines & self._lines(change.new)) * 2 >= len(old_lines):
+            return False
+        old_words, new_words = (_words(self._contents.get(each) or b"") for each in (change.old, change.new))
+        return len(old_words & new_words) * 2 <= len(old_words)
+
+    def _foreign_lines(self, change: Change) -> set[bytes]:
+        """The old lines that the session did not write."""
+        lines = self._lines(change.old)
+        for earlier in self._past(change):
+            if not earlier.moved_from:
+                lines -= self._lines(earlier.new) - self._lines(earlier.old)
+        return lines
+
+    def _everything_written(self) -> set[bytes]:
+        if self._lines_written is None:
+            self._contents.fetch(self._written)
+            self._lines_written = set().union(*map(self._lines, self._written))
+        return self._lines_written
+
+    def _lines(self, version: str | None) -> set[bytes]:
+        return _squeezed(self._contents.text(version) or b"")
+
+
+_SEPARATORS = bytes.maketrans(b"\"'`,;:()[]{}<>", b" " * 14)
+
+
+def _squeezed(content: bytes) -> set[bytes]:
+    return set(content.translate(None, b" \t\r").split(b"\n")) - {b""}
+
+
+def _words(content: bytes) -> set[bytes]:
+    return set(content.translate(_SEPARATORS).split())

@@ -1,0 +1,193 @@
+"""Works out what undoing some calls would do to the files as they are now. It writes nothing."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePath
+
+from sentience_engine.checkpoints import journal, objects, versions
+from sentience_engine.checkpoints.contents import Contents
+from sentience_engine.checkpoints.net import is_among, why_missing
+from sentience_engine.checkpoints.replay import Conflict, replay
+
+CHANGED_SINCE = "it was changed since, and the two do not merge"
+IN_THE_WAY = "a file or link is now where its folder was"
+HOLDS_OTHER_FILES = "a folder with other files is now in its place"
+MAY_BE_ONLY_COPY = "it may be a moved file that cannot be put back"
+IN_GIT = "git's own data is left alone"
+DOUBTS = {
+    journal.OTHER_SESSION: "another session may have changed it; name it after -- to restore it anyway",
+    journal.UNWATCHED: "you may have changed it yourself; name it after -- to restore it anyway",
+}
+
+History = list[tuple[journal.Entry, journal.Change]]
+
+
+@dataclass(frozen=True)
+class Action:
+    path: str
+    current: str | None
+    wanted: str | None
+    merged: bool = False  # edits that others made are kept
+
+
+@dataclass
+class Plan:
+    session_id: str
+    root: str
+    contents: Contents
+    bases: list[str]
+    actions: list[Action] = field(default_factory=list)
+    left: dict[str, str] = field(default_factory=dict)  # path -> why it cannot come back
+    gaps: list[str] = field(default_factory=list)  # why some changes may be unknown
+    heads: list[journal.HeadMove] = field(default_factory=list)  # each repository's first move
+
+
+def in_place(entries: Sequence[journal.Entry], paths: Sequence[str] = ()) -> Plan:
+    """The plan for undoing these calls' changes to `paths`, or to all."""
+    plan, histories = _begin(entries, paths)
+    for path, history in histories.items():
+        try:
+            _plan_path(plan, path, history, is_asked_for=bool(paths))
+        except Conflict:
+            plan.left[path] = CHANGED_SINCE
+        except OSError:
+            plan.left[path] = versions.EXPLANATIONS[versions.UNREADABLE]
+    _keep_possible_moves(plan, histories)
+    _drop_blocked(plan)
+    return plan
+
+
+def copies(entries: Sequence[journal.Entry], paths: Sequence[str] = ()) -> Plan:
+    """The plan for writing the files as they were before these calls into another folder."""
+    plan, histories = _begin(entries, paths)
+    for path, history in histories.items():
+        wanted = history[0][1].old
+        if wanted is None or versions.is_folder(wanted):
+            continue
+        if plan.contents.get(wanted) is None:
+            plan.left[path] = why_missing(wanted)
+        else:
+            plan.actions.append(Action(path, None, wanted))
+    return plan
+
+
+def on_disk(path: str, contents: Contents) -> str | None:
+    """A path's version now. Its bytes go into `contents`."""
+    if leads_through_link(os.path.dirname(path)):
+        return None  # what lies beyond a link is some other file
+    try:
+        found = os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    if stat.S_ISDIR(found.st_mode):
+        return versions.of_folder(found.st_mode)
+    if not (stat.S_ISREG(found.st_mode) or stat.S_ISLNK(found.st_mode)):
+        return versions.skipped(found, versions.SPECIAL)
+    if found.st_size > objects.LARGEST_RESTORED:
+        return versions.skipped(found, versions.LARGE)
+    return contents.add(found.st_mode, objects.read_file(path, found.st_mode, objects.LARGEST_RESTORED))
+
+
+def leads_through_link(folder: str) -> bool:
+    return os.path.islink(folder) or any(map(os.path.islink, PurePath(folder).parents))
+
+
+def _begin(entries: Sequence[journal.Entry], paths: Sequence[str]) -> tuple[Plan, dict[str, History]]:
+    histories = {path: each for path, each in sorted(journal.by_path(entries).items()) if is_among(path, paths)}
+    bases = sorted({name for entry in entries for name in entry.bases})
+    plan = Plan(entries[0].session_id, entries[0].root, Contents.of(entries), bases)
+    plan.contents.fetch(history[0][1].old for history in histories.values())
+    plan.gaps = list(dict.fromkeys(entry.gap for entry in entries if entry.gap))
+    first_moves = {move.root: move for entry in reversed(entries) for move in entry.heads}
+    plan.heads = [move for move in first_moves.values() if move.before]
+    return plan, histories
+
+
+def _plan_path(plan: Plan, path: str, history: History, is_asked_for: bool) -> None:
+    changes = [change for _, change in history]
+    first, last = changes[0], changes[-1]
+    if first.old is None and versions.is_skipped_folder(last.new):
+        return  # nothing is known of what it holds, so it stays
+    if ".git" in path.split("/"):
+        if first.old is not None and first.old != last.new:
+            plan.left[path] = IN_GIT
+        return
+    current = on_disk(path, plan.contents)
+    if versions.is_folder(current) and versions.is_folder(first.old) and not versions.is_folder(last.new):
+        return  # it has been made again
+    steps = [(change.new, change.old) for change in reversed(changes)]
+    if _is_same_unread_file(path, last.new):
+        steps[0] = (current, last.old)
+    if current is None and first.old and last.new and versions.is_folder(first.old) != versions.is_folder(last.new):
+        steps = [(None, first.old)]  # an earlier restore was killed between removing the one and making the other
+    wanted = replay(current, steps, plan.contents)
+    if wanted == current:
+        return
+    # Bringing back what is gone overwrites nothing, whoever deleted it.
+    doubts = [change.doubt for change in changes if change.doubt in DOUBTS]
+    if doubts and current is not None and not is_asked_for:
+        if not versions.is_folder(current):
+            plan.left[path] = DOUBTS[doubts[0]]
+    elif wanted is not None and not versions.is_folder(wanted) and plan.contents.get(wanted) is None:
+        plan.left[path] = why_missing(wanted)
+    elif versions.skip_reason(current):
+        plan.left[path] = f"it cannot be saved first: {why_missing(current)}"
+    else:
+        plan.actions.append(Action(path, current, wanted, merged=wanted != first.old))
+
+
+def _is_same_unread_file(path: str, version: str | None) -> bool:
+    """Whether a file that was skipped when the call ended still has the size and time that it had then."""
+    reason = versions.skip_reason(version)
+    if not (reason and versions.is_file(version) and os.path.lexists(path)):
+        return False
+    return version == versions.skipped(os.lstat(path), reason)
+
+
+def _keep_possible_moves(plan: Plan, histories: dict[str, History]) -> None:
+    """If a call deleted something that cannot come back, what it added may be that very thing under another name."""
+    losing_calls = set()
+    for path in plan.left:
+        entry, change = histories[path][-1]
+        if change.new is None and not os.path.lexists(path) and not path.endswith("/.git"):
+            losing_calls.add(entry.call_id)
+    for action in plan.actions:
+        entry, _ = histories[action.path][0]
+        if action.wanted is None and versions.is_file(action.current) and entry.call_id in losing_calls:
+            found = os.lstat(action.path)
+            if found.st_mtime < entry.started:
+                plan.left[action.path] = MAY_BE_ONLY_COPY
+    plan.actions = [action for action in plan.actions if action.path not in plan.left]
+
+
+def _drop_blocked(plan: Plan) -> None:
+    """Drops the removal of folders that hold other files, and writes whose folder is now something else."""
+    actions = {action.path: action for action in plan.actions}
+    for action in reversed(plan.actions):  # a folder comes after what it holds
+        if versions.is_folder(action.current) and not versions.is_folder(action.wanted):
+            held = (actions.get(f"{action.path}/{name}") for name in os.listdir(action.path))
+            if not all(each and each.wanted is None for each in held):
+                del actions[action.path]
+                if action.wanted is not None:
+                    plan.left[action.path] = HOLDS_OTHER_FILES
+    for action in list(actions.values()):
+        if action.wanted is not None and _is_blocked(action.path, actions):
+            del actions[action.path]
+            plan.left[action.path] = IN_THE_WAY
+    plan.actions = list(actions.values())
+
+
+def _is_blocked(path: str, actions: dict[str, Action]) -> bool:
+    """Whether, after these actions, anything but a folder would be on the way to a path."""
+    folder = ""
+    for name in path.split("/")[1:-1]:
+        folder = f"{folder}/{name}"
+        if folder in actions and not versions.is_folder(actions[folder].current):
+            return versions.is_file(actions[folder].wanted)
+        if os.path.islink(folder) or (os.path.lexists(folder) and not os.path.isdir(folder)):
+            return True
+    return False

@@ -1,0 +1,305 @@
+"""Takes a snapshot of a tree: one `lstat` for each file, and a closer look only at the folders where one differs."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import stat
+import time
+from operator import attrgetter
+
+from sentience_engine.checkpoints import git, layout, objects, scope, snapshots, versions
+from sentience_engine.checkpoints.repository import FEW_PATHS, Repository
+from sentience_engine.checkpoints.snapshots import IGNORED, ITSELF, READ_AGAIN, SUBFOLDER, Snapshot
+
+MOST_ENTRIES = 200_000
+MOST_IN_ONE_FOLDER = 50_000
+WALK_SECONDS = 4.0
+RETRY_SECONDS = 3600
+LARGEST_IGNORED_FILE = 1_000_000
+
+_OPEN_FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
+_telling = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_ino", "st_mode")
+
+
+class TooLarge(OSError):
+    """The tree has too many files to scan within a hook."""
+
+    def __init__(self, root: str) -> None:
+        super().__init__(f"{root} has too many files to scan")
+
+
+def take(root: str, saver: objects.Saver, link_to: str = "") -> Snapshot:
+    """Scans a tree and saves the result as its latest snapshot. `link_to` gets a copy that later scans leave alone."""
+    path = snapshots.path_of(root)
+    with layout.Lock(layout.key(root)):
+        earlier = snapshots.load(path)
+        if earlier is None or earlier.keep != saver.keep:
+            earlier = Snapshot(root, saver.keep)
+        if time.time() - earlier.refused < RETRY_SECONDS:
+            raise TooLarge(root)
+        try:
+            snapshot = Scan(earlier, saver).run()
+        except TooLarge:
+            # A cold disk may be why, so only a second failure in a row holds the next scans back.
+            earlier.refused = time.time() if earlier.refused else 1.0
+            earlier.save(path)
+            raise
+        if snapshot.folders != earlier.folders or earlier.refused or not snapshot.folders:
+            snapshot.save(path)
+        if link_to:
+            _link(snapshot, path, link_to)
+        return snapshot
+
+
+def _link(snapshot: Snapshot, path: str, link: str) -> None:
+    layout.remove(link)
+    try:
+        os.link(path, link)
+    except OSError:  # the store's file system has no hard links
+        snapshot.save(link)
+
+
+class _Visit:
+    """A folder on the scan's way, and what was found in it if it had changed."""
+
+    def __init__(self, path: str, repository: Repository | None, rules_changed: bool) -> None:
+        self.path = path
+        self.repository = repository
+        self.rules_changed = rules_changed  # what git ignores here may be different now
+        self.found: dict[str, os.stat_result] = {}
+        self.earlier: dict[str, snapshots.Entry] = {}
+        self.entries: dict[str, snapshots.Entry] = {}
+
+
+class Scan:
+    def __init__(self, earlier: Snapshot, saver: objects.Saver, most_entries: int = MOST_ENTRIES) -> None:
+        self._earlier = earlier
+        self._saver = saver
+        self._entries_left = most_entries
+        self._deadline = time.monotonic() + WALK_SECONDS
+        self._started = time.time_ns()
+        self._own_store = scope.own_store()
+        self._changed: list[_Visit] = []
+        self._unread: list[tuple[_Visit, str, int]] = []  # a folder, a file's name, its flags
+        self._snapshot = Snapshot(earlier.root, earlier.keep)
+        self._snapshot.base, self._snapshot.began = earlier.base, earlier.began
+
+    def run(self) -> Snapshot:
+        # A level at a time, so that one question to git covers all of its new names.
+        level = [_Visit(self._earlier.root, None, rules_changed=False)]
+        while level:
+            level = self._look_at(level)
+        self._read_files()
+        for visit in self._changed:
+            self._snapshot.folders[visit.path] = _packed(visit)
+        return self._snapshot
+
+    def _look_at(self, level: list[_Visit]) -> list[_Visit]:
+        """Returns the next level."""
+        below: list[_Visit] = []
+        changed = []
+        for visit in level:
+            if not visit.rules_changed and self._is_unchanged(visit.path):
+                below += self._carry_over(visit)
+            elif self._list(visit):
+                changed.append(visit)
+            if self._entries_left < 0 or time.monotonic() > self._deadline:
+                raise TooLarge(self._earlier.root)
+        ignored = self._ignored(changed)
+        for visit in changed:
+            below += self._sort_out(visit, ignored)
+        self._changed += changed
+        return below
+
+    def _is_unchanged(self, path: str) -> bool:
+        if path not in self._earlier.folders:
+            return False
+        signature, files, _, _ = self._earlier.folders[path]
+        names = files.split(b"/") if files else []
+        self._entries_left -= len(names)
+        try:
+            folder = os.open(path, _OPEN_FOLDER)
+        except OSError:
+            return False
+        try:
+            lstat = os.lstat  # this line is nearly all of a scan's time
+            return signature == hash((_telling(os.fstat(folder)), *[_telling(lstat(n, dir_fd=folder)) for n in names]))
+        except OSError:
+            return False
+        finally:
+            os.close(folder)
+
+    def _carry_over(self, visit: _Visit) -> list[_Visit]:
+        folder = self._snapshot.folders[visit.path] = self._earlier.folders[visit.path]
+        if visit.path in self._earlier.repositories:
+            self._enter_repository(visit)
+        if not folder[2]:
+            return []
+        return [_Visit(f"{visit.path}/{name}", visit.repository, False) for name in folder[2].split("/")]
+
+    def _enter_repository(self, visit: _Visit) -> None:
+        git_folder = git.own_folder(visit.path)
+        if git_folder:
+            visit.repository = Repository(visit.path, git_folder)
+            self._snapshot.repositories[visit.path] = git_folder
+
+    def _list(self, visit: _Visit) -> bool:
+        """Finds what a folder holds. Returns whether there is anything to sort out."""
+        itself = _lstat(visit.path)
+        if itself is None or not stat.S_ISDIR(itself.st_mode):
+            return False
+        visit.found[ITSELF] = itself
+        try:
+            names = os.listdir(visit.path)
+            if len(names) > MOST_IN_ONE_FOLDER:
+                return self._skip(visit, versions.CROWDED)
+            for name in names:
+                found = _lstat(f"{visit.path}/{name}")
+                if found:
+                    visit.found[name] = found
+        except OSError:
+            return self._skip(visit, versions.UNREADABLE)
+        self._entries_left -= len(names)
+        visit.earlier = self._earlier.entries(visit.path)
+        if ".git" in visit.found:
+            self._enter_repository(visit)
+        visit.rules_changed = visit.rules_changed or _rules_changed(visit)
+        return True
+
+    def _skip(self, visit: _Visit, reason: str) -> bool:
+        visit.entries = {ITSELF: (0, versions.skipped(visit.found[ITSELF], reason), READ_AGAIN)}
+        self._changed.append(visit)
+        return False
+
+    def _ignored(self, visits: list[_Visit]) -> set[str]:
+        """The paths in these folders that git ignores. It is asked only about those that are new."""
+        ignored = set()
+        questions: dict[Repository, list[str]] = {}
+        for visit in visits:
+            for name in visit.found.keys() - {ITSELF, ".git"}:
+                earlier = visit.earlier.get(name)
+                if earlier and not visit.rules_changed and _is_same_kind(earlier[1], visit.found[name]):
+                    if earlier[2] & IGNORED:
+                        ignored.add(f"{visit.path}/{name}")
+                elif visit.repository:
+                    questions.setdefault(visit.repository, []).append(f"{visit.path}/{name}")
+        for repository, paths in questions.items():
+            ignored |= repository.ignored(paths)
+        return ignored
+
+    def _sort_out(self, visit: _Visit, ignored: set[str]) -> list[_Visit]:
+        """Gives each of a folder's names an entry, or queues it for reading. Returns the subfolders to visit."""
+        below = []
+        for name, found in visit.found.items():
+            path, stamp = f"{visit.path}/{name}", hash(_telling(found))
+            flags = IGNORED if path in ignored else 0
+            earlier = visit.earlier.get(name)
+            reason = self._reason_to_skip(visit, name, path in ignored)
+            if name == ITSELF:
+                visit.entries[name] = (0, versions.of_folder(found.st_mode), self._racy(found))
+            elif reason:
+                visit.entries[name] = (stamp, versions.skipped(found, reason), flags)
+            elif stat.S_ISDIR(found.st_mode):
+                visit.entries[name] = (0, SUBFOLDER, 0)
+                below.append(_Visit(path, visit.repository, visit.rules_changed))
+            elif earlier and (earlier[0], earlier[2]) == (stamp, flags):
+                visit.entries[name] = earlier
+            else:
+                self._unread.append((visit, name, flags))
+        return below
+
+    def _reason_to_skip(self, visit: _Visit, name: str, is_ignored: bool) -> str:
+        if name == ITSELF:
+            return ""
+        if name == ".git":
+            return versions.REPOSITORY
+        if not stat.S_ISDIR(visit.found[name].st_mode):
+            return versions.GENERATED if is_ignored and name.endswith(scope.TOOL_FILES) else ""
+        path, earlier = f"{visit.path}/{name}", visit.earlier.get(name)
+        if path == self._own_store:
+            return versions.GENERATED
+        if scope.is_tool_folder(path):
+            if earlier and not visit.rules_changed and _is_same_kind(earlier[1], visit.found[name]):
+                return versions.skip_reason(earlier[1])
+            if is_ignored or not (visit.repository and visit.repository.tracks(path)):
+                return versions.GENERATED
+        if git.is_linked_worktree(path):
+            return versions.WORKTREE
+        # A repository that the outer one ignores is still somebody's work.
+        if is_ignored and not git.own_folder(path):
+            return versions.IGNORED
+        return ""
+
+    def _read_files(self) -> None:
+        """Gives each queued file its version: git's if it is as committed, and otherwise by saving it."""
+        committed = self._committed()
+        # If time runs out, what is left should be what git has too, and the largest of the rest.
+        self._unread.sort(key=lambda each: (f"{each[0].path}/{each[1]}" in committed, each[0].found[each[1]].st_size))
+        for visit, name, flags in self._unread:
+            path, found = f"{visit.path}/{name}", visit.found[name]
+            blob, is_known = committed.get(path, ("", False))
+            if is_known:
+                version = versions.of_content(found.st_mode, blob)
+            else:
+                limit = LARGEST_IGNORED_FILE if flags & IGNORED else objects.LARGEST_FILE
+                version = self._saver.save(path, found, limit, in_base=blob or _held_before(visit, name))
+            if versions.skip_reason(version) in (versions.LATE, versions.NO_ROOM, versions.UNREADABLE):
+                flags |= READ_AGAIN
+            visit.entries[name] = (hash(_telling(found)), version, flags | self._racy(found))
+
+    def _committed(self) -> dict[str, tuple[str, bool]]:
+        by_repository: dict[Repository, dict[str, os.stat_result]] = {}
+        for visit, name, _ in self._unread:
+            if visit.repository:
+                by_repository.setdefault(visit.repository, {})[f"{visit.path}/{name}"] = visit.found[name]
+        committed: dict[str, tuple[str, bool]] = {}
+        for repository, files in by_repository.items():
+            is_new = repository.root not in self._earlier.repositories
+            if is_new or len(files) > FEW_PATHS:
+                committed |= repository.committed(files, self._snapshot.base, self._saver)
+        return committed
+
+    def _racy(self, found: os.stat_result) -> int:
+        """READ_AGAIN if it changed so recently that a second change could leave its times the same."""
+        has_fine_clock = found.st_ctime_ns % 1_000_000_000 != 0
+        tick = 20_000_000 if has_fine_clock else 2_000_000_000
+        return READ_AGAIN if self._started - tick < found.st_ctime_ns < time.time_ns() + tick else 0
+
+
+def _lstat(path: str) -> os.stat_result | None:
+    try:
+        return os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def _held_before(visit: _Visit, name: str) -> str:
+    earlier = visit.earlier.get(name)
+    return versions.content_id(earlier[1]) if earlier else ""
+
+
+def _is_same_kind(version: str, found: os.stat_result) -> bool:
+    was_folder = version == SUBFOLDER or versions.is_skipped_folder(version)
+    return was_folder == stat.S_ISDIR(found.st_mode)
+
+
+def _rules_changed(visit: _Visit) -> bool:
+    """Whether the folder became a repository, or its `.gitignore` changed."""
+    if (".git" in visit.found) != (".git" in visit.earlier):
+        return ".git" in visit.found
+    found, earlier = visit.found.get(".gitignore"), visit.earlier.get(".gitignore")
+    if found and earlier:
+        return hash(_telling(found)) != earlier[0]
+    return bool(found or earlier)
+
+
+def _packed(visit: _Visit) -> snapshots.Folder:
+    entries = dict(sorted(visit.entries.items()))
+    files = [name for name in entries if not stat.S_ISDIR(visit.found[name].st_mode)]
+    subfolders = [name for name, entry in entries.items() if entry[1] == SUBFOLDER]
+    signature = hash(tuple(_telling(visit.found[name]) for name in (ITSELF, *files)))
+    if any(entry[2] & READ_AGAIN for entry in entries.values()):
+        signature = 0
+    # Version 2 writes equal values as equal bytes.
+    return signature, os.fsencode("/".join(files)), "/".join(subfolders), marshal.dumps(entries, 2)

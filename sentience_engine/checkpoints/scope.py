@@ -1,0 +1,70 @@
+"""Which folders are scanned, and what in them is not worth keeping."""
+
+from __future__ import annotations
+
+import os
+
+from sentience_engine.checkpoints import git
+from sentience_engine.rules import sensitive_paths
+from sentience_engine.rules.scope import Places, inside
+from sentience_engine.system import paths
+
+# Folders that tools fill. They are skipped even where nothing ignores them, unless git tracks a file in them.
+TOOL_FOLDERS = frozenset(
+    """node_modules __pycache__ .venv .tox .nox .mypy_cache .pytest_cache .ruff_cache .hypothesis .gradle .next .nuxt
+    .turbo .parcel-cache .svelte-kit .terraform .hg .svn .jj""".split()  # noqa: SIM905
+)
+# Files that compilers and desktops make. They are skipped where git ignores them.
+TOOL_FILES = (".pyc", ".pyo", ".o", ".obj", ".class", ".tsbuildinfo", ".swp", ".DS_Store", ".coverage", ".eslintcache")
+
+
+def is_tool_folder(path: str) -> bool:
+    """Whether a folder is known by its name, or as a virtual environment or a tagged cache."""
+    if os.path.basename(path) in TOOL_FOLDERS:
+        return True
+    return os.path.exists(f"{path}/pyvenv.cfg") or os.path.exists(f"{path}/CACHEDIR.TAG")
+
+
+def is_disposable(path: str, root: str) -> bool:
+    """Whether a path is build output or temporary, as the rules see it from a project."""
+    return sensitive_paths.is_disposable(path, Places(root, root, os.path.realpath(os.path.expanduser("~"))))
+
+
+def own_store() -> str:
+    return os.path.realpath(paths.home())
+
+
+def is_too_broad(folder: str) -> bool:
+    """Whether a folder holds everything: the home folder, one above it, or the temporary one."""
+    home = os.path.realpath(os.path.expanduser("~"))
+    temporary = ("/tmp", "/var/tmp", os.environ.get("TMPDIR") or "/tmp")
+    return inside(home, folder) or any(folder == os.path.realpath(each) for each in temporary)
+
+
+def repository_root(folder: str) -> str:
+    """The top of the working tree that holds a folder, or "". Dotfiles kept in the home folder make no project."""
+    while folder != "/":
+        if os.path.lexists(f"{folder}/.git") and git.own_folder(folder):
+            return "" if is_too_broad(folder) else folder
+        folder = os.path.dirname(folder)
+    return ""
+
+
+def project_root(project: str, cwd: str) -> str:
+    """The folder that a call works in: a linked worktree that it entered, or else the project's working tree."""
+    current = repository_root(os.path.realpath(cwd))
+    if current and git.is_linked_worktree(current):
+        return current
+    project = os.path.realpath(project)
+    return repository_root(project) or project
+
+
+def roots_to_scan(root: str, cwd: str, named: list[str]) -> list[str]:
+    """The project, and any other working tree that a call runs in or names."""
+    roots = [] if is_too_broad(root) else [root]
+    others = [path for path in named if os.path.isdir(path) and repository_root(path) == path]
+    for other in filter(None, (repository_root(os.path.realpath(cwd)), *others)):
+        is_covered = any(inside(other, each) for each in roots) and not git.is_linked_worktree(other)
+        if other not in roots and not is_covered:
+            roots.append(other)
+    return roots
