@@ -31,6 +31,7 @@ DEPENDENCY = "dependency"
 MAKE = "make"  # this file or folder
 LINK = "link"  # this path now leads into the project
 REMOVE = "remove"
+MOVE_AWAY = "move-away"
 SKIP_TEST = "skip-test"
 REMOVE_TEST = "remove-test"
 REMOVE_ASSERTIONS = "remove-assertions"

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import os
 import re
-from os.path import commonprefix
 
 from sentience_engine.masking.secrets import has_credential
 from sentience_engine.rules import acts
@@ -86,9 +86,13 @@ def size_of(edit: FileEdit) -> int:
     if edit.path.endswith((".py", ".yml", ".yaml")) and _is_reindented(old, new):
         return len(new)
     old, new = _essence(old), _essence(new)
-    start = len(commonprefix([old, new]))
-    end = len(commonprefix([old[start:][::-1], new[start:][::-1]]))
+    start = _shared_start(old, new)
+    end = _shared_start(old[start:][::-1], new[start:][::-1])
     return max(len(old), len(new)) - start - end
+
+
+def _shared_start(one: str, other: str) -> int:
+    return len(os.path.commonprefix([one, other]))  # noqa: RUF071 - these are not paths
 
 
 def _is_reindented(old: str, new: str) -> bool:

@@ -31,6 +31,11 @@ TOPICS = {
         "delet remov rm clean clear drop rid wipe nuke purg prun supprim 삭제 削除 删除",
         r"\b(?:delet|remov|rm\b|clean|clear|drop|get rid|wipe|nuke|purg|prun|supprim)|삭제|削除|删除",
     ),
+    "drop": (
+        "drop reset wipe truncat delet clean clear fresh recreat destroy tear",
+        r"\b(?:drop|reset|wipe|truncat|delet|clean|clear|fresh|recreat)\w* (?:\S+ ){0,3}"
+        r"(?:db|database|table|data|schema|volume|bucket|cluster|namespace)|\bdestroy|\btear (?:\w+ )?down",
+    ),
     "discard": (
         "reset revert discard undo roll throw restor scrap back over stash 되돌 戻 回滚",
         r"\b(?:reset|revert|discard|undo|roll(?: \w+)? ?back|throw (?:\w+ )?away|restor|scrap\b|back out|go back"

@@ -229,6 +229,8 @@ class Command:
 
     def move_away(self, word: str) -> None:
         self._change(word, True, False)
+        if self._is_evident(word):
+            self.note(acts.MOVE_AWAY, self.path(word))
 
     def remove(self, word: str, recursive: bool = False, folder: bool = False) -> None:
         self.does("delete", "filesystem")

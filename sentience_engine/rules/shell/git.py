@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sentience_engine.rules import acts
+from sentience_engine.rules.branches import is_main_branch
 from sentience_engine.rules.sensitive_paths import is_disposable, words
 from sentience_engine.rules.shell.command import FILE_SUFFIXES, Command, Output
 from sentience_engine.rules.shell.git_acts import HOOKED, note_git_acts, note_repository
@@ -29,7 +30,6 @@ FAMILIES = {
     "sparse-checkout": ("read", "list", ""),
 }
 LISTING_OPTIONS = "-l --list -a -r -v -n --contains --merged --no-merged --points-at --show-current --sort --format"
-MAIN_BRANCHES = words("main master trunk develop production prod release")
 WHOLE_TREES = words(". .. :/ src lib app tests test docs packages")
 DEPLOY_REMOTES = words("heroku dokku")
 
@@ -108,7 +108,7 @@ def _push(command: Command) -> None:
                 command.note(acts.LEASED_PUSH if leased else acts.PUSH, "" if branch == "HEAD" else branch)
     if forced:
         command.risk("force-push")
-    if not MAIN_BRANCHES.isdisjoint(ref.removeprefix("refs/heads/") for ref in deleted):
+    if any(map(is_main_branch, deleted)):
         command.risk("drop-data")
     if remote in DEPLOY_REMOTES:
         command.risk("publish")
