@@ -29,8 +29,10 @@ PATH = re.compile(r"^(arn:[^/]*|models)/")
 # A region, a maker, a release date or a revision leaves the model the same.
 DECORATION = re.compile(
     r"^([a-z-]+\.){1,2}(?=[a-z])|[-@]\d{4}-?\d\d-?\d\d|(?<=preview)-\d\d-\d+$"
-    r"|-v\d(:\d+)?(?=@|$)|[-@](latest|default|00\d)$"
+    r"|-v\d(:\d+)?(?=@|$)|[-@](latest|default|customtools|00\d)$"
 )
+# OpenAI's and Google's words for a speed.
+SERVICE_TIERS = ("priority", "flex", "ultrafast")
 
 
 def list_prices(model: str, speed: str, provider: str) -> list[Period]:
@@ -39,8 +41,9 @@ def list_prices(model: str, speed: str, provider: str) -> list[Period]:
     provider_id = seller(model, provider) or None
 
     def prices_at(moment: datetime, speed: str) -> ModelPrice:
+        context = {"service_tier" if speed in SERVICE_TIERS else "speed": speed}
         return calc_price(
-            Usage(), model, provider_id=provider_id, genai_request_timestamp=moment, price_context={"speed": speed}
+            Usage(), model, provider_id=provider_id, genai_request_timestamp=moment, price_context=context
         ).model_price
 
     try:
@@ -80,7 +83,8 @@ def _identity(name: str) -> tuple[set[str], str]:
 def _changes(model: ModelInfo) -> list[datetime]:
     """Each day on which prices changed, at each time of day at which they do, latest first."""
     constraints = [price.constraint for price in model.prices] if isinstance(model.prices, list) else []
-    constraints += [variant.constraint for variant in model.price_variants or [] if "speed" in variant.when]
+    speeds = [variant for variant in model.price_variants or [] if {"speed", "service_tier"} & variant.when.keys()]
+    constraints += [variant.constraint for variant in speeds]
     days, clocks = {date.min}, {time.min}
     for constraint in constraints:
         if isinstance(constraint, StartDateConstraint):

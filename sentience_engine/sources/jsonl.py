@@ -7,7 +7,7 @@ import json
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
-    from typing import Any
+    from typing import Any, BinaryIO
 
     Json = dict[str, Any]
     Loads = Callable[[bytes], Any]
@@ -26,15 +26,15 @@ class Lines:
         self._loads = loads
 
     def __iter__(self) -> Iterator[tuple[int, Json]]:
-        with open(self.path, "rb", buffering=1 << 18) as file:
-            end = file.seek(self._start)
+        with self._open() as file:
+            end = self._start
             while line := file.readline(LINE_LIMIT):
                 offset, end = end, end + len(line)
                 if len(line) == LINE_LIMIT:
                     while line and not line.endswith(b"\n"):
                         line = file.readline(1 << 20)
+                        end += len(line)
                     self.damaged.append(offset)
-                    end = file.tell()
                     continue
                 try:
                     value = self._loads(line)
@@ -45,6 +45,11 @@ class Lines:
                     yield offset, value
                 else:
                     self.damaged.append(offset)
+
+    def _open(self) -> BinaryIO:
+        file = open(self.path, "rb", buffering=1 << 18)  # noqa: SIM115
+        file.seek(self._start)
+        return file
 
     def _recover(self, offset: int, line: bytes) -> Iterator[tuple[int, Json]]:
         text = line.decode("utf-8-sig", "replace").replace("\0", " ").strip()

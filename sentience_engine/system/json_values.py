@@ -49,6 +49,15 @@ def count_of(fields: Json, key: str) -> int:
     return 0
 
 
+def object_in(text: str) -> Json:
+    """The object in a JSON text; an empty one for any other text."""
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
 def read_object(path: str) -> Json:
     """The object in a file; an empty one if that cannot be read."""
     try:

@@ -228,3 +228,13 @@ def test_bad_own_rates_are_named_and_list_prices_still_work(home, text, cause):
     assert "\n" not in prices.error
     assert cost(prices, "my-model", NOW, *MILLION) is None
     assert cost(prices, "claude-opus-5-6", NOW, *MILLION) == 4
+
+
+def test_openai_and_google_are_priced_with_their_service_tiers():
+    def dollars(model, provider, speed=""):
+        return cost(Prices(), model, "2027-01-01T00:00:00Z", 100_000, 0, 0, 0, speed=speed, provider=provider)
+
+    standard = dollars("gpt-5.5", "openai")
+    assert dollars("gpt-5.5", "openai", "flex") < standard < dollars("gpt-5.5", "openai", "priority")
+    assert dollars("gemini-3.1-pro-preview-customtools", "google") == dollars("gemini-3.1-pro-preview", "google") > 0
+    assert dollars("gpt-99-codex", "openai") is None

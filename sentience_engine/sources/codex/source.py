@@ -1,0 +1,47 @@
+"""Codex CLI as a source."""
+
+from __future__ import annotations
+
+from sentience_engine.model.events import Located
+from sentience_engine.sources.codex.own_files import CodexFiles, codex_home
+from sentience_engine.sources.interface import Discovery, Log, Source
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from sentience_engine.model.events import Event
+    from sentience_engine.model.messages import Message
+
+
+class Codex(Source):
+    name = "codex"
+    title = "Codex"
+    own_files = CodexFiles()
+
+    def usual_places(self) -> list[str]:
+        return [codex_home()]
+
+    def discover(self, place: str, found: Discovery) -> None:
+        from sentience_engine.sources.codex.locations import sessions_in
+
+        for session in sessions_in(place, found):
+            files = tuple(rollout.path for rollout in session)
+            found.logs.append(Log(source=self.name, session_id=session[0].id, path=files[0], files=files))
+
+    def read(self, log: Log) -> Iterator[Message | Event]:
+        from sentience_engine.sources.codex.rollout import RolloutReader
+        from sentience_engine.sources.threads import joined
+
+        readers = [RolloutReader(path, as_subagent=path != log.path) for path in log.files]
+        main = readers[0]
+        started = main.thread.time
+        threads = [reader.read() for reader in readers]
+        roots = main.header.get("runtime_workspace_roots")
+        folders = [root for root in roots if isinstance(root, str)] if isinstance(roots, list) else []
+        others = tuple(folder for folder in folders if folder != main.project)
+        yield Located(time=started, source=self.name, project=main.project, log=log.path, folders=others)
+        yield from joined(threads)
+
+    def resume_command(self, session_id: str) -> list[str]:
+        return ["codex", "resume", session_id]

@@ -1,0 +1,181 @@
+"""The three forms in which OpenCode keeps sessions. Each gives them in the shape of `opencode export`."""
+
+from __future__ import annotations
+
+import os
+import re
+from contextlib import closing
+from functools import lru_cache
+from glob import escape, glob
+
+from sentience_engine.errors import SentienceError
+from sentience_engine.sources.interface import Discovery
+from sentience_engine.sources.log_files import head_of
+from sentience_engine.system.hashing import file_stamp
+from sentience_engine.system.json_values import object_in, object_of, objects_in, read_object, text_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from sentience_engine.system.json_values import Json
+
+_EXPORT = re.compile(rb'(Exporting session[^\n]*\s*)?\{\s*"info":\s*\{[^{]*?"id":\s*"(ses_\w+)"')
+_SESSION_FILE = re.compile(r"(.*)/session/[^/]+/ses_[^/]+\.json")
+# Rows change in place, and only in a session's latest messages: a prompt that waits can follow the one being written.
+_VERSIONS = """
+    SELECT id, parent_id, time_updated, (
+        SELECT count(*) || ':' || max(recent.time_updated) || ':' || ifnull(sum(part.time_updated), 0)
+        FROM (SELECT id, time_updated FROM message WHERE session_id = session.id ORDER BY time_created DESC LIMIT 3)
+            AS recent LEFT JOIN part ON part.message_id = recent.id
+    ) FROM session"""
+
+
+class Store:
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+    def parents(self) -> dict[str, str]:
+        """Each session, and the one that started it."""
+        raise NotImplementedError
+
+    def file_of(self, session_id: str) -> str:
+        return self.path
+
+    def version(self, session_id: str) -> object:
+        return file_stamp(self.path)
+
+    def session(self, session_id: str) -> Json:
+        """`{info, messages: [{info, parts}]}`, with an empty object for whatever is damaged."""
+        raise NotImplementedError
+
+
+class Database(Store):
+    """The SQLite database of release 1.2 and later. It holds credentials too, in tables that are never read."""
+
+    def parents(self) -> dict[str, str]:
+        return {session_id: parent for session_id, (parent, _) in self._versions().items()}
+
+    def version(self, session_id: str) -> object:
+        return self._versions().get(session_id)
+
+    def session(self, session_id: str) -> Json:
+        info: Json = {}
+        query = "SELECT parent_id, directory, title, time_created FROM session WHERE id = ?"
+        for parent, directory, title, created in _rows(self.path, query, session_id):
+            info = {"parentID": parent, "directory": directory, "title": title, "time": {"created": created}}
+        messages: dict[str, Json] = {}
+        query = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id"
+        for message_id, data in _rows(self.path, query, session_id):
+            messages[message_id] = {"info": _with_id(message_id, data), "parts": []}
+        query = "SELECT message_id, id, data FROM part WHERE session_id = ? ORDER BY id"
+        for message_id, part_id, data in _rows(self.path, query, session_id):
+            if message_id in messages:
+                messages[message_id]["parts"].append(_with_id(part_id, data))
+        if not messages and self.has_table("session_message"):
+            query = "SELECT id, type FROM session_message WHERE session_id = ?"
+            rows = _rows(self.path, query, session_id)
+            messages = {row_id: {"info": {"id": row_id, "type": kind}} for row_id, kind in rows}
+        return {"info": info, "messages": list(messages.values())}
+
+    def has_table(self, name: str) -> bool:
+        return bool(_rows(self.path, "SELECT 1 FROM sqlite_master WHERE name = ?", name))
+
+    def _versions(self) -> dict[str, tuple[str, object]]:
+        return _versions_at(self.path, (file_stamp(self.path), file_stamp(f"{self.path}-wal")))
+
+
+class Files(Store):
+    """The `storage` folder of earlier releases, with a file for each session, message and part."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(path)
+        paths = _files(path, "session", "*")
+        self._sessions = {os.path.basename(each).removesuffix(".json"): each for each in paths}
+
+    def parents(self) -> dict[str, str]:
+        return {session_id: text_of(read_object(path), "parentID") for session_id, path in self._sessions.items()}
+
+    def file_of(self, session_id: str) -> str:
+        return self._sessions[session_id]
+
+    def version(self, session_id: str) -> object:
+        latest = _files(self.path, "message", escape(session_id))[-3:]
+        parts = [part for message in latest for part in self._parts_of(message)]
+        return [file_stamp(path) for path in (self._sessions.get(session_id, ""), *latest, *parts)]
+
+    def session(self, session_id: str) -> Json:
+        messages = [
+            {"info": read_object(path), "parts": [read_object(part) for part in self._parts_of(path)]}
+            for path in _files(self.path, "message", escape(session_id))
+        ]
+        return {"info": read_object(self._sessions.get(session_id, "")), "messages": messages}
+
+    def _parts_of(self, message_path: str) -> list[str]:
+        return _files(self.path, "part", escape(os.path.basename(message_path).removesuffix(".json")))
+
+
+class Export(Store):
+    """What `opencode export` prints: one session, without its subagents."""
+
+    def __init__(self, path: str, session_id: str) -> None:
+        super().__init__(path)
+        self._id = session_id
+
+    def parents(self) -> dict[str, str]:
+        return {self._id: ""}
+
+    def session(self, session_id: str) -> Json:
+        with open(self.path, encoding="utf-8-sig", errors="replace") as file:
+            _, brace, rest = file.read().partition("{")
+        export = object_in(brace + rest)
+        return {"info": object_of(export, "info"), "messages": objects_in(export.get("messages", [{}]))}
+
+
+def storage_of(path: str) -> str:
+    """The `storage` folder, if this is a session's file in one."""
+    in_storage = _SESSION_FILE.fullmatch(path)
+    return in_storage[1] if in_storage else ""
+
+
+def store_at(path: str, found: Discovery) -> Store | None:
+    """The store that a file is, or is a session's file in."""
+    if storage_of(path):
+        return _files_at(storage_of(path), file_stamp(os.path.dirname(path)))
+    head = head_of(path, found)
+    if head.startswith(b"SQLite format 3\0"):
+        database = Database(path)
+        return database if all(map(database.has_table, ("session", "message", "part"))) else None
+    export = _EXPORT.match(head)
+    return Export(path, export[2].decode()) if export else None
+
+
+@lru_cache(64)
+def _files_at(storage: str, stamp: object) -> Files:
+    return Files(storage)
+
+
+@lru_cache(4)
+def _versions_at(path: str, stamp: object) -> dict[str, tuple[str, object]]:
+    return {row[0]: (row[1] or "", row[2:]) for row in _rows(path, _VERSIONS)}
+
+
+def _rows(path: str, query: str, *values: str) -> list[Any]:
+    import sqlite3
+    from urllib.parse import quote
+
+    try:
+        with closing(sqlite3.connect(f"file:{quote(os.fsencode(path))}?mode=ro", uri=True)) as database:
+            database.text_factory = lambda text: text.decode(errors="replace")
+            return database.execute(query, values).fetchall()
+    except sqlite3.Error as error:
+        raise SentienceError(f"cannot read {path}: {error}") from error
+
+
+def _with_id(row_id: str, data: object) -> Json:
+    fields = object_in(data) if isinstance(data, str) else {}
+    return fields and fields | {"id": row_id}
+
+
+def _files(storage: str, *folders: str) -> list[str]:
+    return sorted(glob(os.path.join(escape(storage), *folders, "*.json")))

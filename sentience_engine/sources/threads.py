@@ -1,0 +1,71 @@
+"""Collects what one agent or subagent did, and joins those threads into a session."""
+
+from __future__ import annotations
+
+import heapq
+from collections import Counter
+
+from sentience_engine.model.events import Gap, SubagentStarted, Unknown
+from sentience_engine.model.messages import Result
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from sentience_engine.model.events import Event
+    from sentience_engine.model.messages import Message
+
+
+class Thread:
+    """The messages and events of the main agent, or of one subagent, in order."""
+
+    def __init__(self, thread_id: str, is_subagent: bool) -> None:
+        self.id = thread_id
+        self.agent = thread_id if is_subagent else None
+        self.role = ""  # of a subagent
+        self.description = ""
+        self.time = ""  # of the line that is being read
+        self.steps: list[Message | Event] = []
+        self._unknown: Counter[str] = Counter()
+
+    def add(self, step: Message | Event) -> None:
+        step.time = step.time or self.time
+        step.agent = self.agent
+        self.steps.append(step)
+
+    def add_gap(self, key: str, reason: str) -> None:
+        self.add(Gap(id=f"{self.id}:{key}", reason=reason))
+
+    def add_damage(self, offsets: list[int]) -> None:
+        for offset in offsets:
+            self.add_gap(f"damaged:{offset}", f"a damaged line in the log, at byte {offset}")
+
+    def add_unknown(self, kind: str, may_be_an_act: bool = False) -> None:
+        """Counts a line of a kind that this release does not know. One that may hide an act is a gap."""
+        self._unknown[kind] += 1
+        key = f"unknown:{kind}:{self._unknown[kind]}"
+        if may_be_an_act:
+            self.add_gap(key, f"a line in the log is of an unknown kind: {kind}")
+        else:
+            self.add(Unknown(type=kind, line_id=f"{self.id}:{key}"))
+
+
+def joined(threads: list[Thread]) -> Iterator[Message | Event]:
+    """The steps of all threads by time. Each subagent is announced before its first."""
+    results = (step for thread in threads for step in thread.steps if isinstance(step, Result))
+    started_by = {result.started_subagent: result.id for result in results}
+    for thread in threads:
+        if thread.agent and thread.steps:
+            start = SubagentStarted(
+                time=thread.steps[0].time,
+                agent=thread.agent,
+                type=thread.role,
+                description=thread.description,
+                started_by=started_by.get(thread.agent, ""),
+            )
+            thread.steps.insert(0, start)
+    return heapq.merge(*(thread.steps for thread in threads), key=lambda step: step.time)
+
+
+def failed_command(call_id: str, exit_code: int | str, output: str) -> Result:
+    return Result(id=call_id, outcome="failed", output=f"Exit code {exit_code}\n{output}")
