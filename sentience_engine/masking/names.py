@@ -5,29 +5,11 @@ from __future__ import annotations
 from functools import lru_cache
 
 from sentience_engine.masking.scanning import compiled
-from sentience_engine.masking.values import PASSWORD
+from sentience_engine.masking.values import API_KEY, PASSWORD
 
 # Every name of a secret holds one of these.
-HINTS = (
-    "pass",
-    "pw",
-    "secret",
-    "token",
-    "key",
-    "auth",
-    "creds",
-    "credential",
-    "_pat=",
-    "_pat:",
-    "psk",
-    "senha",
-    "kennwort",
-    "contrase",
-)
-FOREIGN_PASSWORDS = ("密码", "密碼", "口令", "パスワード", "비밀번호", "ароль")
-FOREIGN_KEYS = ("密钥", "令牌", "トークン", "APIキー", "토큰")
+HINTS = "pass pw secret token key auth creds credential _pat= _pat: psk _salt jwt senha kennwort contrase"
 
-API_KEY = "API key"
 # A name of this kind may hold a secret or something plain, so only a random value counts.
 UNSURE = "key"
 
@@ -39,22 +21,29 @@ _SHORT_PASSWORDS = ("pass", "pwd", "pw", "psk")
 _SECRET_KEYS = "api access secret private signing encryption master license account auth client app subscription admin"
 _PLAIN_KEYS = (
     "public pub publishable primary foreign sort partition cache idempotency hash object s3 storage routing row "
-    "unique dedup dedupe lock host site session issue project"
+    "unique dedup dedupe lock host site session issue project gpg kms"
 )
 _PLAIN_TOKENS = "max next page eos bos pad unk sep mask cancellation continuation unexpected per sync design"
+_STAGES = "prod production staging dev live old new"
+# Names that begin so are those of messages and actions.
+_EVENTS = ("err", "error", "forgot", "reset", "change", "invalid", "missing", "show")
 _DESCRIPTIONS = (
     "file path dir url uri id ids name hash sha digest type count limit ttl env arn header field ref fingerprint "
     "address endpoint prefix version length"
 )
 
 
-@lru_cache(4096)
+@lru_cache(16384)
 def kind_of(name: str) -> str | None:
     """The kind of secret that goes by this name, if any."""
     words = [word.lower() for word in compiled(r"[A-Z]+(?![a-z])|[A-Z]?[a-zñ]+").findall(name)]
+    if len(words) > 1 and words[-1] in _STAGES.split():
+        words.pop()
     before, last = ["", "", *words][-2:]
     if name in ("PWD", "OLDPWD", "NOPASSWD") or last in _DESCRIPTIONS.split() or before in ("no", "existing", "has"):
         return None
+    if words and words[0] in _EVENTS:
+        return UNSURE
     if last.endswith(tuple(_PASSWORDS.split())) or last in _SHORT_PASSWORDS:
         return PASSWORD
     if last.endswith(("apikey", "secretkey", "accesskey", "privatekey", "authkey")):
@@ -63,11 +52,11 @@ def kind_of(name: str) -> str | None:
         if before in _PLAIN_KEYS.split():
             return None
         return API_KEY if before in _SECRET_KEYS.split() else UNSURE
-    if last.endswith("token"):
+    if last.endswith("token") or last == "jwt":
         return None if before in _PLAIN_TOKENS.split() else "token"
     if last.endswith("secret"):
         return "secret"
-    if last in ("auth", "pat", "creds", "credential", "credentials", "keys", "secrets"):
+    if last in ("auth", "pat", "creds", "credential", "credentials", "keys", "secrets", "salt"):
         return UNSURE
     if "public" not in words and not {"password", "secret", "token", "key"}.isdisjoint(words[-2:]):
         return UNSURE  # SECRET_KEY_BASE, API_KEY_PROD

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sentience_engine.masking import named, places, tokens
+from sentience_engine.masking import named, options, places, sentences, tokens
 from sentience_engine.masking.colours import among_colours, without_colours
 from sentience_engine.masking.redactions import redactions
 from sentience_engine.masking.scanning import HintFinder, Secret
@@ -19,7 +19,9 @@ LOOKAHEAD = 2048
 # How much text an excerpt or a credential check will read through.
 REACH = 250_000
 
-_HINTS = HintFinder([*tokens.HINTS, *places.HINTS, *named.HINTS])
+# The searches that name a secret most exactly come first.
+_SEARCHES = [(search.HINTS, search.find) for search in (tokens, places, options, named, sentences)]
+_HINTS = HintFinder(hint for hints, _ in _SEARCHES for hint in hints)
 
 
 def mask(text: str) -> str:
@@ -52,12 +54,11 @@ def find_secrets(text: str) -> list[Secret]:
     plain = without_colours(text)
     hints = _HINTS.find(plain)
     secrets: list[Secret] = []
-    if hints:
-        secrets += tokens.find(plain, hints)
-        secrets += places.find(plain, hints)
-        secrets += named.find(plain, hints)
+    for wanted, find in _SEARCHES:
+        if not wanted.isdisjoint(hints):
+            secrets += find(plain, hints)
     if not plain.isascii():
-        secrets += named.find_in_other_scripts(plain)
+        secrets += sentences.find_in_other_scripts(plain)
     return among_colours(text, secrets)
 
 

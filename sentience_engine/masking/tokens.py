@@ -20,7 +20,7 @@ _SHAPES = (
     ("Anthropic key", "sk-ant-", _BODY),
     ("OpenAI key", "sk-proj- sk-svcacct- sk-admin-", _BODY),
     ("Stripe key", "sk_live_ sk_test_ rk_live_ rk_test_ whsec_", r"[A-Za-z0-9+/=]{16,}+"),
-    ("AWS key", "AKIA ASIA ABIA", r"[A-Z0-9]{16,}+(?![a-z])"),
+    ("AWS key", "AKIA ASIA ABIA", r"[A-Z0-9]{16}(?![A-Za-z0-9])"),
     ("Google key", "AIza ya29. GOCSPX-", _DOTTED),
     ("Slack token", "xox", r"[a-z](?:\.xox[a-z])?-[\w-]{16,}+"),
     ("Slack token", "xapp-", _BODY),
@@ -55,7 +55,7 @@ _PREFIXES = {
 _COMMON = " ".join(prefixes for _, prefixes, _ in _COMMON_SHAPES).split()
 _SHORTEST = 19
 _KEY_HINT = "private key"
-HINTS = (*_PREFIXES, _KEY_HINT)
+HINTS = frozenset([*_PREFIXES, _KEY_HINT])
 
 # A word also starts after an escape that is spelled out (\n, %3D, [32m), or after a short option.
 _WORD_START = r"(?:\\[nrt]|%[0-9A-F]{2}|\\u[0-9a-f]{4}|[\[;]\d{0,3}[mK]|\s-[a-z])$"
@@ -67,7 +67,8 @@ _KEY_END = r"END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 _KEY = (
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
     rf"(?:{_GAP}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{0,100}}+){{0,4}}+"
-    rf"(?:{_GAP}{_KEY_LINE})++(?:(?:{_GAP}[A-Za-z0-9+/=]{{1,80}}+){{0,3}}?{_GAP}{_KEY_END})?"
+    rf"(?:{_GAP}{_KEY_LINE})++"
+    rf"(?:(?:{_GAP}[A-Za-z0-9+/=]{{1,80}}+){{0,3}}?{_GAP}{_KEY_END}|\r?\n[A-Za-z0-9+/=]{{1,15}}+(?=['\"…]|\Z))?"
 )
 _LONGEST_KEY = 13_000
 

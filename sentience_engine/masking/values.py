@@ -5,6 +5,7 @@ from __future__ import annotations
 from sentience_engine.masking.scanning import compiled
 
 PASSWORD = "password"
+API_KEY = "API key"
 PRIVATE_KEY = "private key"
 JUDGED_LENGTH = 200
 
@@ -13,6 +14,8 @@ _REFERENCE = (
     r"|\{\{|\{[\w.\[\]'()]*\}?$|<[^<>]+>$|<%|@@|__\w+__$|-----BEGIN$|(?i:\[?redacted)|(?:op|vault|env|file|ssm|arn):|env\("
     r"|~/|\.\.?/|/[a-z]+/|[a-z]+://|[~^>=v]{0,2}\d{1,3}\.\d{1,3}\.[\dx]{1,3}(?:$|[- ])"
 )
+# A wallet's address, and the ids in a model's replies.
+_IDENTIFIER = r"0x[0-9a-fA-F]{40}$|(?:msg|toolu|req|call)_"
 _PLACEHOLDER = (
     r"(?<![a-z])your|x{4}|xxx$|placeholder|redacted|change.?(?:me|this|it)|replace.?(?:me|with)|\.\.\.|\*\*\*|[…•]"
 )
@@ -31,6 +34,7 @@ _NOT_VALUES = (
 )
 _SURELY_MADE_UP = r"abcdefg|1234567(?!\d*:aa)|example(?:key)?$|dummy|[_-](?:fake|mock|example[_-])"
 _COUNTING = r"abcde|12345|abc123|a1b2c3|qwerty"
+_PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
 # Short words joined as in a name, such as shop-tls-2024.
 _PHRASE = r"(?:[a-z]{1,15}\d{0,4}|\d{1,4})(?:[-_.:/ ]{1,2}(?:[a-z]{1,15}\d{0,4}|\d{1,4}))+"
 
@@ -40,6 +44,8 @@ def is_harmless(value: str, kind: str) -> bool:
     value = value[:JUDGED_LENGTH]
     lowered = value.lower()
     if not any(map(str.isalnum, value)) or len(value) < 3 or compiled(_REFERENCE).match(value):
+        return True
+    if compiled(_IDENTIFIER).match(value):
         return True
     if any(map(looks_random, compiled(r"[A-Za-z0-9+/]{16,}").findall(value))):
         return False
@@ -64,14 +70,14 @@ def is_real(value: str, kind: str) -> bool:
         return False
     if compiled(_PLACEHOLDER).search(lowered) or compiled(_SURELY_MADE_UP).search(lowered):
         return False
-    if kind[0].isupper() and kind != "API key":  # named for its issuer, whose shape it has
+    if kind[0].isupper() and kind != API_KEY:  # named for its issuer, whose shape it has
         return looks_random(value) or bool(compiled(r"[A-Za-z0-9]{16}").search(value))
     if looks_random(value):
         return "example" not in lowered
     if is_stock(value) or compiled(_MADE_UP).search(lowered):
         return False
     if kind == PASSWORD:
-        return bool(compiled(r"[\d!@#%^&*]").search(value))
+        return bool(compiled(r"[\d!@#%^&*]").search(value)) or _is_scrambled(value)
     return bool(compiled(r"(?=[A-Za-z]*\d)[A-Za-z0-9]{10}").search(value)) and not compiled(_COUNTING).search(lowered)
 
 
@@ -98,14 +104,22 @@ def is_phrase(value: str) -> bool:
     return bool(compiled(_PHRASE).fullmatch(value)) and not looks_random(value)
 
 
+def looks_like(value: str, kind: str) -> bool:
+    """Whether a value could be a secret of this kind, going by its characters alone."""
+    value = value[:JUDGED_LENGTH]
+    return looks_like_password(value) if kind == PASSWORD else looks_random(value)
+
+
 def looks_random(value: str) -> bool:
     """Long, and changing between capitals, small letters and digits more often than words do."""
     if len(value) < 16 or " " in value:
         return False
-    pieces = compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+").findall(value)
+    pieces = compiled(_PIECE).findall(value)
     if value.isalnum() and (value.islower() or value.isupper()):
         return len(pieces) >= 5
     parts = compiled(r"[A-Za-z0-9]+").findall(value)
+    if len(parts) == 3 and parts[0].islower() and len(parts[2]) >= 20:  # acme_live_…
+        return looks_random(parts[2])
     words = [part for part in parts if len(part) > 4 and part.isalpha() and part.islower()]
     if len(words) > 1 or len(pieces) - len(parts) < 5:
         return False
@@ -115,15 +129,27 @@ def looks_random(value: str) -> bool:
 
 def looks_like_password(value: str) -> bool:
     """Letters with digits or signs, and not a file, a version, an algorithm or code."""
-    if len(value) < 6 or not compiled(r"(?=.*[A-Za-z]).*(?:\d|[!@#$%^&*][A-Za-z]|[@#$%^&])").match(value):
+    if _is_scrambled(value):
+        return True
+    if len(value) < 6 or not compiled(r"(?=.*[A-Za-z]).*(?:\d|[!*+][A-Za-z]|[@#$%^&])").match(value):
         return False
     if looks_random(value):
         return not compiled(r"\w\(|\.[a-z]{1,4}(?::|$)|::|/[a-z]{3,}/").search(value)
     other_things = (
-        r"[ (\[{/=:→]|\.[a-z]|\d\.\d|^[-#@]|^\d+[-a-z]+$|^[a-z]+(?:_[a-z0-9]+)+$|-[a-z]+(?:ed|ble)$"
+        r"[ (\[{/=:→]|\.[a-z]|\d\.\d|^-|^[#@]\w+$"
+        r"|^\d+(?:-[a-z]+|[a-z]{1,5})$|^[a-z]+(?:_[a-z0-9]+)+$|-[a-z]+(?:ed|ble)$"
         r"|^(?i:sha|md5|aes|rsa|base\d|utf|argon|pbkdf|oauth|[a-z]?crypt|u?int\d|ed25|x509|rfc|cve|test)"
     )
     return not compiled(other_things).search(value)
+
+
+def _is_scrambled(value: str) -> bool:
+    """Letters alone, whose case changes too often for words."""
+    if len(value) < 10 or not (value.isascii() and value.isalpha()):
+        return False
+    pieces = compiled(_PIECE).findall(value)
+    words = [piece for piece in pieces if compiled(r"[A-Z]?[a-z]{2,}+(?<=[a-z]{3})").fullmatch(piece)]
+    return len(value) < 3.1 * len(pieces) and sum(map(len, words)) * 2 <= len(value)
 
 
 def _is_mixed(value: str) -> bool:

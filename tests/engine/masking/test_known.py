@@ -63,3 +63,24 @@ def test_a_value_is_found_between_any_text(before, after):
     known = knowing(f"PASSWORD={VALUE}")
     assert not known.holds(before)
     assert VALUE not in known.mask(before + VALUE + after)
+
+
+def test_a_plain_word_is_learned_unless_it_names_something_else():
+    assert knowing("my password is swordfish").holds("tool -xswordfish")
+    assert not knowing("postgres://bookshop:bookshop@db/bookshop").holds("cd bookshop")
+
+
+def test_a_value_is_found_in_colour_and_in_an_address():
+    known = knowing(f"PASSWORD='{VALUE}#!'")
+    assert known.mask(f"\x1b[1m{VALUE[:3]}\x1b[0m{VALUE[3:]}#! /{VALUE}%23%21") == f"\x1b[1m{REDACTED} /{REDACTED}"
+
+
+def test_a_batch_is_learned_from_before_it_is_masked():
+    texts = [f"try {VALUE}", f"PASSWORD={VALUE}", f"try {VALUE[::-1]}"]
+    masked = KnownSecrets().mask_all(texts, only_learn=[f"PASSWORD={VALUE[::-1]}"])
+    assert masked == [f"try {REDACTED}", f"PASSWORD={REDACTED}", f"try {REDACTED}"]
+
+
+def test_known_values_alone():
+    text = f"{VALUE} PASSWORD={VALUE[::-1]}"
+    assert knowing(f"PASSWORD={VALUE}").mask_known(text) == text.replace(VALUE, REDACTED)

@@ -1,12 +1,14 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentience_engine.masking.secrets import REDACTED, excerpt, has_credential, mask
+from sentience_engine.masking.scanning import HintFinder
+from sentience_engine.masking.secrets import REDACTED, credential_kinds, excerpt, has_credential, mask
 
 # Tokens are put together here, so that no scanner takes this file for a leak.
 BODY = "q7Zr4Kd9Wm2Xv8Lp3Tn6Hb5Jc1Fg0YsAeUoi"
@@ -22,124 +24,88 @@ TOKENS = [
     f"eyJ{BODY}.eyJ{BODY}.{BODY}",
 ]
 KEY = "-----BEGIN RSA PRIVATE" + f" KEY-----\n{BODY}\n{BODY}\n-----END RSA PRIVATE KEY-----"
-PLACES = r"""
-export GITHUB_TOKEN=§; echo deployed
-DB_PASSWORD="§" npm start
-PGPASSWORD='§' psql -h db
-docker run -e MYSQL_ROOT_PASSWORD=§ -p 3306:3306 mysql
-STRIPE_KEY=§ && make
-SECRET_KEY_BASE=§
-DB_PASS=§
-- name: DB_PASSWORD  value: §
-printf 'A=1\nSTRIPE_KEY=§\n' > .env
-<password>§</password>
-aws_secret_access_key = §
-{"client_secret": "§", "name": "shop"}
-curl -d "{\"password\": \"§\"}" localhost
-curl -d 'user=ann&password=§&next=1' localhost
-  password: §
-apiKey: '§',
-api_key: str = "§"
-os.environ["API_TOKEN"] = "§"
-connect(user="ann", password="§")
-//registry.example/:_authToken=§
-Server=db;User Id=sa;Password=§;Encrypt=true
-tool --password § --verbose
-tool --api-key=§
-tool --token "§"
-helm install --set auth.rootPassword=§ db
-mysql -u root -p§ shop
-mysql -e "select 1;" -p'§'
-curl -s -u ann:§ https://example.com
-curl --user 'ann:§' https://example.com
-sshpass -p § ssh -p 22 host
-docker login -u ann -p § example.com
-redis-cli -h db -a § ping
-echo § | sudo -S ls
-echo "§" | docker login --password-stdin
-openssl rsa -passin pass:§ -in a.pem
-aws configure set aws_secret_access_key §
-curl -H 'Authorization: Bearer §' localhost
-curl -H "authorization: Basic §" localhost
-{"Authorization": "token §"}
-curl -H 'X-Api-Key: §' localhost
-git clone https://ann:§@example.com/a.git
-redis://:§@cache:6379/0
-https://example.com/a?access_token=§&page=2
-https://example.com/a?page=2&sig=§
-ALTER USER ann WITH PASSWORD '§';
-CREATE USER ann IDENTIFIED BY '§';
-my password is § and the user is ann
-The API key is §.
-the password for staging is `§`
-""".strip("\n").split("\n")
-HARMLESS = r"""
-git checkout 3f786850e387550fdab836ed7e6dc881de23001b
-id=123e4567-e89b-12d3-a456-426614174000 key=123e4567-e89b-12d3-a456-426614174000
-sha256:e9364ed6c11c123f24e708f3747d460eaee680ac57ec82799b4b9975408bf803
-cache_key=3f786850e387550fdab836ed7e6dc881de23001b
-export GITHUB_TOKEN=$TOKEN API_KEY="${API_KEY}" SECRET=$(cat file) PASSWORD=`pass show db`
-echo ${DB_PASSWORD:-} ${API_TOKEN:?unset}
-token: ${{ secrets.GITHUB_TOKEN }}
-curl -H "Authorization: Bearer $TOKEN" -u "$USER:$PASS" https://example.com:8080/a@b
-postgres://ann:${PASSWORD}@db/shop
-SyntaxError: Unexpected token: '}'
-create(max_tokens=100, token_count=5, tokenizer="gpt2", eos_token="</s>")
-mkdir -p x && ssh -p 22 host && docker run -u 1000:1000 -p 80:80 app
-mysql -u root -p shop
-find /var/lib/mysql -print
-docker login --password-stdin example.com
-token = get_token()
-token = tokens[0]
-self.password = password
-connect(password=password, token=self.token)
-api_key = os.environ["API_KEY"]
-const token = await fetchToken();
-def login(password: str, token: Optional[str] = None):
-if password == expected and token != other:
-sorted(rows, key=len)
-kubectl get secret shop-tls-2024-prod -n web
-TOKEN=$gh_token_v2 run
-def connect(self, passwd=None):
-if password is None:
-token = b64encode(pair).decode()
-token = user1.token
-user_pass = '%s:%s' % pair
-To allow it, pass allow_dynamic=True or pass BearerAuth2(token)
-socks5://<username>:<password>@proxy
-items.map(token => token.trim())
-PWD=/home/ann TOKEN_FILE=/run/secrets/token SSH_KEY=~/.ssh/id_rsa
-grep -rn "password=" src
-pytest tests/test_token.py::test_refresh -k password
-SyntaxError: Unexpected token: foo
-error: invalid password: please try again
---- PASS: TestTotal (0.00s)
-The password is wrong, and the token is expired.
-Explain bearer authentication and the risk-assessment-framework in task-management-system
-Add a login with password reset
-pip install sk-learn-extra-components
-git@github.com:ann/shop.git ssh://git@example.com:22/a
-fetch(url, {credentials: "include"})
------BEGIN CERTIFICATE-----
-Fix the rounding bug in src/cart.py and make its test pass
-""".strip("\n").split("\n")
+UNSPACED = ("请用§登录", "これ§です", "İİ é§", "\x1b[32m§\x1b[0m", r"\u001b[1m§\033[0m", "a%3D§")
+PASSWORD = "Heron" + "vqk41x"
+
+
+def forms(name):
+    """One model-labelled form a line, with § for the secret and ⏎ for a line break."""
+    lines = (Path(__file__).parent / "forms" / f"{name}.txt").read_text("utf-8").splitlines()
+    return [line.replace("⏎", "\n") for line in lines]
+
+
+PLACES = forms("keys")
+HARMLESS = forms("harmless")
 
 
 @pytest.mark.parametrize("token", TOKENS)
 def test_tokens_are_known_by_shape(token):
-    for place in ("§", "use §.", "echo '§'", "x=§ y", r"printf 'a\n§'", "https://§@example.com"):
+    for place in ("§", "use §.", "echo '§'", "x=§ y", r"printf 'a\n§'", "https://§@example.com", *UNSPACED):
         assert mask(place.replace("§", token)) == place.replace("§", REDACTED)
-    assert has_credential(f"use {token}")
+        assert has_credential(place.replace("§", token))
 
 
-@pytest.mark.parametrize("place", PLACES)
-def test_secrets_are_known_by_their_place(place):
-    masked = place.replace("§", REDACTED)
-    for secret in (BODY, "0f3a9c1e" * 4):
+def test_colours_hide_nothing():
+    token = TOKENS[0]
+    assert mask(f"\x1b[01;31m{token[:4]}\x1b[m\x1b[K{token[4:]}\x1b[0m ok") == f"\x1b[01;31m{REDACTED}\x1b[0m ok"
+    json_line = '\x1b[34m"password"\x1b[0m: \x1b[32m"§"\x1b[0m'
+    assert mask(json_line.replace("§", PASSWORD)) == json_line.replace("§", REDACTED)
+
+
+@pytest.mark.parametrize(("name", "secret"), [("keys", BODY), ("passwords", PASSWORD)])
+def test_secrets_are_known_by_their_place(name, secret):
+    for place in forms(name):
+        masked = place.replace("§", REDACTED)
         assert mask(place.replace("§", secret)) == masked
-        assert has_credential(place.replace("§", secret))
-    assert mask(masked) == masked
-    assert not has_credential(masked)
+        assert has_credential(place.replace("§", secret)), place
+        assert mask(masked) == masked
+        assert not has_credential(masked), place
+
+
+@pytest.mark.parametrize("secret", ["0f3a9c1e" * 4, "c6832855-c30d-4b34-a795-a8cd1e6a64df", f"a+{BODY}/b=="])
+@pytest.mark.parametrize("place", ["STRIPE_KEY=§", "api_key: §", "the token is § now", "Bearer §", "x-shop-key: §"])
+def test_keys_come_in_many_alphabets(place, secret):
+    assert mask(place.replace("§", secret)) == place.replace("§", REDACTED)
+
+
+def test_the_shared_forms(shared):
+    for line in (shared / "secrets.jsonl").read_text("utf-8").splitlines():
+        case = json.loads(line)
+        secret = "".join(case["secret"] or ())
+        text = case["text"].replace("@@", secret, 1)
+        assert has_credential(text) == bool(secret), text
+        assert secret[:8] not in mask(text) if secret else mask(text) == text
+
+
+def test_a_key_header_swallows_nothing_else():
+    header, *_, footer = KEY.split("\n")
+    command = f"grep -c -e {header} /Users/ann/projects/keys && git push --force && grep -e '{footer}' a"
+    assert mask(command) == command
+    assert mask(f"echo '{KEY[:70]}' > k && git push") == f"echo '{REDACTED}' > k && git push"
+
+
+@pytest.mark.parametrize("between", ["\n", "\r\n", "\\n", "\n    12→", '\\n" +\n  "', "\n+", "\nid_rsa:3:", " "])
+def test_a_key_goes_however_its_lines_are_shown(between):
+    lines = KEY.replace(BODY, BODY * 2).split("\n")
+    for shown in (lines, lines[1:]):
+        assert BODY[:8] not in mask(between.join(shown))
+
+
+def test_each_credential_is_named_once():
+    text = f"GITHUB_TOKEN={TOKENS[0]} mysql -p{PASSWORD} && PASSWORD={PASSWORD}\n{KEY}"
+    assert credential_kinds(text) == ["GitHub token", "password", "private key"]
+
+
+def test_a_long_value_goes_whole():
+    assert mask(f"Authorization: Bearer {BODY * 200} then") == f"Authorization: Bearer {REDACTED} then"
+
+
+@given(st.text("abAB é密"))
+def test_hints_are_the_same_with_and_without_the_automaton(text):
+    finder = HintFinder(["ab", "aba", "b ", "aa"])
+    before = finder.find(text)
+    finder.find(" " * 100_000)
+    assert finder.find(text) == before
 
 
 @pytest.mark.parametrize(
@@ -152,6 +118,8 @@ def test_secrets_are_known_by_their_place(place):
         ("PASSWORD=§ run", "123456"),
         ("PASSWORD='§' run", "$ecr3t!"),
         ("password = §", "hunter2"),
+        ("password: §", "qWxKpLmZrTbN"),
+        ("A=1\nPASSWORD=§\nB=2", "k9;(x>y;z)"),
         ("postgres://ann:§@db/shop", "p@ss/w0rd"),
         ("curl -H 'Cookie: theme=dark; sid=§' localhost", "abc123"),
         ("before\n§\nafter", KEY),
@@ -162,10 +130,10 @@ def test_the_whole_secret_goes(place, secret):
     assert mask(place.replace("§", secret)) == place.replace("§", REDACTED)
 
 
-@pytest.mark.parametrize("text", HARMLESS)
-def test_ordinary_text_is_left_alone(text):
-    assert mask(text) == text
-    assert not has_credential(text)
+def test_ordinary_text_is_left_alone():
+    for text in HARMLESS:
+        assert mask(text) == text
+        assert not has_credential(text), text
 
 
 @pytest.mark.parametrize(
@@ -179,6 +147,7 @@ def test_ordinary_text_is_left_alone(text):
         "API_KEY=<your key>",
         "existingSecret: shop-db-v2",
         "TOKEN=ghp_" + "x" * 36,
+        "AKIA" + "IOSFODNN7EXAMPLE",
         "grep 'BEGIN RSA PRIVATE KEY' -r .",
     ],
 )
@@ -219,7 +188,8 @@ def test_ordinary_calls_compile_no_pattern():
     code = (
         "import re; from sentience_engine.masking.secrets import excerpt, has_credential; re._compile = None\n"
         "for text in 'git status && pytest -q', '/home/ann/shop/src/cart.py', 'make its test pass':\n"
-        "    assert excerpt(text, 200) == text and not has_credential(text)"
+        "    assert excerpt(text, 200) == text and not has_credential(text)\n"
+        "import sys; assert 'ahocorasick_rs' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 
