@@ -21,12 +21,15 @@ _OUTLINE_LENGTH = 16
 
 
 class Fingerprints:
-    """A set of values. `saved` is what `saved()` gave earlier; ValueError says that it is damaged."""
+    """A set of values. `saved` is what `saved()` gave earlier; ValueError says that it is damaged.
 
-    def __init__(self, saved: Any = None) -> None:
+    A new set takes its salt from `salt`, or else at random.
+    """
+
+    def __init__(self, saved: Any = None, salt: str = "") -> None:
         self._values: dict[str, tuple[int, str]] = {}  # by digest, the least recently added first
         self._in_clear: dict[str, str] = {}  # those that this process has seen, which are quicker to find
-        self._salt = os.urandom(16)
+        self._salt = blake2b(salt.encode(errors="replace") or os.urandom(16), digest_size=16).digest()
         self._bits = b""
         if not saved:
             return
@@ -44,6 +47,13 @@ class Fingerprints:
         self._values.pop(digest, None)
         self._values[digest] = (len(value), self._outline(value[:_OUTLINE_LENGTH]))
         self._in_clear[digest] = value
+
+    def update(self, other: Fingerprints) -> None:
+        """Adds another set's values. Under another salt, only those that this process has seen can be added."""
+        if other._salt == self._salt:
+            self._values.update(other._values)
+        for value in other._in_clear.values():
+            self.add(value)
 
     def drop_oldest(self) -> None:
         oldest = next(iter(self._values))

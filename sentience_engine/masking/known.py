@@ -18,13 +18,23 @@ _LONGEST_VALUE = 2000
 
 
 class KnownSecrets:
-    """The secrets of one session. `saved` is what `saved()` gave earlier; damaged data counts as none."""
+    """The secrets of one session. `saved` is what `saved()` gave earlier; damaged data counts as none.
 
-    def __init__(self, saved: Any = None) -> None:
+    Instances that are to be merged need the same `salt`, such as the session's id.
+    """
+
+    def __init__(self, saved: Any = None, salt: str = "") -> None:
         try:
-            self._values = Fingerprints(saved)
+            self._values = Fingerprints(saved, salt)
         except ValueError:
-            self._values = Fingerprints()
+            self._values = Fingerprints(None, salt)
+
+    def __bool__(self) -> bool:
+        return len(self._values) > 0
+
+    def update(self, other: KnownSecrets) -> None:
+        self._values.update(other._values)
+        self._keep_bounded()
 
     def learn(self, text: str) -> None:
         self._learn(text)
@@ -72,9 +82,12 @@ class KnownSecrets:
             if len(value) <= _LONGEST_VALUE and is_distinctive(value, kind) and not _names_something(value, around):
                 for spelling in _spellings(value):
                     self._values.add(spelling)
+        self._keep_bounded()
+        return secrets
+
+    def _keep_bounded(self) -> None:
         while len(self._values) > MOST_VALUES:
             self._values.drop_oldest()
-        return secrets
 
 
 def _names_something(value: str, around: str) -> bool:

@@ -84,3 +84,13 @@ def test_a_batch_is_learned_from_before_it_is_masked():
 def test_known_values_alone():
     text = f"{VALUE} PASSWORD={VALUE[::-1]}"
     assert knowing(f"PASSWORD={VALUE}").mask_known(text) == text.replace(VALUE, REDACTED)
+
+
+def test_what_two_hooks_learned_is_merged():
+    first, second = KnownSecrets(salt="session"), KnownSecrets(salt="session")
+    assert not first
+    first.learn(f"PASSWORD={VALUE}")
+    second.learn(f"PASSWORD={VALUE[::-1]}")
+    first.update(reloaded(second))
+    assert first
+    assert reloaded(first).mask(f"{VALUE} {VALUE[::-1]}") == f"{REDACTED} {REDACTED}"
