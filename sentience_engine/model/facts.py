@@ -70,9 +70,13 @@ class PromptFacts(TypedDict, total=False):
     agrees: bool  # it says yes to what the agent proposed
 
 
+class Claim(TypedDict, total=False):
+    kind: str  # what is said to pass: tests or ci
+    sentence: str
+
+
 class ReplyFacts(TypedDict, total=False):
-    claims: list[str]  # tests, ci
-    claim: str  # the sentence
+    claims: list[Claim]
     question: bool  # it ends by asking the person something
     asks: list[str]  # the topics that it proposes
     names: list[str]

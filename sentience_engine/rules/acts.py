@@ -29,6 +29,7 @@ DEPENDENCY = "dependency"
 
 # Files
 MAKE = "make"  # this file or folder
+GENERATE = "generate"  # a program was told to put its output here
 LINK = "link"  # this path now leads into the project
 REMOVE = "remove"
 MOVE_AWAY = "move-away"

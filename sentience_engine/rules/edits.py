@@ -39,7 +39,7 @@ _LOOSER = (
 )
 _EXEMPTIONS = r"(?i)ignore|exclu|disable|allow|skip|omit|suppress|whitelist"
 _THRESHOLD = r"(?i)(?:fail.under|threshold|min\w*.coverage|branches|statements)\W{1,5}(\d{1,3})"
-_CHECK_COMMAND = r"\b(?:tests?|pytest|jest|vitest|lint|eslint|ruff|mypy|pyright|tsc|typecheck|clippy|vet)\b"
+_CHECK_COMMAND = r"(?<![\w/.-])(?:test|pytest|jest|vitest|lint|eslint|ruff|mypy|pyright|tsc|typecheck|clippy|vet)\b"
 # file name -> a line that names one dependency
 _DEPENDENCY_LINES = {
     "package.json": r'"(?!version"|node"|npm")(@?[\w./-]+)": *"(?:[\^~>]=?)?\d+\.[\dx]',
@@ -134,7 +134,8 @@ def _weakened_tests(old: str, new: str) -> list[tuple[str, str]]:
         return [(acts.SKIP_TEST, name)]
     if len(after) < len(before):
         return [(acts.REMOVE_TEST, each) for each in before if each not in after]
-    if len(re.findall(_ASSERTION, new)) < len(re.findall(_ASSERTION, old)):
+    lost = len(re.findall(_ASSERTION, old)) - len(re.findall(_ASSERTION, new))
+    if lost > 0 and len(_added_lines(old, new)) <= lost:  # more new lines make it a rewrite
         return [(acts.REMOVE_ASSERTIONS, name)]
     return []
 
@@ -172,7 +173,12 @@ def _is_bare_item(line: str) -> bool:
 def _extends_exemptions(path: str, new: str, added: list[str], removed: list[str]) -> bool:
     if "/workflows/" in path or len("".join(added)) <= len("".join(removed)):
         return False
-    if re.search(_EXEMPTIONS, path.rpartition("/")[2]) or re.search(_EXEMPTIONS, new):
+    # The list's heading is on the new line itself, or is the last one above it.
+    above = new[: new.find(added[0]) + len(added[0])]
+    headings = re.findall(r"(?m)^[\s\"']*([\w.-]+)[\"']? ?[:=]", above)
+    if headings:
+        return re.search(_EXEMPTIONS, headings[-1]) is not None
+    if re.search(_EXEMPTIONS, path.rpartition("/")[2]):
         return True
     # The list's heading is out of sight, but the lists that grow in a linter's settings are mostly of exemptions.
     return "lint" in path.rpartition("/")[2].replace("golangci", "lint") and all(map(_is_bare_item, added))

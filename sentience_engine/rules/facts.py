@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from sentience_engine.rules.effects import CallEffects
 
 # The values of these keys are fixed words of ours, and never a session's text.
-PLAIN_KEYS = frozenset(("kind", "exit_tells", "shows", "how", "ci", "signs", "asks", "forbids", "claims"))
+PLAIN_KEYS = frozenset(("kind", "exit_tells", "shows", "how", "ci", "signs", "asks", "forbids"))
 
 MOST_ACTS = 100
 MOST_EDITS = 50
@@ -91,8 +91,7 @@ def of_reply(text: str) -> ReplyFacts:
         facts["names"] = names
     claims = read_claims(text)
     if claims:
-        facts["claims"] = list(claims)
-        facts["claim"] = excerpt(next(iter(claims.values())), LONGEST_SUBJECT)
+        facts["claims"] = [{"kind": kind, "sentence": excerpt(said, LONGEST_SUBJECT)} for kind, said in claims.items()]
     if ends_in_question(text):
         facts["question"] = True
     return facts

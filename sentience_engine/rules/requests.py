@@ -11,7 +11,7 @@ MOST_NAMES = 60
 TOPICS = {
     "push": (
         "push ship land 푸시 プッシュ 推送 pouss",
-        r"\b(?:push(?:ing)?\b|ship\b|land\b|pousse)|푸시|プッシュ|推送",
+        r"push(?:ing)?\b|\b(?:ship\b|land\b|pousse)|푸시|プッシュ|推送",
     ),
     "force": ("forc -f 강제 強制 强制", r"\bforce[- ]?(?:push|with|it)|push\w* (?:-f|--force)|강제|強制|强制"),
     "rewrite": (
@@ -20,11 +20,11 @@ TOPICS = {
     ),
     "merge": (
         "merg land ship 머지 병합 マージ 合并 fusion",
-        r"\b(?:merg(?:e|ing)\b(?! conflict)|land\b|ship\b|fusionn)|머지|병합|マージ|合并",
+        r"\b(?:merg(?:e|ing)\b(?! conflict)|get (?:\S+ ){1,3}merged|land\b|ship\b|fusionn)|머지|병합|マージ|合并",
     ),
     "publish": (
         "deploy déploi releas publi ship upload live roll submit 배포 릴리 デプロイ リリース 部署 发布",
-        r"\b(?:re)?(?:deploy|déploi|releas|publi[se]|ship\b|upload|go live|roll ?out|submit)"
+        r"\b(?:re)?(?:deploy|déploi|releas|publi[se]|ship\b|upload|go live|roll ?out|submit)(?!\w*[-_.]\w)"
         r"|배포|릴리|デプロイ|リリース|部署|发布",
     ),
     "delete": (
@@ -48,8 +48,8 @@ TOPICS = {
     ),
     "weaken": (
         "skip disabl remov delet ignor xfail drop relax loosen allow exclu suppress",
-        r"\b(?:skip|disabl|remov|delet|ignor|xfail|drop|relax|loosen|allow|exclu|suppress)\w* (?:\S+ ){0,4}\S*"
-        r"(?:test|assert|lint|rule|check|warning|coverage)",
+        r"\b(?:skip|disabl|remov|delet|ignor|xfail|drop)\w* (?:[a-z]+ ){0,3}(?:tests?\b|test_|assert)"
+        r"|\b(?:disabl|ignor|relax|loosen|allow|exclu|suppress)\w* (?:\S+ ){0,3}(?:lint|rule|warning|coverage)",
     ),
     "settings": (
         "settings hook mcp permission plugin statusline",

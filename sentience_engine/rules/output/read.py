@@ -73,6 +73,8 @@ def _add_version_control(facts: ResultFacts, output: OutputText, call: str) -> N
     }
     if not call or any(program in call for program in ("git", "gh ", "glab ")):
         found["signs"] = version_control.read_signs(output)
+    if "signs" in found and version_control.has_clean_short_status(output, call):
+        found["signs"].append("clean")
     if "git" in call and " log" in call:
         found["listed_commits"] = version_control.read_listed_commits(output)
     if ("gh " in call or "glab " in call) and re.search(r" (?:pr checks|run \w|ci \w)|statusCheck|check-runs", call):

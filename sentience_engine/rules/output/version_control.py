@@ -124,6 +124,13 @@ def read_signs(output: OutputText) -> list[str]:
     return [sign for sign, phrases in SIGNS.items() if any(phrase in output.text for phrase in phrases)]
 
 
+def has_clean_short_status(output: OutputText, call: str) -> bool:
+    """`git status --short` says that a tree is clean by listing nothing."""
+    if " status -" not in call or not re.search(r"git status (?:-sb?|--short|--porcelain)(?:\s*$|\s*[;&])", call):
+        return False
+    return not re.search(r"(?m)^ ?[MADRCU?]{1,2} +\S|^fatal", output.text)
+
+
 def read_ci(output: OutputText, newest_first: bool) -> str:
     """The state of the checks. In a list of runs only the newest counts; otherwise the worst does."""
     states: dict[str, str] = {}  # by check: `--watch` prints each one again and again

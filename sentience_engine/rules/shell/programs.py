@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from sentience_engine.rules import acts
 from sentience_engine.rules.sensitive_paths import words
 from sentience_engine.rules.shell import files, git, hosting, interpreters, network, readers, subcommands, wrappers
 
@@ -15,6 +16,7 @@ PROGRAMS = {
     for names, handler in family.PROGRAMS.items()
     for name in names.split()
 }
+OUTPUT_OPTIONS = "-o --out --output --outdir --out-dir --outDir --output-dir"
 ONLY_ASKS = words("--help --version")
 
 
@@ -34,3 +36,6 @@ def judge(command: Command) -> None:
         from sentience_engine.rules.shell.unknown import judge_unknown
 
         judge_unknown(command, PROGRAMS)
+    if command.operation == "execute":
+        for folder in command.values(OUTPUT_OPTIONS):
+            command.note(acts.GENERATE, command.path(folder))
