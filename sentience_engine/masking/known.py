@@ -6,7 +6,6 @@ from sentience_engine.masking.colours import without_colours
 from sentience_engine.masking.fingerprints import Fingerprints
 from sentience_engine.masking.scanning import Secret, compiled
 from sentience_engine.masking.secrets import LOOKAHEAD, REACH, cut, find_redacted, find_secrets, redact
-from sentience_engine.masking.values import is_distinctive
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,6 +75,10 @@ class KnownSecrets:
 
     def _learn(self, text: str) -> list[Secret]:
         secrets = find_secrets(text)
+        if not secrets:
+            return secrets
+        from sentience_engine.masking.values import is_distinctive
+
         for start, end, kind in secrets:
             value = without_colours(text[start:end])
             around = text[max(start - 200, 0) : end + 200]

@@ -19,11 +19,6 @@ Secret = tuple[int, int, str]  # start, end and kind
 Hints = dict[str, list[int]]  # where each hint that was found starts
 
 ALPHANUMERIC = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-# A shell word. A quote that never closes runs to the end of its line, since the text may have been cut.
-VALUE = (
-    r"""(?:\\{1,3}"(?P<escaped>(?:(?!\\{1,3}").)*+)|"(?P<double>(?:\\.|[^"\\\n])*+)|'(?P<single>[^'\n]*+)"""
-    r"""|(?P<bare>(?:\\[^"nr]|[^\s"'`;|&,<>\\，。、；）」]|[&,](?![\s&"']|\w{1,40}[=:]|$))++))"""
-)
 # Searching this many characters for one hint at a time takes as long as loading the automaton.
 _WORTH_AN_AUTOMATON = 20_000
 
@@ -31,7 +26,8 @@ _WORTH_AN_AUTOMATON = 20_000
 class HintFinder:
     """Finds lower-case ASCII hints in any letter case. A hook's few words do not pay for the automaton."""
 
-    def __init__(self, hints: Iterable[str]) -> None:
+    def __init__(self, hints: Iterable[str], also_needs: dict[str, str]) -> None:
+        self._also_needs = also_needs
         self._hints = list(set(hints))
         self._searched = 0
         self._automaton: BytesAhoCorasick | None = None
@@ -40,8 +36,13 @@ class HintFinder:
         lowered = text.encode("ascii", "replace").lower()  # one byte for each character
         self._searched += len(lowered) + 100
         if self._searched < _WORTH_AN_AUTOMATON:
-            return self._one_at_a_time(lowered.decode())
-        return self._all_at_once(lowered)
+            found = self._one_at_a_time(lowered.decode())
+        else:
+            found = self._all_at_once(lowered)
+        for hint in self._also_needs.keys() & found.keys():
+            if self._also_needs[hint] not in text:
+                del found[hint]
+        return found
 
     def _one_at_a_time(self, lowered: str) -> Hints:
         return {hint: list(positions(hint, lowered)) for hint in self._hints if hint in lowered}

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from sentience_engine.masking import named, options, places, sentences, tokens
+from functools import cache
+
+from sentience_engine.masking import patterns
 from sentience_engine.masking.colours import among_colours, without_colours
 from sentience_engine.masking.redactions import redactions
-from sentience_engine.masking.scanning import HintFinder, Secret
-from sentience_engine.masking.values import is_real
+from sentience_engine.masking.scanning import HintFinder, Hints, Secret
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
+
+    Search = Callable[[str, Hints], Iterator[Secret]]
 
 REDACTED = "[redacted]"
 
@@ -19,9 +22,15 @@ LOOKAHEAD = 2048
 # How much text an excerpt or a credential check will read through.
 REACH = 250_000
 
-# The searches that name a secret most exactly come first.
-_SEARCHES = [(search.HINTS, search.find) for search in (tokens, places, options, named, sentences)]
-_HINTS = HintFinder(hint for hints, _ in _SEARCHES for hint in hints)
+# The modules in `searches`. Those that name a secret most exactly come first.
+_SEARCHES = {
+    "tokens": patterns.TOKEN_HINTS,
+    "places": patterns.PLACE_HINTS,
+    "options": patterns.OPTION_HINTS,
+    "named": patterns.NAME_HINTS,
+    "sentences": patterns.SENTENCE_HINTS,
+}
+_HINTS = HintFinder(frozenset().union(*_SEARCHES.values()), patterns.ALSO_NEEDS)
 
 
 def mask(text: str) -> str:
@@ -41,8 +50,13 @@ def has_credential(text: str) -> bool:
 def credential_kinds(text: str) -> list[str]:
     """A short label, such as "GitHub token" or "password", for each kind of real credential in the text."""
     text = without_colours(text[:REACH])
+    secrets = find_secrets(text)
+    if not secrets:
+        return []
+    from sentience_engine.masking.values import is_real
+
     kinds, done = [], 0
-    for start, end, kind in sorted(find_secrets(text), key=lambda secret: secret[0]):
+    for start, end, kind in sorted(secrets, key=lambda secret: secret[0]):
         if start >= done and kind not in kinds and is_real(text[start:end], kind):
             kinds.append(kind)
         done = max(done, end)
@@ -54,12 +68,19 @@ def find_secrets(text: str) -> list[Secret]:
     plain = without_colours(text)
     hints = _HINTS.find(plain)
     secrets: list[Secret] = []
-    for wanted, find in _SEARCHES:
+    for name, wanted in _SEARCHES.items():
         if not wanted.isdisjoint(hints):
-            secrets += find(plain, hints)
+            secrets += _search(name)(plain, hints)
     if not plain.isascii():
-        secrets += sentences.find_in_other_scripts(plain)
+        secrets += _search("scripts")(plain, hints)
     return among_colours(text, secrets)
+
+
+@cache
+def _search(name: str) -> Search:
+    """Loading them all would cost every hook a tenth of its time."""
+    search: Search = __import__(f"sentience_engine.masking.searches.{name}", fromlist=["find"]).find
+    return search
 
 
 def find_redacted(text: str) -> list[Secret]:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from sentience_engine.masking.patterns import (
+    API_KEY,
+    PASSWORD,
+    PRIVATE_KEY,
+)
 from sentience_engine.masking.scanning import compiled
 
-PASSWORD = "password"
-API_KEY = "API key"
-PRIVATE_KEY = "private key"
 JUDGED_LENGTH = 200
 
 _REFERENCE = (
@@ -104,10 +106,11 @@ def is_phrase(value: str) -> bool:
     return bool(compiled(_PHRASE).fullmatch(value)) and not looks_random(value)
 
 
-def looks_like(value: str, kind: str) -> bool:
+def could_be(value: str, kind: str) -> bool:
     """Whether a value could be a secret of this kind, going by its characters alone."""
     value = value[:JUDGED_LENGTH]
-    return looks_like_password(value) if kind == PASSWORD else looks_random(value)
+    looks_right = looks_like_password if kind == PASSWORD else looks_random
+    return looks_right(value) and not is_harmless(value, kind)
 
 
 def looks_random(value: str) -> bool:

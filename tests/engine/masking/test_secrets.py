@@ -102,7 +102,7 @@ def test_a_long_value_goes_whole():
 
 @given(st.text("abAB é密"))
 def test_hints_are_the_same_with_and_without_the_automaton(text):
-    finder = HintFinder(["ab", "aba", "b ", "aa"])
+    finder = HintFinder(["ab", "aba", "b ", "aa"], {})
     before = finder.find(text)
     finder.find(" " * 100_000)
     assert finder.find(text) == before
@@ -189,7 +189,7 @@ def test_ordinary_calls_compile_no_pattern():
         "import re; from sentience_engine.masking.secrets import excerpt, has_credential; re._compile = None\n"
         "for text in 'git status && pytest -q', '/home/ann/shop/src/cart.py', 'make its test pass':\n"
         "    assert excerpt(text, 200) == text and not has_credential(text)\n"
-        "import sys; assert 'ahocorasick_rs' not in sys.modules"
+        "import sys; assert not {'ahocorasick_rs', 'sentience_engine.masking.searches.places'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from functools import lru_cache
 
+from sentience_engine.masking.patterns import (
+    API_KEY,
+    PASSWORD,
+)
 from sentience_engine.masking.scanning import compiled
-from sentience_engine.masking.values import API_KEY, PASSWORD
-
-# Every name of a secret holds one of these.
-HINTS = "pass pw secret token key auth creds credential _pat= _pat: psk _salt jwt senha kennwort contrase"
 
 # A name of this kind may hold a secret or something plain, so only a random value counts.
 UNSURE = "key"

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from sentience_engine.masking.names import UNSURE, kind_of
+from sentience_engine.masking.patterns import (
+    API_KEY,
+    PASSWORD,
+)
 from sentience_engine.masking.scanning import compiled
-from sentience_engine.masking.values import API_KEY, PASSWORD, is_phrase, looks_like_password, looks_random
+from sentience_engine.masking.searches.names import UNSURE, kind_of
+from sentience_engine.masking.values import is_phrase, looks_like_password, looks_random
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

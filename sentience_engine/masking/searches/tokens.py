@@ -2,60 +2,26 @@
 
 from __future__ import annotations
 
+from sentience_engine.masking.patterns import (
+    COMMON_SHAPES,
+    KEY_HINT,
+    PRIVATE_KEY,
+    SHAPES,
+)
 from sentience_engine.masking.scanning import ALPHANUMERIC, Hints, Secret, compiled
-from sentience_engine.masking.values import JUDGED_LENGTH, PRIVATE_KEY, is_phrase, looks_random
+from sentience_engine.masking.values import JUDGED_LENGTH, is_phrase, looks_random
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-_BODY = r"[\w-]{16,}+"
-_DOTTED = r"[\w-]{16,}+(?:\.[\w-]{6,}+)*+"
-_BASE64 = r"[\w+/=-]{20,}+"
-_HEX = r"[a-fA-F0-9]{32,}+(?![\w-])"
-# The kind, its prefixes, and what follows a prefix.
-_SHAPES = (
-    ("GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"\w{16,}+"),
-    ("GitLab token", "glpat- gldt- glrt- glptt- glcbt-", r"[\w-]{16,}+(?:\.\w+\.\w+)?"),
-    ("Anthropic key", "sk-ant-", _BODY),
-    ("OpenAI key", "sk-proj- sk-svcacct- sk-admin-", _BODY),
-    ("Stripe key", "sk_live_ sk_test_ rk_live_ rk_test_ whsec_", r"[A-Za-z0-9+/=]{16,}+"),
-    ("AWS key", "AKIA ASIA ABIA", r"[A-Z0-9]{16}(?![A-Za-z0-9])"),
-    ("Google key", "AIza ya29. GOCSPX-", _DOTTED),
-    ("Slack token", "xox", r"[a-z](?:\.xox[a-z])?-[\w-]{16,}+"),
-    ("Slack token", "xapp-", _BODY),
-    ("JSON web token", "eyJ", r"[\w-]{8,}+(?:\.[\w-]++){1,4}"),
-    ("npm token", "npm_", r"[A-Za-z0-9]{24,}+"),
-    ("PyPI token", "pypi-Ag", _BODY),
-    ("Hugging Face token", "hf_", r"[A-Za-z0-9]{30,}+"),
-    ("SendGrid key", "SG.", r"[\w-]{16,64}+\.[\w-]{16,}+"),
-    ("Vault token", "hvs. hvb.", r"[\w-]{24,}+"),
-    ("Docker token", "dckr_", r"[op]at_[\w-]{20,}+"),
-    ("Telegram token", ":AA", r"[\w-]{30,}+"),
-    ("token", "dop_v1_ doo_v1_ shpat_ shpss_ shpca_ dapi", _HEX),
-    ("token", "sntrys_ sntryu_ glsa_ glc_ ATATT ATBB fm2_ ABSK", _BASE64),
-    ("token", "dp.", r"(?:pt|st|sa|ct)\.(?:[a-z_]{1,20}\.)?[A-Za-z0-9]{30,}+"),
-    ("token", "sbp_ ntn_ figd_ nfp_ tskey- sq0atp- sq0csp- rubygems_ pscale_ pul- bkua_ dckr_pat_", _BODY),
-    ("API key", "gsk_ r8_ lin_api_ lsv2_ sb_secret_ xai- pplx- tvly- PMAK- NRAK- nvapi- pcsk_ phx_ xkeysib-", _BODY),
-    (PRIVATE_KEY, "AGE-SECRET-KEY-", _BODY),
-    (PRIVATE_KEY, "LS0tLS1CRUdJTi", r"\w{0,20}(?:UFJJVkFURSBLRV|BSSVZBVEUgS0VZ|QUklWQVRFIEtFW)[\w+/=]++"),
-)
-# Ordinary names begin like these too, so the rest has to look random.
-_COMMON_SHAPES = (
-    ("API key", "sk- sk_", _BODY),
-    ("API key", "re_", r"[A-Za-z0-9]{8}_[A-Za-z0-9]{20,}+"),
-    ("API key", "key-", r"[a-z0-9]{32}(?![\w.-])"),
-    ("token", "secret_ pat_", r"[A-Za-z0-9]{30,}+"),
-)
 _PREFIXES = {
     prefix.lower(): (prefix, kind, rest)
-    for kind, prefixes, rest in _SHAPES + _COMMON_SHAPES
+    for kind, prefixes, rest in SHAPES + COMMON_SHAPES
     for prefix in prefixes.split()
 }
-_COMMON = " ".join(prefixes for _, prefixes, _ in _COMMON_SHAPES).split()
+_COMMON = " ".join(prefixes for _, prefixes, _ in COMMON_SHAPES).split()
 _SHORTEST = 19
-_KEY_HINT = "private key"
-HINTS = frozenset([*_PREFIXES, _KEY_HINT])
 
 # A word also starts after an escape that is spelled out (\n, %3D, [32m), or after a short option.
 _WORD_START = r"(?:\\[nrt]|%[0-9A-F]{2}|\\u[0-9a-f]{4}|[\[;]\d{0,3}[mK]|\s-[a-z])$"
@@ -74,7 +40,7 @@ _LONGEST_KEY = 13_000
 
 
 def find(text: str, hints: Hints) -> Iterator[Secret]:
-    if _KEY_HINT in hints and "PRIVATE KEY" in text:
+    if KEY_HINT in hints and "PRIVATE KEY" in text:
         yield from _private_keys(text)
     for hint in hints.keys() & _PREFIXES.keys():
         prefix, kind, rest = _PREFIXES[hint]

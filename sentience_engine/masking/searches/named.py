@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from sentience_engine.masking import names
-from sentience_engine.masking.pairs import Pair
-from sentience_engine.masking.scanning import ALPHANUMERIC, VALUE, Hints, Secret, compiled
+from sentience_engine.masking.patterns import (
+    NAME_HINTS,
+    VALUE,
+)
+from sentience_engine.masking.scanning import ALPHANUMERIC, Hints, Secret, compiled
+from sentience_engine.masking.searches.names import kind_of
+from sentience_engine.masking.searches.pairs import Pair
 from sentience_engine.masking.values import JUDGED_LENGTH, is_harmless
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-
-HINTS = frozenset(names.HINTS.split())
 
 _NAME_CHARACTERS = f"{ALPHANUMERIC}_.-ñ"
 _LONGEST_NAME = 60
@@ -43,7 +45,7 @@ _LINK = (
 
 
 def find(text: str, hints: Hints) -> Iterator[Secret]:
-    for hint in HINTS.intersection(hints):
+    for hint in NAME_HINTS.intersection(hints):
         done = 0
         for start in hints[hint]:
             if start >= done and (secret := _secret_after(text, start)):
@@ -61,7 +63,7 @@ def _secret_after(text: str, hint_start: int) -> Secret | None:
     name = before[len(lead) :] + after[: len(after) - len(rest)]
     if lead.endswith("\\"):  # a line break that is spelled out
         name = name.removeprefix("n")
-    kind = names.kind_of(name)
+    kind = kind_of(name)
     if kind is None or lead.endswith(("::", "did:")) or "arn:aws" in lead.rpartition(" ")[2]:
         return None
     link = compiled(_LINK).match(text, hint_start)

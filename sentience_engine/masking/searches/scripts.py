@@ -1,0 +1,28 @@
+"""Secrets after the word for a password or a key in Chinese, Japanese, Korean or Russian."""
+
+from __future__ import annotations
+
+from sentience_engine.masking.patterns import API_KEY, PASSWORD
+from sentience_engine.masking.scanning import Hints, Secret, compiled, positions
+from sentience_engine.masking.values import could_be
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_NAMES = {
+    PASSWORD: ("密码", "密碼", "口令", "パスワード", "비밀번호", "ароль"),
+    API_KEY: ("密钥", "令牌", "トークン", "APIキー", "토큰"),
+}
+_NEXT_WORD = r"[^\s!-~]{0,6}(?:\s?[:=：]\s?|\s)?[`'\"]?([!#-&(-+\--_a-~]{6,200})"
+
+
+def find(text: str, _: Hints) -> Iterator[Secret]:
+    for kind, names in _NAMES.items():
+        for name in names:
+            if name[-1] not in text:  # one character is far quicker to look for
+                continue
+            for start in positions(name, text):
+                value = compiled(_NEXT_WORD).match(text, start + len(name))
+                if value and could_be(value[1], kind):
+                    yield *value.span(1), kind
