@@ -30,6 +30,8 @@ class FileDiff:
     new: bytes | None
     calls: list[str] = field(default_factory=list)
     ignored: bool = False  # by git
+    from_log: bool = False  # rebuilt without a checkpoint, so it may be partial
+    is_masked: bool = False
     missing: str = ""  # why there is no diff
     remarks: list[str] = field(default_factory=list)
 
@@ -49,7 +51,8 @@ class FileDiff:
     def edits(self) -> list[lines.Edit]:
         if self.missing or self.is_binary:
             return []
-        return lines.edits(lines.split(self.old or b""), lines.split(self.new or b""))
+        compare = lines.edits_around_unknown if self.from_log else lines.edits
+        return compare(lines.split(self.old or b""), lines.split(self.new or b""))
 
     @property
     def added(self) -> int:

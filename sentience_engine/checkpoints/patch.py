@@ -25,7 +25,9 @@ def file_patch(diff: FileDiff, root: str) -> bytes:
         return file_patch(deletion, root) + file_patch(addition, root)
     old_name, new_name = (os.path.relpath(path, root) for path in (diff.old_path, diff.path))
     text = "".join(f"{line}\n" for line in _header(diff, old_name, new_name)).encode()
-    if diff.is_binary and diff.old != diff.new:
+    if diff.is_binary and diff.old != diff.new and diff.is_masked:
+        text += f"Binary files {_quoted(f'a/{old_name}')} and {_quoted(f'b/{new_name}')} differ\n".encode()
+    elif diff.is_binary and diff.old != diff.new:
         text += b"GIT binary patch\n" + _literal(diff.new or b"") + _literal(diff.old or b"")
     elif diff.edits:
         old_label = _label(f"a/{old_name}") if diff.old_mode else "/dev/null"
@@ -39,9 +41,9 @@ def file_patch(diff: FileDiff, root: str) -> bytes:
 def hunk_lines(diff: FileDiff) -> Iterator[bytes]:
     """The lines of a unified diff, from its first @@ on."""
     old, new = lines.split(diff.old or b""), lines.split(diff.new or b"")
-    for group in _groups(diff.edits):
-        before = min(CONTEXT, group[0].start)
-        after = min(CONTEXT, len(old) - group[-1].end)
+    for group in _groups(diff.edits, old):
+        before = _known(old[max(group[0].start - CONTEXT, 0) : group[0].start][::-1])
+        after = _known(old[group[-1].end : group[-1].end + CONTEXT])
         old_range = _range(group[0].start - before, group[-1].end + after)
         new_range = _range(group[0].new_start - before, group[-1].new_end + after)
         yield f"@@ -{old_range} +{new_range} @@\n".encode()
@@ -64,7 +66,7 @@ def _header(diff: FileDiff, old_name: str, new_name: str) -> Iterator[str]:
         yield from (f"old mode {old_mode}", f"new mode {new_mode}")
     if diff.change == "renamed":
         yield from (f"rename from {_quoted(old_name)}", f"rename to {_quoted(new_name)}")
-    if diff.old != diff.new:
+    if diff.old != diff.new and not diff.from_log:
         old_id, new_id = (_NO_BLOB if side is None else versions.blob_id(side) for side in (diff.old, diff.new))
         if not diff.is_binary:  # only a binary patch needs them whole
             old_id, new_id = old_id[:7], new_id[:7]
@@ -79,11 +81,17 @@ def _git_mode(mode: int) -> str:
     return "100755" if mode & stat.S_IXUSR else "100644"
 
 
-def _groups(edits: list[lines.Edit]) -> list[list[lines.Edit]]:
+def _known(context: list[bytes]) -> int:
+    """How many of these lines come before the first that a log never showed."""
+    return next((n for n, line in enumerate(context) if line.startswith(lines.UNKNOWN)), len(context))
+
+
+def _groups(edits: list[lines.Edit], old: list[bytes]) -> list[list[lines.Edit]]:
     """Edits whose context would touch share a hunk."""
     groups: list[list[lines.Edit]] = []
     for edit in edits:
-        if groups and edit.start - groups[-1][-1].end <= 2 * CONTEXT:
+        gap = old[groups[-1][-1].end : edit.start] if groups else []
+        if groups and len(gap) <= 2 * CONTEXT and _known(gap) == len(gap):
             groups[-1].append(edit)
         else:
             groups.append([edit])
