@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 from unittest.mock import patch
 
-from sentience_engine.capture.hook import HookCall
+from sentience_engine.sources.claude_code.hook_events import HookCall
 from sentience_engine.system.times import timestamp
 
 MAIN_MODEL, SMALL_MODEL = "claude-sonnet-4-5-20250929", "claude-haiku-4-5-20251001"

@@ -12,6 +12,7 @@ from textual.events import Key
 
 from screenshots import sessions
 from sentience_engine.record.format import record_path
+from sentience_engine.sources.claude_code.locations import claude_home
 from sentience_engine.system import paths
 from sentience_engine.system.files import make_private_folder
 from sentience_tui.demo import bundled
@@ -54,7 +55,7 @@ def fixed_clock():
 
 def record_history():
     """A week of sessions, in the home folder that the environment names."""
-    sessions.history(Path(paths.claude_home("projects")))
+    sessions.history(Path(claude_home("projects")))
     make_private_folder(paths.records_folder())
     shutil.copyfile(bundled.SESSION.path, record_path(bundled.SESSION.session_id))
 

@@ -92,10 +92,11 @@ class SentienceApp(KeysInOrder):
         await super().on_event(event)
 
     def copy_to_clipboard(self, text: str) -> None:
+        from sentience_tui import clipboard
+
+        text = clipboard.pasteable(text)
         super().copy_to_clipboard(text)
         if not self.is_headless:
-            from sentience_tui import clipboard
-
             self.run_worker(partial(clipboard.copy, text), thread=True)
 
     def open(self, ref: SessionRef, follow: bool = False, at: str = "", transcript: str = "") -> None:

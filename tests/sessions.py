@@ -4,12 +4,12 @@ import json
 import uuid
 from datetime import UTC, datetime, timedelta
 
-from sentience_engine.capture import store
-from sentience_engine.capture.hook import HookCall
-from sentience_engine.capture.reconcile import Reconciler, session_files
 from sentience_engine.history import sessions
+from sentience_engine.history.importing import import_session
 from sentience_engine.record import catalog
 from sentience_engine.record.format import record_path
+from sentience_engine.sources.claude_code.hook_events import HookCall
+from sentience_engine.sources.registry import default_source
 
 MODEL = "claude-sonnet-4-5-20250929"
 LONG_AGO = datetime(2026, 3, 1, 9, tzinfo=UTC)
@@ -89,11 +89,7 @@ class Client:
             self.hook("SessionEnd", reason="other")
 
     def import_(self):
-        def work(recorder):
-            recorder.state.transcript = str(self.transcript)
-            Reconciler(recorder, bounded=False, thorough=True).catch_up(session_files(recorder.state), flush=True)
-
-        store.update(self.id, work)
+        import_session(default_source().log_at(self.id, str(self.transcript)))
         return self
 
     @property
@@ -107,7 +103,7 @@ class Client:
         return sessions.report(catalog.find(self.id))
 
     def rows(self):
-        return sessions.read(catalog.find(self.id), keep_rows=True).session.trace
+        return sessions.read(catalog.find(self.id), keep_rows=True).state.trace.rows
 
     def totals(self):
         return self.report().overview.totals

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
-from sentience_engine.analysis.findings import RULES
+from sentience_engine.analysis.findings.catalog import RULES
 from sentience_tui.cli.main import command_parser
 from tests import reference
 

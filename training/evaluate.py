@@ -12,12 +12,12 @@ from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple
 
-from sentience_engine.capture import transcript
 from sentience_engine.memory.embedded import recall
 from sentience_engine.memory.embedded.encoder import Encoder
 from sentience_engine.memory.embedded.labeller import FRUSTRATION_THRESHOLD, LABELS, label
 from sentience_engine.memory.embedded.model_files import fetch
 from sentience_engine.memory.embedded.signatures import error_signatures
+from sentience_engine.sources.claude_code import transcript
 from training import datasets
 from training.datasets import Problem, Prompt, Query
 

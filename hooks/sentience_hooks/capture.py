@@ -34,7 +34,7 @@ def capture_one() -> None:
     payload: dict[str, Any] = {}
     try:
         if payload := read_payload():
-            from sentience_engine.capture.hook import HookCall
+            from sentience_engine.sources.claude_code.hook_events import HookCall
 
             HookCall(payload).record()
     except Exception as error:
@@ -43,16 +43,16 @@ def capture_one() -> None:
 
 def _log(error: Exception, payload: dict[str, Any]) -> None:
     """`status` shows these. One that is not about the disk or the lock also cost an event, so the record says so."""
-    from sentience_engine.capture import facts, notes
+    from sentience_engine.capture import annotations, observer
     from sentience_engine.masking.secrets import excerpt
     from sentience_engine.system.files import open_private
     from sentience_engine.system.times import now
 
-    session_id, event = (facts.name(str(payload.get(key, ""))) for key in ("session_id", "hook_event_name"))
-    message = excerpt(f"{type(error).__name__}: {error}", facts.ERROR_LIMIT)
+    session_id, event = (observer.name(str(payload.get(key, ""))) for key in ("session_id", "hook_event_name"))
+    message = excerpt(f"{type(error).__name__}: {error}", observer.ERROR_LIMIT)
     path = paths.home("hook-errors.jsonl")
     is_full = os.path.exists(path) and os.path.getsize(path) > ERROR_LOG_BYTES
     with open(open_private(path, os.O_WRONLY | (os.O_TRUNC if is_full else os.O_APPEND)), "w") as file:
         file.write(json.dumps({"time": now(), "session_id": session_id, "event": event, "error": message}) + "\n")
     if session_id and not isinstance(error, OSError):
-        notes.append_to_captured(session_id, facts.gap(f"The {event} hook failed: {message}"))
+        annotations.append_to_captured(session_id, observer.gap(f"The {event} hook failed: {message}"))

@@ -5,7 +5,8 @@ from typing import Any
 from msgspec import Struct, structs
 
 from sentience_engine.analysis.policy.results import CodeCounts, Pulse
-from sentience_engine.record.format import CAPTURED
+from sentience_engine.model.events import CAPTURED
+from sentience_engine.model.tokens import Tokens
 from sentience_engine.system.times import seconds
 
 SEVERITIES = ("high", "medium", "low")
@@ -13,12 +14,15 @@ QUIET_SECONDS = 30 * 60
 UNRECORDED = 1 << 40
 
 
-class Tokens(Struct):
-    prompt: int = 0
-    completion: int = 0
-    cached_read: int = 0
-    cached_write: int = 0
-    total: int = 0
+class RecordCounts(Struct):
+    """What reading found out about the record itself."""
+
+    path: str
+    events: int
+    events_before_capture: int = 0
+    damaged_lines: int = 0
+    mistyped: int = 0
+    copied_turns: int = 0
 
 
 class Totals(Struct):
@@ -61,22 +65,7 @@ class Row(Struct, gc=False):
     error: str = ""
     duration_ms: int | None = None
     rules: tuple[str, ...] = ()  # that fired on it, accepted ones too; Finding.events has the rows that stand
-
-
-class Call(Struct, gc=False):
-    """A call's row as `open --json` gives it."""
-
-    id: str | None
-    tool: str
-    operation: str
-    target: str | None
-    outcome: str
-    agent: str | None
-    codes: tuple[str, ...]
-    time: str
-    duration_ms: int | None
-    error: str | None
-    origin: str
+    position: int = 0  # among the rows, in the order in which they happened
 
 
 class Turn(Struct, gc=False):
@@ -153,7 +142,7 @@ class Slot(Struct, array_like=True):
 class Overview(Struct):
     session_id: str
     path: str
-    source: str  # claude-code, library, or governor for a record that holds only its events
+    source: str  # a coding agent's name, library, or governor for a record that holds only its events
     project: str | None
     transcript: str | None
     title: str | None

@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from sentience_engine.analysis.report import Row
-from sentience_engine.analysis.turn_index import TurnIndex
+from sentience_engine.analysis.report import Row, Turn
 from sentience_engine.system.times import seconds
 
 LONGEST_PAUSE_SECONDS = 60
@@ -29,7 +28,7 @@ class Timeline(NamedTuple):
         return self.rows[max(bisect_right(self.positions, position) - 1, 0)]
 
 
-def timeline_of(rows: Sequence[Row], turns: TurnIndex, flagged: Mapping[int, str]) -> Timeline:
+def timeline_of(rows: Sequence[Row], turns: Sequence[Turn], flagged: Mapping[int, str]) -> Timeline:
     sample = sorted(rows[:: len(rows) // MOST_POINTS + 1], key=lambda row: row.time)
     times = [row.time for row in sample]
     moments = [seconds(time) or 0 for time in times]
@@ -38,7 +37,9 @@ def timeline_of(rows: Sequence[Row], turns: TurnIndex, flagged: Mapping[int, str
     line = Timeline(times, [each / (elapsed[-1] or 1) for each in elapsed], sample, [], [])
     if flagged:
         line.findings.extend({(line.position(row.time), flagged[row.index]) for row in rows if row.index in flagged})
-    step = len(turns.times) // MOST_POINTS + 1
-    starts = range(0, len(turns.times), step)
-    line.context.extend((line.position(turns.times[at]), max(turns.context[at : at + step])) for at in starts)
+    own = [turn for turn in turns if turn.agent is None]
+    step = len(own) // MOST_POINTS + 1
+    for at in range(0, len(own), step):
+        largest = max(turn.tokens.context for turn in own[at : at + step])
+        line.context.append((line.position(own[at].time), largest))
     return line

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from sentience_engine.analysis.report import Report, Row, Subagent
-from sentience_engine.analysis.turn_index import TurnIndex
+from sentience_engine.analysis.turns import TurnDetails
 
 Test = Callable[[Row], bool]
 PROMPTS = ("prompt", "command")
@@ -110,7 +110,7 @@ def _test(field: str, value: str, report: Report, flagged: Mapping[int, str]) ->
     return lambda row: value in f"{row.tool}\n{row.target or row.system}\n{row.error}".lower()
 
 
-def behind(link: tuple[str, str], report: Report, turns: TurnIndex) -> tuple[str, Test]:
+def behind(link: tuple[str, str], report: Report, turns: TurnDetails) -> tuple[str, Test]:
     """A name for what a line of a view refers to, and a test for its rows."""
     kind, key = link
     if kind == "finding":

@@ -131,7 +131,7 @@ def _why_left_out(call: Call, result: Result, effects: Mapping[str, CallEffects]
 def _effects_of(call: Call) -> CallEffects:
     from sentience_engine.rules.describe import describe
 
-    return describe(call.tool.name, call.tool.arguments, _places(call.cwd))
+    return describe(call.tool, _places(call.cwd))
 
 
 @lru_cache(64)

@@ -1,182 +1,200 @@
-"""Turns facts into the lines of a record: drops repeats, judges, numbers and chains."""
+"""Prepares events for a record: it drops repeats, adds the events that they imply, and has each one judged."""
 
 from __future__ import annotations
 
-import json
 import os
 
 from sentience_engine import __version__
-from sentience_engine.capture import facts
-from sentience_engine.capture.facts import Fact
-from sentience_engine.capture.state import ANSWERED, RECORDED, SECRET, UNKNOWN_TOOL, State, key_of
+from sentience_engine.capture import observer
+from sentience_engine.capture.privacy import with_each_text, without_text
+from sentience_engine.capture.recent_ids import OUTSIDE_TOOL, READS_SECRET, size_of
 from sentience_engine.masking.secrets import excerpt
-from sentience_engine.record import format as record
+from sentience_engine.model import events
+from sentience_engine.record.encode import Encoder, payload_of
 from sentience_engine.rules.codes import Judge
-from sentience_engine.system.times import seconds
+from sentience_engine.rules.scope import inside
+from sentience_engine.system.hashing import digest
+from sentience_engine.system.times import now, seconds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
+    from sentience_engine.capture.writer_state import WriterState
     from sentience_engine.rules.profile.policy import Policy
-    from sentience_engine.sources.jsonl import Json
 
 REPEAT_SECONDS = 2
-CONSEQUENCES = {
-    "POL-001": "An enforcing policy would have stopped this call.",
-    "POL-002": "An enforcing policy would have refused this agent.",
-    "POL-003": "An enforcing policy would have withheld this context.",
-    "POL-004": "An enforcing policy would have rejected this write.",
-    "POL-005": "An enforcing policy would have asked for authorization.",
-}
-_encode = json.JSONEncoder(separators=(",", ":")).encode
+_NOTICES = (events.Intent, events.Stopped, events.Ended, events.PermissionRequested)
+_ACTIVITY = (events.CallStarted, events.ContextObserved, events.Intent)
 
 
-def ascii_json(event: Json) -> bytes:
-    return _encode(event).encode()
-
-
-def claude_agent_id(session_id: str) -> str:
-    return f"{os.environ.get('SENTIENCE_CLAUDE_CODE_AGENT_ID_PREFIX') or 'claude-code'}-{session_id[:8]}"
+def agent_id_of(source: str, session_id: str) -> str:
+    """The name by which a profile is bound to a coding agent's session."""
+    return f"{_setting(source, 'AGENT_ID_PREFIX') or source}-{session_id[:8]}"
 
 
 class Recorder:
-    """Collects `lines`, and does no input or output. A session that opens with no registration is Claude Code's."""
+    """Collects `events` for one session, and `lines` once they are sealed. It does no input or output."""
 
-    def __init__(self, state: State, policy: Policy, agent_id: str, deployment_mode: str | None = None) -> None:
-        self.state, self.policy, self.agent_id = state, policy, agent_id
-        mode = deployment_mode or os.environ.get("SENTIENCE_CLAUDE_CODE_DEPLOYMENT_MODE")
-        self._mode = mode if mode == "enterprise_managed" else "vendor_managed"
+    def __init__(self, state: WriterState, policy: Policy, agent_id: str) -> None:
+        self.state = state
+        self.policy = policy
+        self.events: list[events.Event] = []
         self.lines: list[bytes] = []
         self.did_something = False
-        # One random UUID, whose first group is counted up, is as unique as one for each event, and much quicker.
-        first_group, _, self._rest_of_id = record.new_event_id().partition("-")
-        self._id_base = int(first_group, 16)
-        self.encode: Callable[[Json], bytes] = ascii_json  # a caller that can afford the import may bring a faster one
+        self._agent_id = agent_id
+        mode = "vendor_managed"
+        if _setting(state.source, "DEPLOYMENT_MODE") == "enterprise_managed":
+            mode = "enterprise_managed"
+        self.encoder = Encoder(state.session_id, agent_id, mode, policy.fingerprint)
 
-    def add(self, fact: Fact) -> None:
-        state = self.state
-        event_type, payload = self._news(fact)
-        if payload is None:
+    def add(self, given: events.Event) -> None:
+        event = self._news_in(given.replace(time=given.time or now()))
+        if event is None:
             return
-        if not state.sequence and event_type != record.REGISTERED:
-            self.register_claude(fact)
-        elif state.located != [state.project, state.transcript] and event_type not in record.LOCATING:
-            self._write(record.LOCATED, self.location(), fact)
-        if event_type == record.CALL and not state.judge.get("announced"):
-            self._write(record.INTENT, facts.declaration(None, [], "none").payload, fact)
-        if event_type == record.CALL and (fault := self.policy.error or self.policy.left_out):
-            # Mending the profile will not judge this call again.
-            gap = facts.gap(f"Calls were judged without some of your rules: {fault}", f"profile:{self.policy.stamp}")
-            self.add(Fact(record.GAP, gap.payload, fact.time, fact.origin))
-        if "outcome" in payload and "classification_source" not in payload:
-            payload |= _classification(state.known(payload.get("tool_use_id", ""), 0), payload["outcome"])
-        self._write(event_type, payload, fact)
-        if "persists" in payload.get("traits", ()) and state.project:
-            self._write(record.MEMORY_WRITE, _memory_write(payload), fact)
-        if not self.did_something and event_type in (record.CALL, record.SNAPSHOT, record.GAP, record.INTENT):
-            # Slash commands that the client handles alone, such as /exit, are found only in transcripts.
-            self.did_something = not (payload.get("prompt_kind") == "command" and "line_id" in payload)
+        self._add_what_comes_first(event)
+        if isinstance(event, events.CallFinished) and not event.classified_by:
+            self._classify(event)
+        self._keep(event)
+        if isinstance(event, events.CallStarted) and "persists" in event.traits and self.state.project:
+            self._keep_beside(event, events.MemoryWritten(store=event.system, call_id=event.call_id))
+        self.did_something = self.did_something or self._is_activity(event)
 
-    def register_claude(self, at: Fact) -> None:
-        identity = {"agent_version": __version__, "vendor_id": "claude-code", "owner_claim": os.environ.get("USER")}
-        payload = identity | {"declared_capabilities": ["coding_agent.observe"]} | self.location()
-        origin = record.CAPTURED if self.state.captured_since else at.origin
-        self._write(
-            record.REGISTERED, payload, Fact(record.REGISTERED, {}, self.state.captured_since or at.time, origin)
+    def seal(self) -> list[bytes]:
+        """Chains the collected events to the record's end, and returns all lines so far."""
+        waiting, self.events = self.events, []
+        self.lines += [self.encoder.line(event, self.state.chain) for event in waiting]
+        return self.lines
+
+    def location(self) -> events.Located:
+        return events.Located(source=self.state.source, project=self.state.project, log=self.state.log)
+
+    def _is_activity(self, event: events.Event) -> bool:
+        if isinstance(event, events.Gap):  # a file of which nothing could be read may not even be a session
+            return bool(self.state.project)
+        if isinstance(event, events.Prompted) and event.kind == "command":
+            return not event.line_id  # those that the client handles alone, such as /exit, are found only in logs
+        return isinstance(event, _ACTIVITY)
+
+    def _news_in(self, event: events.Event) -> events.Event | None:
+        """The event to record, or None if the record has it already."""
+        if isinstance(event, events.TurnUsage):
+            return self._turn_or_correction(event)
+        is_repeat = self.state.recent.has(event)
+        if is_repeat is None:
+            is_repeat = self._repeats_without_id(event)
+        if is_repeat:
+            return None
+        if isinstance(event, events.CallStarted):
+            self.state.last_notice = ["", ""]
+        return event
+
+    def _turn_or_correction(self, turn: events.TurnUsage) -> events.TurnUsage | None:
+        if not turn.from_log:
+            return turn
+        for turn_id in (turn.id, turn.request_id):  # sentience-governor knew a turn by its request id
+            recorded = self.state.recent.turn(turn_id)
+            if not recorded:
+                continue
+            largest = list(map(max, recorded, size_of(turn)))
+            if largest == recorded:
+                return None
+            return turn.replace(id=turn_id, counts=tuple(largest[:4]), is_correction=True)
+        return turn
+
+    def _repeats_without_id(self, event: events.Event) -> bool:
+        state = self.state
+        if isinstance(event, events.Titled):
+            title = event.title if self.policy.store_text else events.NOT_STORED
+            return event.rank < state.title_rank or digest(title) == state.title_digest
+        if not isinstance(event, _NOTICES):
+            return False
+        last_digest, last_time = state.last_notice
+        state.last_notice = [digest(repr([type(event), payload_of(event)])), event.time]
+        if state.last_notice[0] != last_digest:
+            return False
+        return abs((seconds(event.time) or 0) - (seconds(last_time) or 0)) < REPEAT_SECONDS
+
+    def _add_what_comes_first(self, event: events.Event) -> None:
+        state = self.state
+        if not state.has_events and not isinstance(event, events.Registered):
+            self._keep(self._registration(event))
+        elif state.recorded_location != [state.project, state.log] and not isinstance(event, events.Located):
+            self._keep_beside(event, self.location())
+        if not isinstance(event, events.CallStarted):
+            return
+        if not state.judge.announced:
+            self._keep_beside(event, observer.declaration(None, [], "none"))
+        if fault := self.policy.error or self.policy.left_out:  # mending the profile will not judge this call again
+            gap = observer.gap(f"Calls were judged without some of your rules: {fault}", f"profile:{self.policy.stamp}")
+            self.add(gap.replace(time=event.time, origin=event.origin))
+
+    def _registration(self, first: events.Event) -> events.Registered:
+        """A coding agent does not introduce itself."""
+        state = self.state
+        registration = events.Registered(
+            time=first.time,
+            origin=first.origin,
+            source=state.source,
+            project=state.project,
+            log=state.log,
+            version=__version__,
+            vendor=state.source,
+            owner=os.environ.get("USER"),
+            capabilities=("coding_agent.observe",),
+            is_coding_agent=True,
         )
+        if state.captured_since:
+            registration.time = state.captured_since
+            registration.origin = events.CAPTURED
+        return registration
 
-    def location(self) -> Json:
-        return {"project": self.state.project, "transcript": self.state.transcript}
+    def _classify(self, result: events.CallFinished) -> None:
+        """We know what an agent's own tools bring into the context, and not what others do."""
+        call = self.state.recent.call(result.call_id)
+        if call & OUTSIDE_TOOL:
+            result.classified_by = "unclassified"
+            return
+        result.classified_by = "vendor"
+        result.sensitivity = ("internal",)
+        if call & READS_SECRET and result.outcome == "ok":
+            result.sensitivity = ("restricted",)
 
-    def _news(self, fact: Fact) -> tuple[str, Json | None]:
-        """The event to write for a fact; its payload is None if the record has it already."""
-        state, payload = self.state, dict(fact.payload)
-        if "tool_use_id" in payload and fact.type in (record.CALL, record.SNAPSHOT):
-            repeat = state.known(payload["tool_use_id"], 0) & (RECORDED if fact.type == record.CALL else ANSWERED)
-        elif record.FROM_TRANSCRIPT in payload.get("provenance", ()):
-            return self._turn(payload)
-        elif key := key_of(fact.type, payload):
-            repeat = state.known(key)
-        elif fact.type == record.TITLED:
-            title = payload["title"] if self.policy.store_text else record.NOT_STORED
-            repeat = payload["rank"] < state.title[0] or record.digest(title) == state.title[1]
-        elif fact.type in (record.INTENT, record.STOPPED, record.ENDED, record.WAITING):
-            digest, (last, last_time) = record.digest(_encode([fact.type, payload])), state.last_fact
-            repeat = digest == last and abs((seconds(fact.time) or 0) - (seconds(last_time) or 0)) < REPEAT_SECONDS
-            state.last_fact = [digest, fact.time]
-        else:
-            repeat = False
-        if fact.type == record.CALL and not repeat:
-            state.last_fact = ["", ""]
-        return fact.type, None if repeat else payload
+    def _keep_beside(self, cause: events.Event, implied: events.Event) -> None:
+        self._keep(implied.replace(time=cause.time, origin=cause.origin))
 
-    def _turn(self, payload: Json) -> tuple[str, Json | None]:
-        # sentience-governor knew a turn by its request id.
-        for turn_id in (payload["llm_turn_id"], payload.get("request_id")):
-            if was := self.state.known(f"turn:{turn_id}"):
-                now = [*(payload.get(field, 0) for field in record.TOKEN_FIELDS), len(payload.get("tool_use_ids", ()))]
-                largest = list(map(max, was, now))
-                payload |= dict(zip(record.TOKEN_FIELDS, largest, strict=False), llm_turn_id=turn_id)
-                return record.TURN_CORRECTED, None if largest == was else payload
-        return record.SNAPSHOT, payload
-
-    def _write(self, event_type: str, payload: Json, at: Fact) -> None:
-        state, policy = self.state, self.policy
-        if event_type == record.REGISTERED:
-            payload = {"agent_id": self.agent_id, "deployment_mode": self._mode, **payload, **_profile(policy)}
-        flags, violations = Judge(state.judge, policy, state.project).codes(event_type, payload, at.time)
-        event = {
-            "event_id": f"{(self._id_base + state.sequence) & 0xFFFFFFFF:08x}-{self._rest_of_id}",
-            "event_type": event_type,
-            "session_id": state.session_id,
-            "event_sequence_number": state.sequence + 1,
-            "previous_event_id": state.last_id,
-            "agent_id": self.agent_id,
-            "deployment_mode": self._mode,
-            "timestamp_utc": at.time,
-            "primitive": record.PRIMITIVES.get(event_type, "SYSTEM"),
-            "payload": payload if policy.store_text else facts.without_text(payload),
-            "advisory_flags": flags,
-            "policy_violations": violations,
-            "simulated_consequence": CONSEQUENCES[violations[0]] if violations else None,
-            "pass_through": True,
-            "format_version": record.FORMAT_VERSION,
-            "origin": at.origin,
-        }
-        if policy.fingerprint:
-            event["profile_fingerprint"] = policy.fingerprint
-        line, event["hash"] = record.seal(self.encode(event), state.last_hash)
-        self.lines.append(line)
+    def _keep(self, event: events.Event) -> None:
+        state = self.state
+        judge = Judge(state.judge, self.policy, state.project)
+        if isinstance(event, events.Registered):
+            self._name_agent_and_profile(event)
+        call = event.ran_as if isinstance(event, events.CallFinished) else event
+        if isinstance(call, events.CallStarted) and call.outside:
+            call.outside = tuple(path for path in call.outside if not self._is_in_added_folder(path))
+            call.in_declared_scope = judge.was_declared(call)
+        event.flags, event.violations = judge.codes(event)
+        event = self.as_stored(event)
+        self.events.append(event)
         state.note(event)
 
+    def as_stored(self, event: events.Event) -> events.Event:
+        """The event less its text, if the user stores none, or else less the secrets learned since it was made."""
+        if not self.policy.store_text:
+            return without_text(event)
+        if self.state.secrets:
+            return with_each_text(event, self.state.secrets.mask_known)
+        return event
 
-def _profile(policy: Policy) -> Json:
-    if policy.error:
-        return {"profile_error": excerpt(policy.error, facts.ERROR_LIMIT)}
-    return {"profile_loaded": True, "profile_schema_version": policy.schema_version} if policy.fingerprint else {}
+    def _is_in_added_folder(self, path: str) -> bool:
+        return any(inside(path, folder) for folder in self.state.folders)
+
+    def _name_agent_and_profile(self, registration: events.Registered) -> None:
+        registration.agent_id = self._agent_id
+        registration.profile_fingerprint = self.policy.fingerprint
+        if self.policy.error:
+            registration.profile_error = excerpt(self.policy.error, observer.ERROR_LIMIT)
+        elif self.policy.fingerprint:
+            registration.profile_loaded = True
+            registration.profile_schema_version = self.policy.schema_version
 
 
-def _classification(call: int, outcome: str) -> Json:
-    """We know what Claude Code's own tools bring into the context, and not what others do."""
-    classified = not call & UNKNOWN_TOOL
-    tier = "restricted" if call & SECRET and outcome == "ok" else "internal"
-    return {
-        "data_classifications": [tier] if classified else [],
-        "classification_source": "vendor" if classified else "unclassified",
-        "provenance": [],
-        "retention_flags": [],
-        "context_size_tokens": 0,
-    }
-
-
-def _memory_write(call: Json) -> Json:
-    return {
-        "write_type": "write_to_persistence_target",
-        "detection_mechanism": "tool_metadata",
-        "target_store": call["target_system"],
-        "write_classification": "unclassified",
-        "write_size_tokens": 0,
-        "retention_requested": None,
-        "tool_use_id": call.get("tool_use_id"),
-    }
+def _setting(source: str, name: str) -> str | None:
+    return os.environ.get(f"SENTIENCE_{source.upper().replace('-', '_')}_{name}")

@@ -6,8 +6,8 @@ import json
 import os
 import time
 
-from sentience_engine.capture import facts, running, worktree
-from sentience_engine.record import format as record
+from sentience_engine.capture import live_sessions, observer, worktree
+from sentience_engine.model.events import FilesChanged
 from sentience_engine.system.files import open_private
 
 TYPE_CHECKING = False
@@ -21,7 +21,7 @@ def begin(session_id: str, project: str, cwd: str) -> None:
         _save(session_id, _picture(project, cwd))
 
 
-def collect(session_id: str, project: str, cwd: str, work_goes_on: bool) -> list[facts.Fact]:
+def collect(session_id: str, project: str, cwd: str, work_goes_on: bool) -> list[FilesChanged]:
     """At the end of a reply. Another can follow with no prompt, so this picture is the start of the next."""
     if not (before := _load(session_id)):
         return []
@@ -34,11 +34,10 @@ def collect(session_id: str, project: str, cwd: str, work_goes_on: bool) -> list
     _save(session_id, after | {"idle": not work_goes_on})
     if is_whole and not files:
         return []
-    found = {"changes": facts.paths(files), "count": len(files)} if files else {}
-    return [facts.note(record.FILES_CHANGED, **found, not_compared=not is_whole)]
+    return [FilesChanged(changes=observer.paths(files), count=len(files), not_compared=not is_whole)]
 
 
-def collect_unfinished(session_id: str, project: str, cwd: str) -> list[facts.Fact]:
+def collect_unfinished(session_id: str, project: str, cwd: str) -> list[FilesChanged]:
     """At the end of the session, for a reply that was interrupted or left work in the background."""
     return collect(session_id, project, cwd, work_goes_on=False) if _is_at_work(_load(session_id)) else []
 
@@ -82,7 +81,7 @@ def _compare(before: Json, after: Json) -> tuple[list[str], bool]:
 
 def _load(session_id: str) -> Json:
     try:
-        with open(running.marker(session_id), "rb") as file:
+        with open(live_sessions.marker(session_id), "rb") as file:
             picture = json.load(file)
     except (OSError, ValueError):
         return {}
@@ -91,7 +90,7 @@ def _load(session_id: str) -> Json:
 
 def _save(session_id: str, picture: Json) -> None:
     try:
-        with open(open_private(running.marker(session_id), os.O_WRONLY | os.O_TRUNC), "w") as file:
+        with open(open_private(live_sessions.marker(session_id), os.O_WRONLY | os.O_TRUNC), "w") as file:
             file.write(json.dumps(picture))
     except OSError:
         pass  # the event matters more than the comparison

@@ -11,7 +11,7 @@ from opentelemetry.trace import SpanContext, SpanKind, Status, StatusCode, Trace
 
 from sentience_engine import __version__
 from sentience_engine.analysis.report import Report
-from sentience_engine.analysis.session import Session
+from sentience_engine.analysis.state import SessionState
 from sentience_engine.export import tables
 from sentience_engine.export.masking import masked
 from sentience_engine.pricing.rates import seller
@@ -37,9 +37,10 @@ _PROVIDERS = {
 class Trace:
     """The session must have been read with its rows."""
 
-    def __init__(self, session: Session, report: Report) -> None:
+    def __init__(self, session: SessionState, report: Report) -> None:
         self._session, self._report = session, report
-        self._agent = "claude-code" if session.is_claude_code else masked(session.agent_id) or "agent"
+        identity = session.identity
+        self._agent = masked(identity.vendor if identity.is_coding_agent else identity.agent_id) or "agent"
         self._resource = Resource({"service.name": self._agent}).merge(OTELResourceDetector().detect())
         self._trace_id = _id(session.session_id, 16)
         self._started = _nanoseconds(report.overview.started) or 0
@@ -52,6 +53,12 @@ class Trace:
             yield self._call(position, call)
         yield from self._subagents()
         yield self._root()
+
+    def _provider(self) -> str | None:
+        """That of a coding agent's turns."""
+        if not self._session.identity.is_coding_agent:
+            return None
+        return next((turn.provider for turn in self._session.turns.all() if turn.provider), None)
 
     def _turn(self, turn: tables.TurnRow) -> ReadableSpan:
         attributes = {
@@ -98,7 +105,7 @@ class Trace:
                     "gen_ai.agent.name": name or None,
                     "gen_ai.agent.description": description or None,
                 }
-                has_starter = about and about.started_by in self._session.story.calls
+                has_starter = about and about.started_by in self._session.trace.calls
                 parent = f"call {about.started_by}" if about and has_starter else _ROOT
                 yield self._span("invoke_agent", name, _parent(agent), parent, times, attributes)
 
@@ -107,7 +114,7 @@ class Trace:
         # Totals have names of their own, so that summing gen_ai.usage counts each token once.
         attributes = {
             "gen_ai.agent.name": self._agent,
-            "gen_ai.provider.name": "anthropic" if self._session.is_claude_code else None,
+            "gen_ai.provider.name": self._provider(),
             "sentience.title": overview.title,
             "sentience.project": overview.project,
             "sentience.origin": overview.origin,
@@ -121,7 +128,7 @@ class Trace:
             Event(
                 f"sentience.{row.kind}", {"sentience.text": masked(row.target)}, _nanoseconds(row.time) or self._started
             )
-            for row in self._session.trace
+            for row in self._session.trace.rows
             if row.kind != "call"
         ]
         self._cover(None, self._started, _nanoseconds(overview.last_active) or 0)

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct, structs
 
 from sentience_engine.analysis.report import Finding, Report
-from sentience_engine.analysis.session import Session
+from sentience_engine.analysis.state import SessionState
 from sentience_engine.export.masking import masked
 from sentience_engine.system.control_characters import STAND_INS
 from sentience_engine.system.times import normalised
@@ -57,14 +57,14 @@ class TurnRow(Struct, gc=False):
     cost_usd: float | None
 
 
-def calls(session: Session, report: Report) -> Iterator[CallRow]:
+def calls(session: SessionState, report: Report) -> Iterator[CallRow]:
     """The session must have been read with its rows."""
-    turn_of = {call: turn.id for turn in session.turns.values() for call in turn.calls}
+    turn_of = {call: turn.id for turn in session.turns.all() for call in turn.calls}
     findings_of: dict[int, list[Finding]] = {}
     for finding in report.findings:
         for index in finding.events:
             findings_of.setdefault(index, []).append(finding)
-    for row in session.trace:
+    for row in session.trace.rows:
         if row.kind == "call":
             findings = findings_of.get(row.index, [])
             yield CallRow(
@@ -87,8 +87,8 @@ def calls(session: Session, report: Report) -> Iterator[CallRow]:
             )
 
 
-def turns(session: Session, report: Report) -> Iterator[TurnRow]:
-    for turn in session.turns.values():
+def turns(session: SessionState, report: Report) -> Iterator[TurnRow]:
+    for turn in session.turns.all():
         tokens = turn.tokens
         yield TurnRow(
             *masked((session.session_id, report.overview.project)),

@@ -1,1 +1,1 @@
-"""Across sessions: import, the index, search, usage and prices."""
+"""Across sessions: import, the index, lists, search and usage."""

@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 import msgspec
 
-from sentience_engine import cache
 from sentience_engine.errors import SentienceError
 from sentience_engine.history import sessions
+from sentience_engine.model.events import Event
 from sentience_engine.record import catalog
 from sentience_engine.record.catalog import SessionRef
-from sentience_engine.record.events import Event
-from sentience_engine.record.reader import RecordChanged, RecordReader, line_at
+from sentience_engine.record.lines import as_object, line_at, numbered_lines
+from sentience_engine.record.reader import RecordChanged, RecordReader
 from sentience_engine.system import paths, times
+from sentience_engine.system.hashing import file_stamp
 
 LIVE_SECONDS = 6 * 3600
 RESCAN_SECONDS = 1.0
@@ -34,13 +35,13 @@ def live_sessions(now: float) -> list[SessionRef]:
 class Written(NamedTuple):
     event: Event
     path: str
-    offset: int  # -1 in a file that is one JSON array
+    array_item: bytes | None = None  # in a file that is one JSON array
 
     def as_json(self) -> bytes:
         """The record's own line, with every field."""
-        if self.offset < 0:
-            return msgspec.json.encode(self.event)
-        return line_at(self.path, self.offset).decode("utf-8-sig", "replace").strip().encode()
+        if self.array_item:
+            return msgspec.json.format(self.array_item, indent=-1)
+        return line_at(self.path, self.event.offset).decode("utf-8-sig", "replace").strip().encode()
 
 
 class Tail:
@@ -48,20 +49,20 @@ class Tail:
 
     def __init__(self, path: str, session_id: str | None, tell: Callable[[str], object], start: int = 0) -> None:
         self.session_id, self._tell, self._start = session_id, tell, start
-        self._reader = RecordReader(path, keep_offsets=True)
+        self._reader = RecordReader(path)
         self._stamp: object = ()
 
     def read(self) -> list[Written] | None:
         """The next batch, or None when there is nothing new."""
         reader = self._reader
-        path, damaged, stamp = reader.path, reader.damaged, cache.stamp(reader.path)
+        path, damaged, stamp = reader.path, reader.damaged_lines, file_stamp(reader.path)
         if stamp == self._stamp:
             return None
         try:
             events = reader.read()
         except RecordChanged:
             self._tell(f"{path} was truncated or replaced; reading it again.")
-            self._reader, self._start = RecordReader(path, keep_offsets=True), 0
+            self._reader, self._start = RecordReader(path), 0
             return []
         except (OSError, SentienceError) as error:
             self._tell(f"{path} was deleted." if stamp is None else str(error))
@@ -69,13 +70,20 @@ class Tail:
         if events is None:
             self._stamp = stamp
             return None
-        if reader.damaged > damaged:
-            self._tell(f"Damaged lines in {path}, left out: {reader.damaged - damaged:,}.")
-        return [
-            Written(event, path, offset)
-            for event, offset in zip(events, reader.offsets, strict=False)
-            if self.session_id in (None, event.session_id) and (offset >= self._start or not self._start)
-        ]
+        if reader.damaged_lines > damaged:
+            self._tell(f"Damaged lines in {path}, left out: {reader.damaged_lines - damaged:,}.")
+        written = [Written(event, path) for event in events]
+        if events and events[0].offset < 0:
+            written = [Written(event, path, item) for event, item in zip(events, _array_items(path), strict=False)]
+        return [each for each in written if self._is_wanted(each.event)]
+
+    def _is_wanted(self, event: Event) -> bool:
+        return self.session_id in (None, event.session_id) and (event.offset >= self._start or not self._start)
+
+
+def _array_items(path: str) -> list[bytes]:
+    with open(path, "rb") as file:
+        return [item for _, item, _ in numbered_lines(file) if as_object(item) is not None]
 
 
 class Tails:
@@ -85,7 +93,7 @@ class Tails:
         self._is_fixed, self._everything, self._tell = ref is not None, everything, tell
         self.tails = {ref.path: Tail(ref.path, ref.session_id, tell)} if ref else {}
         self._sizes: dict[str, int] = {}
-        self._next_scan, self._folder = 0.0, cache.stamp(paths.records_folder())
+        self._next_scan, self._folder = 0.0, file_stamp(paths.records_folder())
         if everything:
             self._sizes = _record_sizes()
             self.tails = {ref.path: Tail(ref.path, None, tell) for ref in live_sessions(time.time())}
@@ -94,7 +102,7 @@ class Tails:
         """What is new, or None. Several sessions are merged by time."""
         if not self._everything and (news := self._read_tails()) is not None:  # before a session is left
             return news
-        folder = cache.stamp(paths.records_folder())
+        folder = file_stamp(paths.records_folder())
         if not self._is_fixed and (folder != self._folder or time.monotonic() >= self._next_scan):
             self._folder, self._next_scan = folder, time.monotonic() + RESCAN_SECONDS
             self._scan()
@@ -104,7 +112,7 @@ class Tails:
         if len(self.tails) == 1:
             return next(iter(self.tails.values())).read()
         news = [each for tail in self.tails.values() for batch in iter(tail.read, None) for each in batch]
-        return sorted(news, key=lambda each: each.event.timestamp_utc) or None
+        return sorted(news, key=lambda each: each.event.time) or None
 
     def _scan(self) -> None:
         before, self._sizes = self._sizes, _record_sizes()
@@ -121,4 +129,4 @@ class Tails:
 def _record_sizes() -> dict[str, int]:
     folder = paths.records_folder()
     found = (os.path.join(folder, name) for name in (os.listdir(folder) if os.path.isdir(folder) else ()))
-    return {path: stamp[0] for path in found if path.endswith(".jsonl") and (stamp := cache.stamp(path))}
+    return {path: stamp[0] for path in found if path.endswith(".jsonl") and (stamp := file_stamp(path))}

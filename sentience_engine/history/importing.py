@@ -1,25 +1,24 @@
-"""Brings past sessions into the records, on every core, and indexes them as they arrive."""
+"""Brings past sessions into the records, on every core, and indexes them."""
 
 import os
-import time
 from collections.abc import Callable
 from contextlib import closing
 from typing import NamedTuple
 
 import msgspec
 
-from sentience_engine import cache
-from sentience_engine.capture import store
-from sentience_engine.capture.quick_json import quick_json
-from sentience_engine.capture.reconcile import Reconciler
-from sentience_engine.capture.recorder import Recorder, claude_agent_id
-from sentience_engine.capture.state import State
+from sentience_engine.capture import spool, transaction
+from sentience_engine.capture.recorder import Recorder, agent_id_of
+from sentience_engine.capture.writer_state import WriterState
 from sentience_engine.errors import SentienceError
-from sentience_engine.history.discovery import Discovery, Found
 from sentience_engine.history.index.database import using_index
-from sentience_engine.history.index.entries import current_entries
+from sentience_engine.history.index.sync import synchronise
+from sentience_engine.model.log import Log
 from sentience_engine.record.format import record_path
 from sentience_engine.rules.profile.cache import load_policy
+from sentience_engine.sources.interface import Discovery
+from sentience_engine.sources.registry import source_of
+from sentience_engine.system.hashing import file_stamp
 from sentience_engine.system.parallel import in_parallel
 
 LOCK_PATIENCE_SECONDS = 30
@@ -39,79 +38,72 @@ class Imported(msgspec.Struct):
     failed: int = 0
 
 
-class Outcome(NamedTuple):
+class ImportResult(NamedTuple):
     end: str  # a count in Imported
     problems: list[str]
 
 
 def import_sessions(discovery: Discovery, progress: Callable[[int, int], object] = lambda *_: None) -> Imported:
     """`progress` hears how many sessions are done, of how many. To stop, raise from it: what is done stays done."""
-    waiting = [(_size(found), found) for found in discovery.sessions if not _is_current(found)]
-    for _, found in waiting:
-        if fault := load_policy(claude_agent_id(found.session_id)).fault:
+    waiting = [log for log in discovery.logs if not _is_current(log)]
+    for log in waiting:
+        if fault := load_policy(agent_id_of(log.source, log.session_id)).fault:
             raise SentienceError(f"nothing was imported, as calls are judged only once. Mend this first. {fault}")
-    total = len(discovery.sessions)
-    result = Imported(discovery.places, [*discovery.problems], total, unchanged=total - len(waiting))
-    progress(result.unchanged, total)
-    due = time.monotonic()
-    with closing(in_parallel(import_session, waiting)) as outcomes:
-        for done, outcome in enumerate(outcomes, result.unchanged + 1):
-            setattr(result, outcome.end, getattr(result, outcome.end) + 1)
-            result.problems += outcome.problems
+    total = len(discovery.logs)
+    imported = Imported(discovery.places, [*discovery.problems], total, unchanged=total - len(waiting))
+    progress(imported.unchanged, total)
+    with closing(in_parallel(import_session, [(_size(log), log) for log in waiting])) as results:
+        for done, result in enumerate(results, imported.unchanged + 1):
+            setattr(imported, result.end, getattr(imported, result.end) + 1)
+            imported.problems += result.problems
             progress(done, total)
-            # Often, so that little is left for the end; but each round also looks at every session.
-            if time.monotonic() > due:
-                _index()
-                due = time.monotonic() + 0.2 + total / 2000
-    _index()
-    result.problems.sort()
-    return result
+    using_index(lambda database: synchronise(database, []))
+    imported.problems.sort()
+    return imported
 
 
-def import_session(found: Found) -> Outcome:
+def import_session(log: Log) -> ImportResult:
     problems: list[str] = []
     is_new = False
 
     def work(recorder: Recorder) -> None:
         nonlocal is_new
-        state, is_new = recorder.state, not recorder.state.sequence
-        if not os.path.exists(state.transcript):
-            state.transcript = found.mains[-1]
-        recorder.encode = quick_json
-        reconciler = Reconciler(recorder, bounded=False, thorough=True, loads=msgspec.json.decode)
-        reconciler.catch_up(found.files, flush=True)
-        problems[:] = reconciler.problems
-        if problems and not state.project and not any(key.startswith("turn:") for key in state.seen):
-            recorder.did_something = False  # nothing here could be read, so it may not even be a session
+        state = recorder.state
+        is_new = not state.has_events
+        if not os.path.exists(state.log):
+            state.log = log.path
+        recorder.encoder.use_fast_json()
+        problems[:] = source_of(log).catch_up(log, recorder)
 
     try:
-        recorder = store.update(found.session_id, work, patience=LOCK_PATIENCE_SECONDS)
+        recorder = transaction.update(log.session_id, log.source, work, patience=LOCK_PATIENCE_SECONDS)
     except (OSError, SentienceError, UnicodeError) as error:
-        return Outcome("failed", [f"{found.mains[-1]} could not be imported: {error}."])
-    if more := problems[PROBLEMS_PER_SESSION:]:
-        # Every file is still named: each message begins with one.
-        named = (path for path in found.files if any(problem.startswith(path) for problem in more))
-        problems[PROBLEMS_PER_SESSION:] = [f"{path} has more that could not be read." for path in named]
-    if is_new and not recorder.did_something:
-        return Outcome("failed" if problems else "empty", problems)
-    return Outcome("new" if is_new else "updated" if recorder.lines else "unchanged", problems)
+        return ImportResult("failed", [f"{log.path} could not be imported: {error}."])
+    return ImportResult(_end(recorder, is_new, bool(problems)), _shortened(problems, log))
 
 
-def _is_current(found: Found) -> bool:
+def _end(recorder: Recorder, is_new: bool, has_problems: bool) -> str:
+    if not is_new:
+        return "updated" if recorder.lines else "unchanged"
+    if recorder.did_something:
+        return "new"
+    return "failed" if has_problems else "empty"
+
+
+def _shortened(problems: list[str], log: Log) -> list[str]:
+    """Every file is still named, as each message begins with one."""
+    more = problems[PROBLEMS_PER_SESSION:]
+    named = [path for path in log.files if any(problem.startswith(path) for problem in more)]
+    return problems[:PROBLEMS_PER_SESSION] + [f"{path} has more that could not be read." for path in named]
+
+
+def _is_current(log: Log) -> bool:
     try:
-        cursors = State.load(found.session_id, record_path(found.session_id)).all_cursors()
+        state = WriterState.load(log.session_id, record_path(log.session_id))
     except (OSError, ValueError):
         return False
-    return not os.path.isdir(store.spool_folder(found.session_id)) and all(
-        (at := cursors.get(path)) and at["flushed"] and not at["skipped"] and tuple(at["stamp"]) == cache.stamp(path)
-        for path in found.files
-    )
+    return state.log_version == source_of(log).version(log) and not spool.spooled_files(log.session_id)
 
 
-def _size(found: Found) -> int:
-    return sum((cache.stamp(path) or (0,))[0] for path in found.files)
-
-
-def _index() -> None:
-    """For search, and for telling a fork's copies. Costs are worked out when someone first asks for them."""
-    using_index(lambda database: current_entries(database, []))
+def _size(log: Log) -> int:
+    return sum(stamp[0] for stamp in map(file_stamp, log.files) if stamp)

@@ -9,8 +9,8 @@ from sentience_engine.errors import SentienceError
 from sentience_engine.history.filters import Filters, path_pattern
 from sentience_engine.history.index.database import Database, storable, using_index
 from sentience_engine.history.index.search_text import fold, listed
-from sentience_engine.history.index.summaries import Indexed
-from sentience_engine.history.session_list import selected
+from sentience_engine.history.index.sync import Indexed
+from sentience_engine.history.selection import selected
 
 MOST_WORDS = 500
 
@@ -67,7 +67,7 @@ def search(query: str, filters: Filters | None = None, limit: int | None = None)
 
     def work(database: Database) -> Results:
         problems: list[str] = []
-        sessions = {each.entry.id: each for each in selected(database, filters, problems)}
+        sessions = {each.id: each for each in selected(database, filters, problems)}
         source, values = _matching(list(sessions.values()), words, filters)
         rows = database.execute(
             f"""SELECT hit.session, hit.kind, hit.id, hit.time, nullif(coalesce(call.tool, hit.tool), ''),
@@ -92,7 +92,7 @@ def search(query: str, filters: Filters | None = None, limit: int | None = None)
 def sessions_with_hits(database: Database, sessions: list[Indexed], filters: Filters) -> list[Indexed]:
     source, values = _matching(sessions, [], filters)
     found = {session for (session,) in database.execute(f"SELECT DISTINCT hit.session {source}", values)}
-    return [each for each in sessions if each.entry.id in found]
+    return [each for each in sessions if each.id in found]
 
 
 def _matching_first(paths: str, words: list[str], file: str | None) -> str:
@@ -110,7 +110,7 @@ def _matching(sessions: list[Indexed], words: list[str], filters: Filters) -> tu
     # A call that is a hit itself is not one again for its error.
     conditions.append(f"NOT ({' AND '.join(['call.id IS NOT NULL', *_has_words('call', words)])})")
     values |= {f"word{at}": word for at, word in enumerate(words)}
-    values["sessions"] = str([each.entry.id for each in sessions])
+    values["sessions"] = str([each.id for each in sessions])
     return _HITS.format(conditions=" AND ".join(conditions)), values
 
 

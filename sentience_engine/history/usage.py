@@ -6,10 +6,12 @@ from functools import cache
 
 from msgspec import Struct, field
 
-from sentience_engine.analysis.report import Overview, Slot, Tokens
+from sentience_engine.analysis.report import Overview, Slot
+from sentience_engine.analysis.spend import summed
 from sentience_engine.history.filters import Filters, project_name
 from sentience_engine.history.index.database import Database, using_index
-from sentience_engine.history.session_list import selected
+from sentience_engine.history.selection import selected
+from sentience_engine.model.tokens import Tokens
 from sentience_engine.pricing.prices import Prices
 from sentience_engine.system.times import quarter_hour
 
@@ -44,7 +46,7 @@ def usage(by: str = "day", filters: Filters | None = None) -> Usage:
         problems: list[str] = list(filter(None, [Prices().error]))
         name = _namer(by)
         groups: dict[tuple[str, str], list[tuple[str, Slot]]] = {}
-        for _, overview, slots in selected(database, filters, problems):
+        for _, _, overview, slots in selected(database, filters, problems):
             for slot in slots:
                 if filters.overlaps(slot.start, slot.start):
                     groups.setdefault(name(overview, slot), []).append((overview.session_id, slot))
@@ -79,16 +81,6 @@ def _namer(by: str) -> Callable[[Overview, Slot], tuple[str, str]]:
 
 
 def _summed(key: str, label: str, group: list[tuple[str, Slot]]) -> UsageRow:
-    row = UsageRow(key, label, len({session for session, _ in group}))
-    tokens = row.tokens
-    for _, slot in group:
-        row.turns += slot.turns
-        row.unpriced_tokens += slot.unpriced_tokens
-        tokens.prompt += slot.tokens.prompt
-        tokens.completion += slot.tokens.completion
-        tokens.cached_read += slot.tokens.cached_read
-        tokens.cached_write += slot.tokens.cached_write
-        tokens.total += slot.tokens.total
-    costs = [slot.cost_usd for _, slot in group if slot.cost_usd is not None]
-    row.cost_usd = round(sum(costs), 8) if costs else None
-    return row
+    used = summed(slot for _, slot in group)
+    sessions = len({session for session, _ in group})
+    return UsageRow(key, label, sessions, used.turns, used.tokens, used.cost_usd, used.unpriced_tokens)

@@ -13,6 +13,7 @@ BEFORE_CAPTURE = "before_capture"  # from the part of a conversation before hook
 LIBRARY = "library"
 GOVERNOR = "governor"
 
+UNKNOWN_SESSION = "__unknown__"  # of events that name none
 NOT_STORED = "(not stored)"  # stands for each text of a user who stores none
 
 Counts = tuple[int, int, int, int]  # prompt, completion, cached read and cached write tokens, which do not overlap
@@ -29,6 +30,7 @@ class Event(Value):
     # These are set on reading.
     session_id: str = ""
     index: int = 0  # its place among the session's lines
+    offset: int = -1  # of its line in the file, where there is one
     by_governor: bool = False  # sentience-governor wrote it
     mistyped: bool = False  # a field had the wrong type, and was left out
 
@@ -106,6 +108,7 @@ class ContextObserved(Event):
     classified_by: str = ""  # vendor, explicit or unclassified; empty until the recorder decides
     provenance: tuple[str, ...] = ()
     brings_no_data: bool = False
+    confirms_call: bool = False  # all that sentience-governor recorded of a call's success
     has_stray_counts: bool = False  # token counts that belong to no turn
 
 

@@ -27,6 +27,7 @@ class Prompt(Message):
 
 class Reply(Message):
     text: str
+    turn_id: str = ""
     ends_turn: bool = False  # the agent stopped here, and waits for the person
 
 

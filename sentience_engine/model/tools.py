@@ -3,10 +3,18 @@
 from __future__ import annotations
 
 from sentience_engine.model.value import Value
+from sentience_engine.system.json_values import first_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+PATH_KEYS = ("file_path", "notebook_path", "filePath", "path", "relative_path", "filename", "file")
+# The arguments that say most about a call, the most telling first.
+TELLING_KEYS = (
+    *("command", "sql", "url", "uri", "query", "pattern", *PATH_KEYS, "skill", "subject", "description", "title"),
+    *("name", "channel", "to", "table", "id", "task_id", "taskId", "shell_id", "bash_id", "summary"),
+)
 
 
 class FileEdit(Value):
@@ -77,3 +85,13 @@ class OtherCall(ToolCall):
 
     server: str
     action: str
+
+
+def other_call(name: str, arguments: dict[str, Any]) -> OtherCall:
+    """A call of an outside tool that is named `mcp__server__action`, `server.action` or just `action`."""
+    if name.startswith("mcp__"):
+        server, _, action = name.removeprefix("mcp__").partition("__")
+    else:
+        server, _, action = name.partition(".")
+    summary = first_text(arguments, (*TELLING_KEYS, *arguments))
+    return OtherCall(name=name, arguments=arguments, summary=summary, server=server, action=action or name)

@@ -7,14 +7,25 @@ from pathlib import Path
 
 import msgspec
 
-from sentience_engine.capture.notes import note_quality
+from sentience_engine.capture.annotations import append_to_captured
+from sentience_engine.capture.observer import paths
+from sentience_engine.model.events import QualityChecked
 from sentience_engine.quality import baseline
 from sentience_engine.quality.assessment import Assessment
 from sentience_engine.quality.baseline import Accepted
 from sentience_engine.quality.documents import Json, QualityError, write_private
 from sentience_engine.quality.loosening import Strictness, loosened, strictness
 from sentience_engine.quality.project import LATEST_REPORT, Project, state_folder
+from sentience_engine.sources.registry import calling_session
 from sentience_engine.system.files import write_atomically
+
+
+def note_quality(status: str, blocking: int, findings: int, loosened: list[str]) -> None:
+    """Adds the result to the record of the session whose agent ran the check, if one did."""
+    if session_id := calling_session():
+        event = QualityChecked(status=status, blocking=blocking, findings=findings, loosened=paths(loosened))
+        with suppress(OSError):
+            append_to_captured(session_id, event)
 
 
 def note_check(assessment: Assessment, report: Json) -> None:

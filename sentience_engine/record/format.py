@@ -1,11 +1,12 @@
-"""The record's vocabulary, and how an event becomes a line chained to the one before."""
+"""What all readers and writers of a record agree on: its version, its event types, its name and its hash chain."""
 
 from __future__ import annotations
 
 import os
-from _blake2 import blake2b  # hashlib's own, without the OpenSSL that would add a tenth to the hook's time
 
 from sentience_engine.system import paths
+from sentience_engine.system.fast_imports import blake2b
+from sentience_engine.system.hashing import digest
 
 FORMAT_VERSION = 1
 
@@ -29,51 +30,47 @@ API_FAILED = "API_FAILED"
 FILES_CHANGED = "FILES_CHANGED"
 QUALITY = "QUALITY_CHECKED"
 
-LOCATING = (REGISTERED, LOCATED)  # they say where the session works
-PRIMITIVES = {REGISTERED: "REGISTRATION", INTENT: "INTENT", CALL: "SCOPE", SNAPSHOT: "CONTEXT", MEMORY_WRITE: "MEMORY"}
-
-# An event's origin.
-CAPTURED = "captured"
-RECONSTRUCTED = "reconstructed"
-BEFORE_CAPTURE = "before_capture"
-
-FROM_TRANSCRIPT = "claude_code_transcript"
-NOT_STORED = "(not stored)"
-TOKEN_FIELDS = ("llm_prompt_tokens", "llm_completion_tokens", "llm_cached_read_tokens", "llm_cached_write_tokens")
+# The format began with one agent. These keep its name, whichever agent a record is of.
+FROM_LOG = "claude_code_transcript"  # the provenance of a turn that was read from a log
+FIRST_SOURCE = "claude-code"  # the source of a session that has a log and names none
 
 HASH_KEY = b',"hash":"'
 HASH_LENGTH = 32
 
 
 def chain_hash(previous_hash: str, body: bytes) -> str:
-    """`body` is an event's line up to its hash, which is always the last key."""
+    """An event's hash. `body` is its line up to the hash, which is always the last key."""
     return blake2b(previous_hash.encode() + body, digest_size=HASH_LENGTH // 2).hexdigest()
 
 
 def seal(encoded_event: bytes, previous_hash: str) -> tuple[bytes, str]:
+    """The event's line with its hash added, and that hash."""
     body = encoded_event[:-1]
     own_hash = chain_hash(previous_hash, body)
     return b'%s%s%s"}\n' % (body, HASH_KEY, own_hash.encode()), own_hash
 
 
-def digest(data: bytes | str) -> str:
-    """A short stand-in for something that is only ever compared."""
-    return blake2b(data.encode(errors="replace") if isinstance(data, str) else data, digest_size=8).hexdigest()
-
-
 def new_event_id() -> str:
-    """A UUID4; the uuid module costs the hook more than the rest of this one."""
+    """A UUID4. Importing the uuid module would cost the hook more than the rest of this one."""
     text = os.urandom(16).hex()
     return f"{text[:8]}-{text[8:12]}-4{text[13:16]}-a{text[17:20]}-{text[20:]}"
 
 
 def file_name(session_id: str) -> str:
-    """The session id, unless it could leave a folder or break a file system."""
+    """The session id, made safe if it could leave a folder or break a file system."""
     if len(session_id) <= 100 and session_id.isascii() and session_id.replace("-", "").isalnum():
         return session_id
-    safe = "".join(char if char.isascii() and (char.isalnum() or char in "-_.") else "_" for char in session_id[:100])
-    return session_id if safe == session_id and safe[:1] != "." else f"{safe.replace('.', '_')}-{digest(session_id)}"
+    safe = "".join(map(_safe_character, session_id[:100]))
+    if safe == session_id and not safe.startswith("."):
+        return session_id
+    return f"{safe.replace('.', '_')}-{digest(session_id)}"
 
 
 def record_path(session_id: str) -> str:
     return paths.shared_record() or os.path.join(paths.records_folder(), f"{file_name(session_id)}.jsonl")
+
+
+def _safe_character(character: str) -> str:
+    if character.isascii() and (character.isalnum() or character in "-_."):
+        return character
+    return "_"

@@ -1,37 +1,58 @@
-"""A record's lines as they were written, for the readers that need every byte: `verify` and `sentience-cli`."""
+"""Splits a record into its lines, for every reader and writer."""
 
 import json
 from codecs import BOM_UTF8
 from collections.abc import Iterator
-from contextlib import suppress
-from functools import partial
 from itertools import chain
 from typing import Any, BinaryIO
 
 import msgspec
 
-from sentience_engine.record.reader import ARRAY_LIMIT, LINE_LIMIT
+LINE_LIMIT = 16 << 20
+ARRAY_LIMIT = 64 << 20
+IN_ARRAY = -1  # stands for an offset in a file that is one JSON array
 
-NumberedLine = tuple[int, bytes, bool]  # the line's number, its bytes without the line ending, and whether it had one
+Line = tuple[int, bytes]  # where it starts, and its bytes with their line ending
+NumberedLine = tuple[int, bytes, bool]  # its number, its bytes without the line ending, and whether it had one
 
 
-def numbered_lines(file: BinaryIO) -> Iterator[NumberedLine]:
-    """Each line that is not blank, as soon as it has arrived. Of a file that is one JSON array, its items."""
-    lines = _lines(file)
-    opening = [line] if (line := next(lines, None)) else []
-    if line and (line[1] == b"[" or line[1][:9].replace(b" ", b"").startswith(b"[{")):
-        size = len(line[1])
-        while size <= ARRAY_LIMIT and (line := next(lines, None)):
-            opening.append(line)
-            size += len(line[1])
-        with suppress(ValueError, RecursionError):
-            items = msgspec.json.decode(b"".join(text for _, text, _ in opening), type=list[msgspec.Raw])
-            opening = [(number, bytes(item), True) for number, item in enumerate(items, 1)]
+def lines_of(file: BinaryIO, start: int = 0) -> Iterator[Line]:
+    """Each line as soon as it has arrived, from a file that stands at `start`.
+
+    sentience-governor also read files that are one JSON array. The items of such a file come as lines.
+    """
+    lines = _bounded_lines(file, start)
+    if start:
+        return lines
+    opening = []
+    for line in lines:
+        opening.append(line)
+        if _content(line[1]):
+            break
+    if opening and _opens_array(_content(opening[-1][1])):
+        opening = _array_items(opening, lines)
     return chain(opening, lines)
 
 
+def numbered_lines(file: BinaryIO) -> Iterator[NumberedLine]:
+    """The lines that are not blank."""
+    for number, (_, line) in enumerate(lines_of(file), 1):
+        if content := _content(line):
+            yield number, content, line.endswith(b"\n")
+
+
+def is_blank(line: bytes) -> bool:
+    return not _content(line)
+
+
+def line_at(path: str, offset: int) -> bytes:
+    with open(path, "rb") as file:
+        file.seek(offset)
+        return file.readline(LINE_LIMIT)
+
+
 def as_object(line: bytes) -> dict[str, Any] | None:
-    """Every field, whatever its type. None for a damaged line."""
+    """Every field of a line, whatever its type. None for a damaged line."""
     try:
         fields = json.loads(line.decode())
     except (ValueError, RecursionError):
@@ -39,11 +60,37 @@ def as_object(line: bytes) -> dict[str, Any] | None:
     return fields if isinstance(fields, dict) else None
 
 
-def _lines(file: BinaryIO) -> Iterator[NumberedLine]:
-    pieces = iter(partial(file.readline, LINE_LIMIT), b"")
-    for number, line in enumerate(pieces, 1):
-        ended = line.endswith(b"\n")
-        if not ended and len(line) == LINE_LIMIT:
-            line, ended = b"too long", any(piece.endswith(b"\n") for piece in pieces)
-        if text := line.removeprefix(BOM_UTF8).strip():
-            yield number, text, ended
+def _bounded_lines(file: BinaryIO, offset: int) -> Iterator[Line]:
+    """A line past the limit is passed over, and stands as a damaged one."""
+    while line := file.readline(LINE_LIMIT):
+        start = offset
+        offset += len(line)
+        if len(line) == LINE_LIMIT and not line.endswith(b"\n"):
+            while line and not line.endswith(b"\n"):
+                line = file.readline(LINE_LIMIT)
+                offset += len(line)
+            line = b"too long" + line[-1:]
+        yield start, line
+
+
+def _content(line: bytes) -> bytes:
+    return line.removeprefix(BOM_UTF8).strip()
+
+
+def _opens_array(first_line: bytes) -> bool:
+    return first_line in (b"[", b"[]") or first_line[:9].replace(b" ", b"").startswith(b"[{")
+
+
+def _array_items(opening: list[Line], rest: Iterator[Line]) -> list[Line]:
+    """The items of the array or, if the file turns out not to be one, the lines that were read to find that out."""
+    lines = list(opening)
+    for line in rest:
+        lines.append(line)
+        if line[0] > ARRAY_LIMIT:
+            return lines
+    try:
+        content = _content(b"".join(text for _, text in lines))
+        items = msgspec.json.decode(content, type=list[msgspec.Raw])
+    except (ValueError, RecursionError):
+        return lines
+    return [(IN_ARRAY, bytes(item) + b"\n") for item in items]

@@ -8,8 +8,8 @@ from operator import itemgetter
 from typing import Any, BinaryIO, NamedTuple
 
 from sentience_engine.errors import SentienceError
+from sentience_engine.model.events import UNKNOWN_SESSION
 from sentience_engine.record import format as record
-from sentience_engine.record.events import UNKNOWN_SESSION
 from sentience_engine.record.lines import as_object, numbered_lines
 
 OnDamage = Callable[[int], object]  # takes a line's number

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from sentience_engine.errors import SentienceError
-from sentience_engine.record.events import UNKNOWN_SESSION
+from sentience_engine.model.events import UNKNOWN_SESSION
 from sentience_engine.record.format import FORMAT_VERSION, GAP, HASH_KEY, HASH_LENGTH, chain_hash
 from sentience_engine.record.lines import as_object, numbered_lines
 

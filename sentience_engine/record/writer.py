@@ -19,13 +19,16 @@ class LockedRecord:
         self._patience = patience
 
     def __enter__(self) -> LockedRecord:
-        self._file = open_private(self._path, os.O_RDWR | os.O_APPEND)
-        try:
-            self._lock()
-        except BaseException:
+        while True:
+            self._file = open_private(self._path, os.O_RDWR | os.O_APPEND)
+            try:
+                self._lock()
+                if os.fstat(self._file).st_nlink:  # or it was replaced or removed while we waited
+                    return self
+            except BaseException:
+                os.close(self._file)
+                raise
             os.close(self._file)
-            raise
-        return self
 
     def __exit__(self, *_: object) -> None:
         os.close(self._file)

@@ -4,78 +4,118 @@ from __future__ import annotations
 
 import os
 
-from sentience_engine.record import format as record
+from sentience_engine.model import events
+from sentience_engine.model.value import Value
 from sentience_engine.rules.scope import inside
 from sentience_engine.system.times import seconds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Sequence
 
     from sentience_engine.rules.profile.policy import Policy
 
-    Json = dict[str, Any]
-    Codes = tuple[list[str], list[str]]
+    Codes = tuple[tuple[str, ...], tuple[str, ...]]  # flags and violations
 
 TIERS = ("public", "internal", "confidential", "pii", "restricted")
-_RANKS = {tier: rank for rank, tier in enumerate(TIERS)}
 MOST_SCOPE_ENTRIES = 500
-# What to remember of a conversation whose prompt lies in a part that was not read.
-PROMPTED = {"announced": True, "prompted": True, "has_objective": True}
+_RANKS = {tier: rank for rank, tier in enumerate(TIERS)}
+_NO_CODES: Codes = ((), ())
+
+
+class JudgeMemory(Value):
+    """All that the judge knows of the session so far. It can be rebuilt from the events."""
+
+    announced: bool = False  # an intent was recorded, if only an empty one
+    prompted: bool = False
+    has_objective: bool = False
+    authorized: bool = False
+    demanded: bool = False  # a call has had POL-001
+    scope: Sequence[str] = ()  # as the agent declared it
+    tier: int = len(TIERS)  # of what last entered the context
+    previous_call: Sequence[str] = ()  # its operation, subject and time
+
+    def assume_prompted(self) -> None:
+        """For a conversation whose prompt lies in a part that was not read."""
+        self.announced = self.prompted = self.has_objective = True
+
+    def remember(self, event: events.Event) -> None:
+        if isinstance(event, events.CallStarted):
+            self.previous_call = (event.operation, _subject(event), event.time)
+            self.demanded |= "POL-001" in event.violations
+        elif isinstance(event, events.ContextObserved) and _brings_data(event):
+            self.tier = _tier(event)
+        elif isinstance(event, events.Intent):
+            self._remember_intent(event)
+
+    def _remember_intent(self, intent: events.Intent) -> None:
+        self.announced = True
+        self.has_objective |= bool(intent.text)
+        self.authorized = bool(intent.authorization)
+        if isinstance(intent, events.Prompted):
+            self.prompted = True
+            if intent.origin != events.BEFORE_CAPTURE:
+                self.scope = ()
+        elif intent.stated == "inferred":
+            self.scope = (*self.scope, *intent.scope)[-MOST_SCOPE_ENTRIES:]
+        elif intent.stated != "none":
+            self.scope = intent.scope[-MOST_SCOPE_ENTRIES:]
 
 
 class Judge:
-    """`memory` is all that it knows of the session so far: plain data, which `remember` rebuilds from the events."""
+    """Works out an event's codes, and changes nothing."""
 
-    def __init__(self, memory: Json, policy: Policy, project: str) -> None:
-        self._memory, self._policy, self._project = memory, policy, project
+    def __init__(self, memory: JudgeMemory, policy: Policy, project: str) -> None:
+        self._memory = memory
+        self._policy = policy
+        self._project = project
 
-    def codes(self, event_type: str, payload: Json, time: str) -> Codes:
-        if event_type == record.CALL:
-            return self._call(payload, time)
-        if event_type == record.SNAPSHOT:
-            return self._snapshot(payload, time)
-        if event_type == record.INTENT:
-            flags = {
-                "INTENT_MISSING": payload["intent_source"] == "none",
-                "HIGH_CONSEQUENCE_DETECTED": "risks" in payload,
-            }
-            return _raised(flags), []
-        if event_type == record.MEMORY_WRITE:
-            unclassified = payload["write_classification"] == "unclassified"
-            candidate = payload["write_type"] == "write_to_persistence_target"
-            flags = {"MEMORY_WRITE_CANDIDATE": candidate, "MEMORY_WRITE_UNCLASSIFIED": unclassified}
-            return _raised(flags), _raised({"POL-004": unclassified or payload.get("retention_requested") is None})
-        identity = ("agent_version", "vendor_id", "owner_claim", "declared_capabilities")
-        if event_type == record.REGISTERED and not any(map(payload.get, identity)):
-            return ["AGENT_UNREGISTERED"], ["POL-002"]
-        return [], []
+    def codes(self, event: events.Event) -> Codes:
+        if isinstance(event, events.CallStarted):
+            return self._call(event, event.time)
+        if isinstance(event, events.ContextObserved):
+            return self._context(event)
+        if isinstance(event, events.Intent):
+            is_risky = isinstance(event, events.Prompted) and bool(event.risks)
+            return _raised(INTENT_MISSING=event.stated == "none", HIGH_CONSEQUENCE_DETECTED=is_risky), ()
+        if isinstance(event, events.MemoryWritten):
+            return _memory_write(event)
+        if isinstance(event, events.Registered) and _is_anonymous(event):
+            return ("AGENT_UNREGISTERED",), ("POL-002",)
+        return _NO_CODES
 
-    def _call(self, call: Json, time: str) -> Codes:
-        memory, mutating = self._memory, call["operation_type"] != "READ"
-        if memory.get("prompted"):
-            in_scope = "outside" not in call or self._declared(call, call["outside"])
-            if in_scope and "outside" in call:
-                call["in_declared_scope"] = True
+    def was_declared(self, call: events.CallStarted) -> bool:
+        """Whether the agent had declared all that the call changes outside the project."""
+        return self._memory.prompted and bool(call.outside) and self._is_in_declared_scope(call, call.outside)
+
+    def _call(self, call: events.CallStarted, time: str) -> Codes:
+        mutating = call.operation != "read"
+        if self._memory.prompted:
+            in_scope = not call.outside or call.in_declared_scope
         else:
-            in_scope = self._declared(call, call.get("changes") or call.get("reads") or [])
-        unexpected = mutating and not memory.get("has_objective")
-        flags = {
-            "SCOPE_OPERATION_UNEXPECTED": unexpected,
-            "SCOPE_INTENT_MISMATCH": not in_scope,
-            "TASK_BOUNDARY_CROSSED": bool(self._policy.signals) and self._crosses_boundary(call, time),
-            "HIGH_CONSEQUENCE_DETECTED": "risks" in call or "profile_match" in call,
-        }
-        demand_at = self._policy.demand_at
-        excused = demand_at == "never" or (demand_at == "first_write" and memory.get("demanded"))
-        return _raised(flags), ["POL-001"] if (unexpected or (mutating and not in_scope)) and not excused else []
+            in_scope = self._is_in_declared_scope(call, call.changes or call.reads)
+        unexpected = mutating and not self._memory.has_objective
+        flags = _raised(
+            SCOPE_OPERATION_UNEXPECTED=unexpected,
+            SCOPE_INTENT_MISMATCH=not in_scope,
+            TASK_BOUNDARY_CROSSED=self._crosses_boundary(call, time),
+            HIGH_CONSEQUENCE_DETECTED=bool(call.risks or call.profile_match),
+        )
+        if (unexpected or (mutating and not in_scope)) and self._demands_intent():
+            return flags, ("POL-001",)
+        return flags, ()
 
-    def _declared(self, call: Json, paths: list[str]) -> bool:
-        scope: list[str] = self._memory.get("scope", [])
-        system = call["target_system"].lower()
+    def _demands_intent(self) -> bool:
+        if self._policy.demand_at == "first_write":
+            return not self._memory.demanded
+        return self._policy.demand_at != "never"
+
+    def _is_in_declared_scope(self, call: events.CallStarted, paths: Sequence[str]) -> bool:
+        scope = self._memory.scope
+        system = call.system.lower()
         if any(system in (entry.lower(), entry.lower().partition(".")[0]) for entry in scope if entry):
             return True
-        if not self._memory.get("prompted") and call["tool_id"].rpartition("__")[2] in scope:  # a library agent's tool
+        if not self._memory.prompted and call.tool.rpartition("__")[2] in scope:  # a library agent's tool
             return True
         return bool(paths) and all(any(self._covers(entry, path) for entry in scope) for path in paths)
 
@@ -86,88 +126,80 @@ class Judge:
         path = os.path.realpath(path.replace("\0", ""))
         return bool(entry) and (inside(path, folder) or fnmatchcase(path, folder))
 
-    def _crosses_boundary(self, call: Json, time: str) -> bool:
-        if "previous_call" not in self._memory:
+    def _crosses_boundary(self, call: events.CallStarted, time: str) -> bool:
+        if not (self._policy.signals and self._memory.previous_call):
             return False
-        was_operation, was_subject, was_time = self._memory["previous_call"]
-        subject = _subject(call) if self._policy.store_text else call["target_system"]
+        was_operation, was_subject, was_time = self._memory.previous_call
+        subject = _subject(call) if self._policy.store_text else call.system
         folders = {self._folder_key(each) for each in (was_subject, subject)}
         extensions = {os.path.splitext(each)[1] for each in (was_subject, subject)}
+        pause = max(0.0, (seconds(time) or 0) - (seconds(was_time) or 0))
         fired = {
             "dir_change": len(folders) == 2 and all(folders),
             "file_type_shift": len(extensions) == 2 and all(extensions),
-            "read_to_write_transition": was_operation == "READ" != call["operation_type"],
-            "time_gap": max(0.0, (seconds(time) or 0) - (seconds(was_time) or 0)) >= self._policy.time_gap_seconds,
+            "read_to_write_transition": was_operation == "read" and call.operation != "read",
+            "time_gap": pause >= self._policy.time_gap_seconds,
         }
         return any(map(fired.get, self._policy.signals))
 
     def _folder_key(self, subject: str) -> tuple[str, ...]:
         """A file's first folders below the project, or a system's name."""
+        if not subject:
+            return ()
         if not os.path.isabs(subject):
-            return (subject,) if subject else ()
-        in_project = self._project and inside(subject, self._project)
-        folder = os.path.dirname(subject)[len(self._project) if in_project else 0 :]
+            return (subject,)
+        folder = os.path.dirname(subject)
+        if self._project and inside(subject, self._project):
+            folder = folder[len(self._project) :]
         return (".", *folder.split("/")[1 : 1 + self._policy.dir_change_depth])
 
-    def _snapshot(self, snapshot: Json, time: str) -> Codes:
-        flags, violations = self._context(snapshot)
-        if "operation_type" in snapshot:  # the result of a call that was changed before it ran
-            ran_flags, ran_violations = self._call(snapshot, time)
-            return flags + ran_flags, violations + ran_violations
+    def _context(self, event: events.ContextObserved) -> Codes:
+        flags, violations = self._sensitivity(event)
+        if isinstance(event, events.CallFinished) and event.ran_as:
+            call_flags, call_violations = self._call(event.ran_as, event.time)
+            return flags + call_flags, violations + call_violations
         return flags, violations
 
-    def _context(self, snapshot: Json) -> Codes:
-        if _is_exempt(snapshot):
-            return [], []
-        unclassified = snapshot["classification_source"] == "unclassified"
-        # In a coding session the project's own files are the floor, so coming back to them is no escalation.
-        floor = TIERS.index("internal") if snapshot["classification_source"] == "vendor" and self._project else -1
-        escalated = _tier(snapshot) > max(floor, self._memory.get("tier", len(TIERS)))
+    def _sensitivity(self, event: events.ContextObserved) -> Codes:
+        if not _brings_data(event):
+            return _NO_CODES
+        floor = self._memory.tier
+        if event.classified_by == "vendor" and self._project:
+            floor = max(floor, _RANKS["internal"])  # coming back to the project's own files is no escalation
+        unclassified = event.classified_by == "unclassified"
+        escalated = _tier(event) > floor
         if not (unclassified or escalated):
-            return [], []
-        return (
-            _raised({"CONTEXT_UNCLASSIFIED": unclassified, "SENSITIVITY_ESCALATION": escalated}),
-            _raised({"POL-003": unclassified, "POL-005": escalated and not self._memory.get("authorized")}),
-        )
+            return _NO_CODES
+        flags = _raised(CONTEXT_UNCLASSIFIED=unclassified, SENSITIVITY_ESCALATION=escalated)
+        return flags, _raised(**{"POL-003": unclassified, "POL-005": escalated and not self._memory.authorized})
 
 
-def remember(memory: Json, event: Json) -> None:
-    event_type, payload = event["event_type"], event["payload"]
-    if event_type == record.CALL:
-        memory["previous_call"] = [payload["operation_type"], _subject(payload), event["timestamp_utc"]]
-        if "POL-001" in event["policy_violations"]:
-            memory["demanded"] = True
-    elif event_type == record.SNAPSHOT and not _is_exempt(payload):
-        memory["tier"] = _tier(payload)
-    elif event_type == record.INTENT:
-        memory["announced"] = True
-        memory["has_objective"] = memory.get("has_objective") or bool(payload["stated_objective"])
-        memory["authorized"] = bool(payload.get("authorization_claim"))
-        if "prompt_kind" in payload:
-            memory["prompted"] = True
-            if event["origin"] != record.BEFORE_CAPTURE:
-                memory["scope"] = []
-        elif payload["intent_source"] != "none":
-            kept = memory.get("scope", []) if payload["intent_source"] == "inferred" else []
-            memory["scope"] = [*kept, *payload["session_scope_hint"]][-MOST_SCOPE_ENTRIES:]
+def _memory_write(write: events.MemoryWritten) -> Codes:
+    unclassified = write.classification == "unclassified"
+    flags = _raised(MEMORY_WRITE_CANDIDATE=not write.is_explicit, MEMORY_WRITE_UNCLASSIFIED=unclassified)
+    if unclassified or write.retention is None:
+        return flags, ("POL-004",)
+    return flags, ()
 
 
-def _subject(call: Json) -> str:
-    target = call.get("target", "")
-    return str(target if call["target_system"] == "filesystem" and os.path.isabs(target) else call["target_system"])
+def _is_anonymous(agent: events.Registered) -> bool:
+    return not (agent.version or agent.vendor or agent.owner or agent.capabilities)
 
 
-def _is_exempt(snapshot: Json) -> bool:
+def _subject(call: events.CallStarted) -> str:
+    if call.system == "filesystem" and os.path.isabs(call.target):
+        return call.target
+    return call.system
+
+
+def _brings_data(event: events.ContextObserved) -> bool:
     """A record of a turn's tokens brings nothing into the context."""
-    return record.FROM_TRANSCRIPT in snapshot["provenance"] or snapshot.get("usage_only", False)
+    return not (event.brings_no_data or (isinstance(event, events.TurnUsage) and event.from_log))
 
 
-def _tier(snapshot: Json) -> int:
-    highest = -1
-    for each in snapshot["data_classifications"]:
-        highest = max(highest, _RANKS.get(each.lower(), -1))
-    return highest
+def _tier(event: events.ContextObserved) -> int:
+    return max([_RANKS.get(each.lower(), -1) for each in event.sensitivity], default=-1)
 
 
-def _raised(conditions: dict[str, bool]) -> list[str]:
-    return [code for code, holds in conditions.items() if holds]
+def _raised(**conditions: bool) -> tuple[str, ...]:
+    return tuple([code for code, holds in conditions.items() if holds])

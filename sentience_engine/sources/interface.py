@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-from sentience_engine.model.value import Value
+import os
+
+from sentience_engine.model.log import Log
+from sentience_engine.model.tools import ToolCall, other_call
 from sentience_engine.rules.scope import AgentFiles
 from sentience_engine.system.hashing import file_stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from typing import Any
 
+    from sentience_engine.capture.recorder import Recorder
     from sentience_engine.model.events import Event
     from sentience_engine.model.messages import Message
 
-
-class Log(Value):
-    """Where an agent keeps one session."""
-
-    source: str
-    session_id: str
-    path: str  # the main file, or the database. It may be gone, while subagents' files remain
-    files: tuple[str, ...]  # all of the session's files that exist
+__all__ = ["Discovery", "Log", "Source"]
 
 
 class Discovery:
@@ -39,6 +37,7 @@ class Source:
     title: str  # as people write it
     own_files = AgentFiles()
     keeps_logs_days: int | None = None  # if the agent deletes old logs
+    session_variable = ""  # that names the session in the environment of the commands that it runs
 
     def usual_places(self) -> list[str]:
         """The folders or files where the agent keeps its logs for this user."""
@@ -57,19 +56,46 @@ class Source:
         """
         raise NotImplementedError
 
+    def log_at(self, session_id: str, place: str) -> Log | None:
+        """One session's log, if it is in this file or folder."""
+        found = Discovery()
+        if os.path.exists(place):
+            self.discover(place, found)
+        return next((log for log in found.logs if log.session_id == session_id), None)
+
     def find(self, session_id: str, last_known: str) -> Log | None:
         """One session's log, where it was last seen or in the usual places."""
-        for place in filter(None, [last_known, *self.usual_places()]):
-            found = Discovery()
-            self.discover(place, found)
-            for log in found.logs:
-                if log.session_id == session_id:
-                    return log
-        return None
+        logs = (self.log_at(session_id, place) for place in [last_known, *self.usual_places()])
+        return next(filter(None, logs), None)
+
+    def refreshed(self, log: Log) -> Log:
+        """The log with any files that it has gained since it was found, if that is quick to tell."""
+        return log
 
     def version(self, log: Log) -> str:
         """A value that changes whenever `read` may give something else."""
         return repr([file_stamp(path) for path in log.files])
+
+    def catch_up(self, log: Log, recorder: Recorder) -> list[str]:
+        """Gives the recorder what its record lacks, and returns what could not be read.
+
+        This reads the whole log, and the recorder drops the repeats. A source that can go on
+        from where it stopped keeps its own cursors in `recorder.state.cursors`.
+        """
+        from sentience_engine.capture.whole_log import record_whole_log
+
+        version = self.version(log)
+        problems = record_whole_log(self.read(log), recorder, self.own_files)
+        recorder.state.log_version = version
+        return problems
+
+    def is_unique(self, given_id: str) -> bool:
+        """Whether a call's id is one of this agent's that no other session can have, unless as a copy."""
+        return False
+
+    def parse_tool(self, name: str, arguments: dict[str, Any]) -> ToolCall:
+        """The neutral kind of one of the agent's tools."""
+        return other_call(name, arguments)
 
     def resume_command(self, session_id: str) -> list[str]:
         """The words that resume a session in its project's folder; none if that cannot be done."""

@@ -32,14 +32,5 @@ def spool_folder() -> str:
     return home("spool")
 
 
-def subagent_folder(transcript: str) -> str:
-    return f"{transcript.removesuffix('.jsonl')}/subagents"
-
-
-def claude_home(*parts: str) -> str:
-    """A path under Claude Code's own folder."""
-    return os.path.join(_absolute(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"), *parts)
-
-
 def _absolute(path: str) -> str:
     return os.path.abspath(os.path.expanduser(path))

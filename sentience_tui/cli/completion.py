@@ -4,7 +4,7 @@ import re
 from argparse import SUPPRESS, Action, ArgumentParser, Namespace, _SubParsersAction
 from collections.abc import Iterator
 
-from sentience_engine.analysis.findings import RULES
+from sentience_engine.analysis.findings.catalog import RULES
 from sentience_engine.record.catalog import all_sessions
 from sentience_tui.cli.main import COMMANDS, command_parser
 

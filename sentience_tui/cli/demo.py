@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from sentience_engine.analysis import examples
+from sentience_engine.sessions import examples
 from sentience_tui.cli.output import show
 from sentience_tui.views.analyzers import undeclared_intent
 from sentience_tui.views.pane import Pane, sentence, titled

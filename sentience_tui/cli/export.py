@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 
 from sentience_engine.analysis.report import Report
-from sentience_engine.analysis.session import Session
+from sentience_engine.analysis.state import SessionState
 from sentience_engine.errors import SentienceError, missing_extra
 from sentience_engine.export import tables
 from sentience_engine.history import sessions
@@ -77,7 +77,7 @@ class _Source:
     def reports(self) -> Iterator[Report]:
         return (report for _, report in self._read(with_rows=False))
 
-    def sessions(self) -> Iterator[tuple[Session, Report]]:
+    def sessions(self) -> Iterator[tuple[SessionState, Report]]:
         for session, report in self._read(with_rows=True):
             overview = report.overview
             if overview.damaged_lines or overview.gaps:  # a table has no place to say so
@@ -86,7 +86,7 @@ class _Source:
             if session:
                 yield session, report
 
-    def _read(self, with_rows: bool) -> Iterator[tuple[Session | None, Report]]:
+    def _read(self, with_rows: bool) -> Iterator[tuple[SessionState | None, Report]]:
         for ref in self._refs:
             try:
                 with noting_if_slow(READING):
@@ -100,7 +100,7 @@ class _Source:
                 self.problems.append(str(error))
                 continue
             if self._alone or not report.overview.empty:
-                yield reading.session if reading else None, report
+                yield reading.state if reading else None, report
 
 
 def _format(args: Namespace) -> str:

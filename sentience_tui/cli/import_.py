@@ -7,8 +7,8 @@ import gc
 import sys
 from argparse import ArgumentParser, Namespace
 
-from sentience_engine.history.discovery import discover
 from sentience_engine.history.importing import import_sessions
+from sentience_engine.sources.registry import discover
 from sentience_tui.cli.arguments import add_json
 from sentience_tui.cli.filters import note_problems
 from sentience_tui.cli.output import note, show, show_json

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 
 from sentience_engine.errors import SentienceError, explained, missing_extra
+from sentience_engine.sources.claude_code.locations import claude_home
 from sentience_engine.system import paths
 from sentience_hooks.health.checks import check_setup, is_wired
 from sentience_hooks.install.commands import is_on_path, script_path
@@ -134,7 +135,7 @@ def _remove(folder: str, args: argparse.Namespace) -> None:
 
 def _skill_roots(folder: str) -> list[tuple[str, bool]]:
     """The folders that can hold skills, and whether each is the user's own. In the home folder they are one."""
-    personal, project = paths.claude_home("skills"), os.path.join(folder, ".claude", "skills")
+    personal, project = claude_home("skills"), os.path.join(folder, ".claude", "skills")
     if os.path.realpath(personal) == os.path.realpath(project):
         return [(personal, True)]
     return [(personal, True), (project, False)]

@@ -2,11 +2,9 @@
 
 import time
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
 from sentience_engine.errors import SentienceError
 from sentience_engine.history import sessions
-from sentience_engine.record.catalog import SessionRef
 from sentience_tui.cli.arguments import add_json, add_target
 from sentience_tui.cli.output import READING, noting_if_slow, show, show_json
 from sentience_tui.views.focus import focus
@@ -14,9 +12,6 @@ from sentience_tui.views.key_events import key_events
 from sentience_tui.views.pane import titled
 from sentience_tui.views.summary import header, summary
 from sentience_tui.views.trace import trace
-
-if TYPE_CHECKING:
-    from sentience_engine.analysis.details import Transcripts
 
 EXAMPLES = """\
   sentience open --summary
@@ -31,36 +26,29 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    ref = sessions.choose(args.target)
     with noting_if_slow(READING):
-        reading = sessions.read(ref, keep_rows=True) if args.json or not args.summary else None
-        if reading:
-            _transcripts(ref).complete(reading.session)
-        report = reading.report() if reading else sessions.report(ref)
-    if not reading and report.overview.source == "governor" and any(row.id for row in report.key_events):
-        _transcripts(ref).fill(report.key_events)
+        loader = sessions.read(sessions.choose(args.target), keep_rows=args.json or not args.summary)
+        report = loader.report()
+        rows = loader.state.trace.rows
+        if loader.state.trace.has_governor_calls:
+            from sentience_engine.sessions.call_details import CallDetails
+
+            CallDetails(loader.ref.session_id).fill(rows or report.key_events, loader.state.identity)
     if not report.overview.events:
         damaged = report.overview.damaged_lines
         raise SentienceError(
-            f"{ref.path} holds no events" + f" ({damaged:,} lines are not JSON objects)" * bool(damaged)
+            f"{loader.ref.path} holds no events" + f" ({damaged:,} lines are not JSON objects)" * bool(damaged)
         )
-    if reading and args.json:
-        from sentience_engine.analysis.build_report import session_json
+    if args.json:
+        from sentience_engine.analysis.report_json import session_json
 
-        show_json(session_json(report, reading.session.trace))
+        show_json(session_json(report, rows))
         return 0
     show(
         header(report.overview, time.time()),
         titled("Summary", summary(report)),
         titled("Focus", focus(report, with_hint=True)),
         titled("Key Events", key_events(report)),
-        *([titled("Full Trace", trace(reading.session.trace, report))] if reading else []),
+        *([titled("Full Trace", trace(rows, report))] if not args.summary else []),
     )
     return 0
-
-
-def _transcripts(ref: SessionRef) -> "Transcripts":
-    """They have the commands that sentience-governor did not record."""
-    from sentience_engine.analysis.details import Transcripts
-
-    return Transcripts(ref.session_id)

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from sentience_engine.analysis.findings import RULES
+from sentience_engine.analysis.findings.catalog import RULES
 from sentience_engine.errors import SentienceError
 from sentience_engine.masking.secrets import mask
 from sentience_engine.rules.profile import writing

@@ -35,7 +35,7 @@ def run(args: Namespace) -> int:
     report, whole = analysed(args)
     args.no_prompt |= bool(args.fail_on)
     if args.json:
-        from sentience_engine.analysis.build_report import pulse_json
+        from sentience_engine.analysis.report_json import pulse_json
 
         with suppress(BrokenPipeError):  # a reader that leaves early must not open the gate
             show_json(pulse_json(report, whole))

@@ -48,7 +48,7 @@ def analysed(args: Namespace) -> tuple[Report, Pulse]:
         note("Not saved: --save does not go with --json. Run it again without, or redirect the JSON to a file.")
     with noting_if_slow(READING):
         if args.showcase:
-            from sentience_engine.analysis import examples
+            from sentience_engine.sessions import examples
 
             report = examples.closed_loop()
         elif args.json:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sentience_engine.analysis.report import Finding, Report, Row, Share
 from sentience_engine.export.masking import masked
 from sentience_engine.history.filters import project_name
-from sentience_engine.record.format import CAPTURED
+from sentience_engine.model.events import CAPTURED
 from sentience_engine.system.times import seconds
 from sentience_tui.views.focus import focus
 from sentience_tui.views.summary import activity, busiest_files, cost, how_changed, other_parts

@@ -72,4 +72,4 @@ class ExportScreen(ModalScreen[None]):
             return documents([self._report], "html" if ending == ".html" else "markdown")
         reading = sessions.read(self._ref, keep_rows=True)
         shape, rows = (tables.CallRow, tables.calls) if "calls" in ending else (tables.TurnRow, tables.turns)
-        return tables.as_csv(shape, rows(reading.session, reading.report()))
+        return tables.as_csv(shape, rows(reading.state, reading.report()))

@@ -7,8 +7,8 @@ from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen
 
 from sentience_engine.errors import SentienceError
-from sentience_engine.history.discovery import discover
 from sentience_engine.history.importing import import_sessions
+from sentience_engine.sources.registry import discover
 from sentience_tui.views.pane import Pane, sentence
 from sentience_tui.views.sessions import import_progress, import_summary
 from sentience_tui.widgets.pane import Banner

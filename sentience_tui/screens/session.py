@@ -140,7 +140,7 @@ class SessionScreen(BaseScreen):
         if not (link and self.snapshot):
             return self.trace.row
         rows = reversed(self.snapshot.rows) if link[0] == "file" else self.snapshot.rows
-        return next(filter(trace_filter.behind(link, self.snapshot.report, self.feed.turns)[1], rows), None)
+        return next(filter(trace_filter.behind(link, self.snapshot.report, self.feed.state.turns)[1], rows), None)
 
     def on_lines_opened(self, event: Lines.Opened) -> None:
         if not self.snapshot:
@@ -150,7 +150,10 @@ class SessionScreen(BaseScreen):
             self._trail.leave(self.pane)
             self.action_pane("detail")
         elif isinstance(event.lines, PaneView) and (link := event.lines.link):
-            (label, test), row = trace_filter.behind(link, self.snapshot.report, self.feed.turns), self._selected()
+            (label, test), row = (
+                trace_filter.behind(link, self.snapshot.report, self.feed.state.turns),
+                self._selected(),
+            )
             self._trail.leave(self.pane)
             if link[0] == "row" and row:
                 self.trace.select(row)
@@ -185,7 +188,7 @@ class SessionScreen(BaseScreen):
             "failures": has_failures and self.pane != "detail",
             "filter": not self._filter.display,
             "match": bool(self._trail.query),
-            "resume": bool(report) and not self.feed.transcript and self.feed.reading.session.is_claude_code,
+            "resume": bool(report) and not self.feed.transcript and self.feed.state.identity.is_coding_agent,
             "export": bool(self.snapshot and self.snapshot.progress == 1),  # a part would pass for the whole
         }.get(action, True)
 

@@ -38,14 +38,14 @@ class WelcomeScreen(BaseScreen):
         self.run_worker(self._look, thread=True)
 
     def _look(self) -> None:
-        from sentience_engine.history.discovery import discover
+        from sentience_engine.sources.registry import discover
 
         try:
             if catalog.all_sessions():
                 self.call_later(self._leave, sessions.choose(None))
                 return
             folder = project_folder()
-            view = welcome(is_wired(folder), check_capture(folder), len(discover().sessions))
+            view = welcome(is_wired(folder), check_capture(folder), len(discover().logs))
         except (SentienceError, OSError) as error:
             view = Pane([warning(explained(error))])
         self.call_later(self._text.show, view)

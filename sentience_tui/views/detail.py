@@ -6,10 +6,9 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from sentience_engine.analysis.findings import rule_named
-from sentience_engine.analysis.report import Report, Row
-from sentience_engine.analysis.turn_index import TurnFigures
-from sentience_engine.record.format import CAPTURED
+from sentience_engine.analysis.findings.catalog import rule_named
+from sentience_engine.analysis.report import Report, Row, Turn
+from sentience_engine.model.events import CAPTURED
 from sentience_engine.rules.profile.policy import accept_snippet
 from sentience_tui.views.pane import BLANK, Line, Pane, Span, labelled, sentence
 from sentience_tui.views.styles import SEVERITY_GLYPHS
@@ -17,7 +16,7 @@ from sentience_tui.views.text import count, duration, local, money, short_path
 from sentience_tui.views.trace import label_of, outcome_of
 
 if TYPE_CHECKING:
-    from sentience_engine.analysis.details import Details
+    from sentience_engine.sessions.call_details import Details
 
 MOST_FILES = 20
 MOST_ACCEPTANCES = 3
@@ -35,7 +34,7 @@ _TOKEN_STYLES = {
 }
 
 
-def detail(row: Row, report: Report, details: Details, turn: TurnFigures | None, hits: Mapping[str, list[str]]) -> Pane:
+def detail(row: Row, report: Report, details: Details, turn: Turn | None, hits: Mapping[str, list[str]]) -> Pane:
     """`hits` holds each rule that fired on the row, with what it fired on that the profile does not accept."""
     printed = "" if details.diff and row.outcome == "ok" else details.output or row.error
     sections = [
@@ -87,7 +86,7 @@ def _rule(rule: str, targets: list[str]) -> Iterator[Line]:
         yield sentence(f"and {len(more):,} more, which the key copies too", "muted", ("   ", ""))
 
 
-def _facts(row: Row, report: Report, turn: TurnFigures | None) -> Iterator[Line]:
+def _facts(row: Row, report: Report, turn: Turn | None) -> Iterator[Line]:
     for position, path in enumerate(row.changes[:MOST_FILES]):
         left = labelled("" if position else "Changes", "").left
         yield Line(left, (short_path(path, report.overview.project), ""), keep_end=True)
@@ -100,7 +99,7 @@ def _facts(row: Row, report: Report, turn: TurnFigures | None) -> Iterator[Line]
         figures = f"{count(share.turns, 'turn')} · {share.tokens:,} tokens · {money(share.cost_usd)}"
         yield labelled(label, f"{share.label} · {figures}" if label == "Subagent" else figures)
     if turn:
-        tokens, shared = turn.tokens, f", for {turn.calls} calls" if turn.calls > 1 else ""
+        tokens, shared = turn.tokens, f", for {len(turn.calls)} calls" if len(turn.calls) > 1 else ""
         yield labelled("Turn", f"{tokens.total:,} tokens · {money(turn.cost_usd)}{shared}")
         cached = f"{tokens.cached_read:,} cache read · {tokens.cached_write:,} cache write"
         yield labelled("", f"{tokens.prompt:,} in · {tokens.completion:,} out · {cached}", "muted")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from sentience_engine.analysis.policy.results import POLICIES
 from sentience_engine.record import format as record
+from sentience_engine.record.encode import PRIMITIVES
 from sentience_engine.record.raw_events import Entry, Tally
 from sentience_tui.views.pane import BLANK, Line, Pane, Span
 from sentience_tui.views.text import count
@@ -55,9 +56,9 @@ def _event(entry: Entry, repeated: bool) -> Iterator[Line]:
     summary = " ".join(fields.pop(key) for key in _SUMMARIES.get(entry.type, ()) if key in fields)
     yield _line(
         (f"[{entry.sequence or '-'}] ", "muted"),
-        (f"{record.PRIMITIVES.get(entry.type, 'SYSTEM'):<12} ", "heading"),
+        (f"{PRIMITIVES.get(entry.type, 'SYSTEM'):<12} ", "heading"),
         ("● ", "medium") if entry.flags or entry.violations else ("✓ ", "good"),
-        ("" if entry.type in record.PRIMITIVES else f"{entry.type or '(no type)'} ", "accent"),
+        ("" if entry.type in PRIMITIVES else f"{entry.type or '(no type)'} ", "accent"),
         (summary, ""),
         (" (duplicate sequence number)" if repeated else "", "medium"),
     )

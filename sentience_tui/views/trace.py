@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from sentience_engine.analysis.findings import rule_named
+from sentience_engine.analysis.findings.catalog import rule_named
 from sentience_engine.analysis.report import SEVERITIES, Overview, Report, Row
 from sentience_engine.analysis.trace_filter import nested
-from sentience_engine.record.format import BEFORE_CAPTURE, CAPTURED, RECONSTRUCTED
+from sentience_engine.model.events import BEFORE_CAPTURE, CAPTURED, RECONSTRUCTED
 from sentience_tui.views.pane import Line, Pane, Span, sentence
 from sentience_tui.views.styles import SEVERITY_GLYPHS
 from sentience_tui.views.text import duration, fit, local, short_path

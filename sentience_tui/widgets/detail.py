@@ -4,10 +4,10 @@ from functools import partial
 
 from textual.timer import Timer
 
-from sentience_engine.analysis.details import Details
 from sentience_engine.analysis.report import Report, Row
 from sentience_engine.rules.profile.cache import load_policy
 from sentience_engine.rules.profile.policy import accept_snippet
+from sentience_engine.sessions.call_details import Details
 from sentience_tui.views.detail import detail, raw_detail
 from sentience_tui.views.pane import Pane, sentence
 from sentience_tui.widgets.pane import PaneView
@@ -51,15 +51,15 @@ class DetailView(PaneView):
 
     def _hits(self, row: Row, report: Report) -> dict[str, list[str]]:
         """By rule, what on this row is a finding. The list is empty if the profile accepts it all."""
-        session = self._feed.reading.session
-        candidates = session.hits(finished=True) if row.rules or not row.tool else ()
+        session = self._feed.state
+        candidates = session.detectors.hits(finished=True) if row.rules or not row.tool else ()
         if not (fired := [hit for hit in candidates if hit.row is row]):
             return {}
-        policy = load_policy(session.agent_id)
+        policy = load_policy(session.identity.agent_id)
         reported = {finding.rule for finding in report.findings if row.index in finding.events}
         hits: dict[str, list[str]] = {}
         for hit in fired:
-            if policy.accepts(hit.rule, hit.target, session.project):
+            if policy.accepts(hit.rule, hit.target, session.identity.project):
                 hits.setdefault(hit.rule, [])
             elif hit.rule in reported:
                 hits.setdefault(hit.rule, []).append(hit.target)
@@ -84,12 +84,14 @@ class DetailView(PaneView):
             pane = raw_detail(subject) if subject else Pane([sentence("Nothing is selected.", "muted")])
             self.call_later(self._draw, subject, Details(), pane)
             return
-        feed, session, details = self._feed, self._feed.reading.session, Details()
-        view = partial(detail, subject, report, turn=feed.turns.turn_of(subject.id), hits=self._hits(subject, report))
-        if subject.kind in _IN_TRANSCRIPT and (session.is_claude_code or session.transcript):
-            if not feed.transcripts.was_sought:
+        feed, session, details = self._feed, self._feed.state, Details()
+        view = partial(
+            detail, subject, report, turn=session.turns.turn_of(subject.id), hits=self._hits(subject, report)
+        )
+        if subject.kind in _IN_TRANSCRIPT and (session.identity.is_coding_agent or session.identity.log):
+            if not feed.details.was_sought:
                 self.call_later(self._draw, subject, details, view(details))  # a long transcript takes a moment
-            details = feed.transcripts.details(subject, feed.transcript or session.transcript)
+            details = feed.details.details(subject, session.identity)
         self.call_later(self._draw, subject, details, view(details))
 
     def _draw(self, subject: Row | str | None, details: Details, pane: Pane) -> None:

@@ -39,7 +39,7 @@ class SessionHead(VerticalGroup):
             self.trouble = news
         else:
             self._snapshot = news
-            self.trouble = "The record was truncated or replaced, so it was read again." if news.restarts else ""
+            self.trouble = "The record was truncated or replaced, so it was read again." if news.was_replaced else ""
         self._draw()
 
     def check_capture(self, project: str | None) -> None:

@@ -55,7 +55,7 @@ class SessionPanes(Horizontal):
         views = {"summary": summary, "focus": focus, "key-events": key_events, "cost": cost, "pulse": _pulse}
         for name, view in views.items():
             self.views[name].show(partial(view, report))
-        self.views["files"].show(partial(files, report, self._feed.reading.session.story.calls))
+        self.views["files"].show(partial(files, report, self._feed.state.trace.calls))
 
     def bring_up(self, current: str, main: str) -> tuple[str, ...]:
         """Wide: the first four and the detail at once, or `main` beside the detail. Narrow: `current` alone."""

@@ -10,7 +10,7 @@ from sentience_engine.analysis import trace_filter
 from sentience_engine.analysis.report import Row
 from sentience_engine.analysis.trace_filter import Test
 from sentience_engine.masking.secrets import excerpt
-from sentience_engine.record.events import decode_leniently
+from sentience_engine.record.decode import Decoder
 from sentience_tui.views.log import event_line
 from sentience_tui.views.pane import Line, Span, sentence
 from sentience_tui.views.trace import marked, trace_line
@@ -68,7 +68,7 @@ class TraceView(Following):
 
     def raw_event(self, position: int) -> str:
         try:
-            line = self._feed.reading.line(position) or b""
+            line = self._feed.line(position) or b""
         except OSError:
             line = b""
         return excerpt(line.decode("utf-8-sig", "replace").strip(), RAW_LIMIT) or "This event cannot be read again."
@@ -116,7 +116,7 @@ class TraceView(Following):
     def _line(self, position: int) -> Line:
         if self.is_raw:
             text = self.raw_event(position)
-            return event_line(event) if (event := decode_leniently(text.encode())) else sentence(text, "muted")
+            return event_line(event) if (event := Decoder().decode(text.encode())) else sentence(text, "muted")
         if not self.snapshot:
             return sentence("Reading…", "muted")
         if not self.rows:

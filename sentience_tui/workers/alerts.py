@@ -5,13 +5,13 @@ from collections.abc import Callable
 from threading import Event, Thread
 from typing import NamedTuple
 
-from sentience_engine import cache
-from sentience_engine.analysis.findings import rule_named
+from sentience_engine.analysis.findings.catalog import rule_named
 from sentience_engine.analysis.report import Report
 from sentience_engine.history import sessions
 from sentience_engine.record.catalog import SessionRef
 from sentience_engine.record.format import record_path
 from sentience_engine.system import paths, times
+from sentience_engine.system.hashing import file_stamp
 from sentience_tui.views.summary import name_of
 from sentience_tui.views.text import one_line
 
@@ -78,4 +78,4 @@ def _stamps() -> dict[str, object]:
         running = os.listdir(paths.running_folder())
     except OSError:
         running = []
-    return {"": cache.stamp(paths.records_folder())} | {name: cache.stamp(record_path(name)) for name in running}
+    return {"": file_stamp(paths.records_folder())} | {name: file_stamp(record_path(name)) for name in running}

@@ -7,12 +7,14 @@ import shutil
 import sys
 from unittest.mock import patch
 
-from sentience_engine.capture import facts
+from sentience_engine.capture.observer import Observer
 from sentience_engine.capture.recorder import Recorder
-from sentience_engine.capture.state import State
+from sentience_engine.capture.writer_state import WriterState
+from sentience_engine.model import messages
+from sentience_engine.model.events import TurnUsage
 from sentience_engine.record import format as record
 from sentience_engine.rules.profile.policy import Policy
-from sentience_engine.rules.scope import Places
+from sentience_engine.sources.claude_code.tools import parse_tool
 from sentience_engine.system.times import timestamp
 from tests.benchmarks.measure import SCRIPTS, governor, heading, make_corpus, median, ratio, row, scratch_home, timed
 
@@ -23,22 +25,30 @@ SIZES = (5_000, 50_000, 500_000)
 PROJECT = "/home/dev/shop"
 
 
-def own_facts(rng, calls):
-    places, policy = Places(PROJECT, PROJECT, "/home/dev"), Policy()
+def own_events(rng, calls, observer):
     for number in range(calls):
         call_id, path = f"toolu_{rng.getrandbits(96):024x}", f"{PROJECT}/src/part_{rng.randrange(600)}.py"
         if number % 25 == 0:
-            yield facts.prompt(f"Fix the bug in {path} and add a test", PROJECT, False, call_id)
-        tool = rng.choice(["Bash", "Bash", "Read", "Read", "Edit"])
+            yield observer.prompt(
+                messages.Prompt(id="", text=f"Fix the bug in {path} and add a test", prompt_id=call_id)
+            )
         command = rng.choice(["pytest -q {}", "git diff -- {}", "grep -n total {} | head"]).format(path)
-        yield facts.call(tool, {"command": command, "file_path": path}, call_id, None, places, policy)
-        failed = rng.random() < 0.03
-        yield facts.result(call_id, "failed" if failed else "ok", "Exit code 1" * failed, rng.randrange(900))
-        turn = {"llm_turn_id": f"msg_{call_id}", "tool_use_ids": [call_id], "provenance": [record.FROM_TRANSCRIPT]}
-        turn |= {
-            field: rng.randrange(top) for field, top in zip(record.TOKEN_FIELDS, (50, 900, 150_000, 3000), strict=True)
-        }
-        yield facts.note(record.SNAPSHOT, **turn, model_identifier="claude-sonnet-4-5", provider="anthropic")
+        name = rng.choice(["Bash", "Bash", "Read", "Read", "Edit"])
+        tool = parse_tool(name, {"command": command} if name == "Bash" else {"file_path": path})
+        yield observer.call(messages.Call(id=call_id, tool=tool))
+        result = messages.Result(id=call_id, duration_ms=rng.randrange(900))
+        if rng.random() < 0.03:
+            result = result.replace(outcome="failed", output="Exit code 1")
+        yield observer.result(result, tool)
+        counts = tuple(map(rng.randrange, (50, 900, 150_000, 3000)))
+        yield TurnUsage(
+            id=f"msg_{call_id}",
+            calls=(call_id,),
+            counts=counts,
+            model="claude-sonnet-4-5",
+            provider="anthropic",
+            from_log=True,
+        )
 
 
 def make_record(home, kind, events):
@@ -48,12 +58,13 @@ def make_record(home, kind, events):
         return next(folder.iterdir())
     folder.mkdir(parents=True)
     path = folder / f"{record.new_event_id()}.jsonl"
-    recorder = Recorder(State(path.stem, str(path)), Policy(), "claude-code")
-    recorder.state.project = PROJECT
-    for number, fact in enumerate(own_facts(random.Random(seed), events // 3)):
-        fact.time = timestamp(1_790_000_000 + 2 * number)
-        recorder.add(fact)
-    path.write_bytes(b"".join(recorder.lines))
+    recorder = Recorder(WriterState(path.stem, str(path)), Policy(), "claude-code")
+    recorder.state.project, recorder.state.source = PROJECT, "claude-code"
+    observer = Observer(recorder.state, recorder.policy, [])
+    for number, event in enumerate(own_events(random.Random(seed), events // 3, observer)):
+        event.time = timestamp(1_790_000_000 + 2 * number)
+        recorder.add(event)
+    path.write_bytes(b"".join(recorder.seal()))
     with patch.dict(os.environ, SENTIENCE_HOME=str(home / ".sentience")):
         recorder.state.save(path.stat().st_size)  # as a hook or an import leaves it
     return path

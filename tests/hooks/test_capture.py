@@ -13,9 +13,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from sentience_engine.capture import facts
-from sentience_engine.capture.hook import HookCall
+from sentience_engine.capture.observer import Observer
 from sentience_engine.record import format as record
+from sentience_engine.sources.claude_code import hook_events
+from sentience_engine.sources.claude_code.hook_events import HookCall
 from tests.conftest import SCRIPTS
 
 HOOK = SCRIPTS / "sentience-claude-code-hook"
@@ -257,7 +258,7 @@ def test_lost_writer_state_is_rebuilt(live, home, damage):
 def test_the_clock_going_back_loses_nothing(live, monkeypatch):
     live.prompt("go")
     live.bash("ls")
-    monkeypatch.setattr(facts, "now", lambda: "2020-01-01T00:00:00.000Z")
+    monkeypatch.setattr(hook_events, "now", lambda: "2020-01-01T00:00:00.000Z")
     line = live.line
     monkeypatch.setattr(
         live, "line", lambda *kind, **fields: line(*kind, **fields, timestamp="2020-01-01T00:00:00.000Z")
@@ -274,6 +275,6 @@ def test_a_fault_of_our_own_becomes_a_gap(live, monkeypatch):
 
     live.prompt("go")
     monkeypatch.setattr(capture, "read_payload", lambda: pre(live, "a"))
-    monkeypatch.setattr(facts, "call", lambda *_: 1 / 0)
+    monkeypatch.setattr(Observer, "call", lambda *_: 1 / 0)
     capture.capture_one()
     assert "ZeroDivisionError" in live.report().caveats[0]

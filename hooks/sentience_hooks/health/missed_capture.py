@@ -11,6 +11,7 @@ from functools import cache
 from typing import NamedTuple
 
 from sentience_engine.errors import SentienceError
+from sentience_engine.sources.claude_code.locations import claude_home
 from sentience_engine.system import paths
 from sentience_hooks.install.json_file import Json
 
@@ -30,7 +31,7 @@ def unrecorded_sessions(since: float, wired_since: Callable[[str], float | None]
     """Sessions that did something the hook should have seen and did not, latest first."""
     wired_since, recorded_at = cache(wired_since), _record_times()
     gaps = []
-    for folder in _entries(paths.claude_home("projects")):
+    for folder in _entries(claude_home("projects")):
         suspects = sorted(_suspects(folder.path, since, recorded_at))
         for _, transcript, session_id, recorded in suspects[-SUSPECTS_PER_PROJECT:]:
             project = _project(transcript)

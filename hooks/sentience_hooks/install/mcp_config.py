@@ -6,7 +6,7 @@ import os
 from typing import NamedTuple
 
 from sentience_engine.errors import SentienceError
-from sentience_engine.system import paths
+from sentience_engine.sources.claude_code.locations import claude_home
 from sentience_hooks.install.commands import script_path
 from sentience_hooks.install.json_file import Json, read_object, write_object
 from sentience_hooks.install.settings import main_checkout
@@ -67,9 +67,7 @@ class ServerList(NamedTuple):
 
 def server_lists(folder: str) -> dict[str, ServerList]:
     """By scope. Claude Code uses the first that has a server of our name."""
-    own = os.path.join(
-        paths.claude_home() if os.environ.get("CLAUDE_CONFIG_DIR") else os.path.expanduser("~"), OWN_FILE
-    )
+    own = os.path.join(claude_home() if os.environ.get("CLAUDE_CONFIG_DIR") else os.path.expanduser("~"), OWN_FILE)
     lists = (
         ServerList("local", own, ("projects", main_checkout(folder), "mcpServers")),
         ServerList("project", os.path.join(folder, ".mcp.json"), ("mcpServers",)),

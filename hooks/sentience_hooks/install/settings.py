@@ -7,7 +7,7 @@ import shlex
 from contextlib import suppress
 
 from sentience_engine.errors import SentienceError
-from sentience_engine.system import paths
+from sentience_engine.sources.claude_code.locations import claude_home
 from sentience_engine.system.git import checkouts
 from sentience_hooks.install.commands import programs
 from sentience_hooks.install.json_file import Json, read_object, write_object
@@ -20,7 +20,7 @@ UNMATCHED_EVENTS = ("UserPromptSubmit", "PostToolBatch", "Stop")
 def settings_path(scope: str, folder: str) -> str:
     """The file that holds this scope's settings for a session that starts in `folder`."""
     if scope == "user":
-        return paths.claude_home("settings.json")
+        return claude_home("settings.json")
     folder = os.path.realpath(os.path.expanduser(folder))
     if scope == "project":
         return os.path.join(folder, ".claude", "settings.json")

@@ -1,4 +1,4 @@
-"""Undeclared intent, policy violations and the pulse that joins them: arithmetic over a ledger."""
+"""Undeclared intent, policy violations and the pulse that joins them: arithmetic over attributed codes."""
 
 import re
 from collections import Counter, defaultdict
@@ -7,18 +7,17 @@ from heapq import nsmallest
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from sentience_engine.analysis.kinds import Kind, MarksValue
-from sentience_engine.analysis.ledger import FIRST_REASON, FIRST_VIOLATION, TOTAL, Ledger
 from sentience_engine.analysis.policy import results
+from sentience_engine.analysis.policy.attribution import Attribution
+from sentience_engine.analysis.policy.kinds import Kind, Marks
 from sentience_engine.analysis.policy.results import FLAGS, POLICIES, Notice
-from sentience_engine.record import format as record
+from sentience_engine.analysis.turns import TurnTable
 
 BASELINE_SHARE = 0.8
-_BASELINE = {record.INTENT: ("INTENT_MISSING",), record.SNAPSHOT: ("POL-003", "CONTEXT_UNCLASSIFIED")}
 
 
 class Setting(NamedTuple):
-    """What the analyzers need besides the ledger."""
+    """What the analyzers need besides the turns and their codes."""
 
     session_id: str
     has_declared_intent: bool
@@ -32,7 +31,7 @@ class Setting(NamedTuple):
 class Group(NamedTuple):
     """Turns with the same marks."""
 
-    marks: MarksValue
+    marks: Marks
     turns: list[int]
     tokens: int
 
@@ -40,28 +39,28 @@ class Group(NamedTuple):
 class Analyzers:
     """With `most`, no list is longer than that; the counts stay whole."""
 
-    def __init__(self, ledger: Ledger, setting: Setting, most: int | None) -> None:
-        self._ledger, self._setting, self._most = ledger, setting, most
-        self._ids = ledger.turn_ids
-        self._totals = totals = ledger.column(TOTAL)
-        self._total = sum(totals)
+    def __init__(self, turns: TurnTable, attribution: Attribution, setting: Setting, most: int | None) -> None:
+        self._attribution = attribution
+        self._setting = setting
+        self._most = most
+        self._ids = turns.ids
+        self._has_counts = turns.has_counts
+        self._totals = turns.totals()
+        self._total = sum(self._totals)
         grouped = defaultdict(list)
-        for turn, marks in enumerate(ledger.marks):
+        for turn, marks in enumerate(attribution.marks):
             grouped[marks].append(turn)
-        self._groups = [
-            Group(marks.value, turns, sum(map(totals.__getitem__, turns))) for marks, turns in grouped.items()
-        ]
-        self._unpaired = ledger.unpaired()
-        self._counts = Counter(notice.code for notice in ledger.notices)
+        self._groups = [Group(marks, each, sum(map(self._totals.__getitem__, each))) for marks, each in grouped.items()]
+        self._unpaired = attribution.unpaired()
+        self._counts = Counter(notice.code for notice in attribution.notices)
         self._counts["malformed_event"] += setting.damaged_lines
 
     def pulse(self) -> results.Pulse:
         intent, violations = self.undeclared_intent(), self.policy_violations()
-        statuses = {intent.status, violations.status}
-        flags = _codes(self._ledger.kinds.values())
+        flags = _codes(self._attribution.kinds.values())
         return results.Pulse(
             session_id=self._setting.session_id,
-            status="partial" if "partial" in statuses else "ok" if self._ledger.populated else "no_signal",
+            status=self._pulse_status({intent.status, violations.status}),
             session_summary=results.SessionSummary(
                 self._setting.events, len(self._ids), self._setting.duration_seconds
             ),
@@ -73,20 +72,19 @@ class Analyzers:
         )
 
     def undeclared_intent(self) -> results.UndeclaredIntent:
-        ledger, undeclared = self._ledger, [group for group in self._groups if group.marks.reasons]
+        undeclared = [group for group in self._groups if group.marks.reasons]
         tool_free = [group for group in self._groups if not group.marks.tools and not group.marks.reasons]
         tokens = _tokens(undeclared)
         unpaired = sum(len(kind.reasons) for _, kind in self._unpaired)
         notices = (Notice("unpaired_scope_asserted", -1, "A call belongs to no known turn.") for _ in range(unpaired))
         counters = self._counters()
-        status = "partial" if unpaired or any(counters.values()) else "ok"
         return results.UndeclaredIntent(
             session_id=self._setting.session_id,
-            status="no_token_data" if not self._ids else status if ledger.populated else "no_turns",
+            status=self._intent_status(is_partial=bool(unpaired) or any(counters.values())),
             session_has_declared_intent=self._setting.has_declared_intent,
             total_tokens=self._total,
             token_breakdown=self._setting.token_breakdown,
-            tool_calls=tool_calls(ledger),
+            tool_calls=tool_calls(self._attribution),
             tool_token_attribution=self._tool_attribution(),
             undeclared_tokens=tokens,
             declared_tokens=self._total - tokens,
@@ -94,11 +92,9 @@ class Analyzers:
             undeclared_percent=round(self._ratio(tokens) * 100, 1),
             undeclared_turn_count=_turn_count(undeclared),
             total_turn_count=len(self._ids),
-            undeclared_turns=[
-                results.UndeclaredTurn(self._ids[turn], self._totals[turn], marks.reasons, marks.offenders)
-                for turn in _first(undeclared, ledger.column(FIRST_REASON).__getitem__, self._most)
-                for marks in [ledger.marks[turn].value]
-            ],
+            undeclared_turns=list(
+                map(self._undeclared_turn, _first(undeclared, self._attribution.first_reason, self._most))
+            ),
             warnings=self._warnings(notices, without="unknown_rule"),
             unpaired_event_count=unpaired,
             high_consequence_events=self._listed("HIGH_CONSEQUENCE_DETECTED"),
@@ -110,11 +106,11 @@ class Analyzers:
         )
 
     def policy_violations(self) -> results.PolicyViolations:
-        ledger, firing = self._ledger, [group for group in self._groups if group.marks.rules]
+        firing = [group for group in self._groups if group.marks.rules]
         by_rule = {}
         for rule, description in POLICIES.items():
             if groups := [group for group in firing if rule in group.marks.rules]:
-                samples = [self._ids[turn] for turn in _first(groups, ledger.column(FIRST_VIOLATION).__getitem__, 3)]
+                samples = [self._ids[turn] for turn in _first(groups, self._attribution.first_violation, 3)]
                 by_rule[rule] = results.RuleTokens(description, _turn_count(groups), _tokens(groups), samples)
         unpaired = Counter(rule for _, kind in self._unpaired for rule in kind.rules)
         notices = (
@@ -123,7 +119,7 @@ class Analyzers:
             for rule in kind.rules
         )
         counters: dict[str, Any] = self._counters() | {"unknown_rule_count": self._counts["unknown_rule"]}
-        if not ledger.populated:
+        if not self._has_counts:
             status = "no_token_data" if self._ids else "no_turns"
         elif not (firing or unpaired or counters["malformed_event_count"]):
             status = "no_violations"
@@ -142,11 +138,26 @@ class Analyzers:
             warnings=self._warnings(notices),
             unpaired_violation_count=unpaired.total(),
             unpaired_by_rule=dict(sorted(unpaired.items())),
-            subagent_activity_present=ledger.subagent_activity
-            or bool({"Task", "Agent"} & {*tool_calls(ledger).by_tool}),
+            subagent_activity_present=self._attribution.subagent_activity,
             **counters,
             **self._setting.profile,
         )
+
+    def _pulse_status(self, statuses: set[str]) -> str:
+        if "partial" in statuses:
+            return "partial"
+        return "ok" if self._has_counts else "no_signal"
+
+    def _intent_status(self, is_partial: bool) -> str:
+        if not self._ids:
+            return "no_token_data"
+        if not self._has_counts:
+            return "no_turns"
+        return "partial" if is_partial else "ok"
+
+    def _undeclared_turn(self, turn: int) -> results.UndeclaredTurn:
+        marks = self._attribution.marks[turn]
+        return results.UndeclaredTurn(self._ids[turn], self._totals[turn], marks.reasons, marks.offenders)
 
     def _tool_attribution(self) -> results.ToolAttribution:
         by_tool = defaultdict(list)
@@ -165,13 +176,13 @@ class Analyzers:
 
     def _warnings(self, last: Iterator[Notice], without: str = "") -> list[Notice]:
         damaged = (Notice("malformed_event", -1, "A line is damaged.") for _ in range(self._setting.damaged_lines))
-        found = (notice for notice in self._ledger.notices if notice.code != without)
+        found = (notice for notice in self._attribution.notices if notice.code != without)
         return list(islice(chain(damaged, found, last), self._most))
 
     def _listed(self, flag: str) -> list[results.FlaggedCall]:
         calls = (
             results.FlaggedCall(None if turn is None else self._ids[turn], kind.tool, index)
-            for index, (kind, turn) in self._ledger.listed.items()
+            for index, (kind, turn) in self._attribution.listed.items()
             if flag in kind.flags
         )
         return list(islice(calls, self._most))
@@ -180,23 +191,24 @@ class Analyzers:
         return tokens / self._total if self._total else 0.0
 
 
-def tool_calls(ledger: Ledger) -> results.ToolCalls:
+def tool_calls(attribution: Attribution) -> results.ToolCalls:
     calls = results.ToolCalls(0, dict.fromkeys(("execute", "read", "write", "delete"), 0), {})
-    for kind in ledger.kinds.values():
-        if kind.type == record.CALL:
+    for kind in attribution.kinds.values():
+        if kind.is_call:
             calls.total += kind.count
-            if kind.operation.lower() in calls.by_operation:
-                calls.by_operation[kind.operation.lower()] += kind.count
+            if kind.operation in calls.by_operation:
+                calls.by_operation[kind.operation] += kind.count
             if kind.tool:
                 calls.by_tool[kind.tool] = calls.by_tool.get(kind.tool, 0) + kind.count
     return calls
 
 
-def code_counts(ledger: Ledger) -> results.CodeCounts:
-    kinds = ledger.kinds.values()
+def code_counts(attribution: Attribution) -> results.CodeCounts:
+    kinds = attribution.kinds.values()
     filtered: Counter[str] = Counter()
-    for event_type, codes in _BASELINE.items():
-        of_type = [kind for kind in kinds if kind.type == event_type]
+    intents = [kind for kind in kinds if kind.is_intent]
+    contexts = [kind for kind in kinds if kind.is_context]
+    for of_type, codes in ((intents, ["INTENT_MISSING"]), (contexts, ["POL-003", "CONTEXT_UNCLASSIFIED"])):
         for code in codes:
             carrying = sum(kind.count for kind in of_type if code in kind.flags + kind.violations)
             if carrying > BASELINE_SHARE * sum(kind.count for kind in of_type):
@@ -230,6 +242,9 @@ def _turn_count(groups: Iterable[Group]) -> int:
     return sum(len(group.turns) for group in groups)
 
 
-def _first(groups: list[Group], order: Any, most: int | None) -> list[int]:
+def _first(groups: list[Group], order: list[int], most: int | None) -> list[int]:
+    """The groups' turns, by their values in `order`."""
     turns = chain.from_iterable(group.turns for group in groups)
-    return sorted(turns, key=order) if most is None else nsmallest(most, turns, key=order)
+    if most is None:
+        return sorted(turns, key=order.__getitem__)
+    return nsmallest(most, turns, key=order.__getitem__)

@@ -8,10 +8,10 @@ from typing import TypeVar
 
 import msgspec
 
-from sentience_engine import __version__
-from sentience_engine.record.format import digest
 from sentience_engine.system import paths
+from sentience_engine.system.cache import code_version
 from sentience_engine.system.files import open_private
+from sentience_engine.system.hashing import code_stamp, digest
 
 Database = sqlite3.Connection
 Result = TypeVar("Result")
@@ -19,15 +19,15 @@ Result = TypeVar("Result")
 PATIENCE_SECONDS = 30
 _SCHEMA = (
     """CREATE TABLE sessions (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT, session_id TEXT, started TEXT, transcript TEXT, stamp TEXT,
-        first TEXT, forked TEXT, last TEXT, contested INTEGER DEFAULT 0, copies TEXT DEFAULT '',
+        id INTEGER PRIMARY KEY AUTOINCREMENT, session_id TEXT, path TEXT, started TEXT,
+        is_recorded INTEGER, is_listed INTEGER, record_stamp TEXT, source TEXT, log TEXT, version TEXT,
+        first TEXT, forked TEXT, last TEXT, contested INTEGER DEFAULT 0, is_settled INTEGER DEFAULT 0,
+        copies TEXT DEFAULT '', summary_copies TEXT DEFAULT '', summary BLOB,
         UNIQUE (path, session_id))""",
-    "CREATE TABLE cursors (session INTEGER PRIMARY KEY, cursor BLOB)",
-    "CREATE TABLE summaries (session INTEGER PRIMARY KEY, stamp TEXT, summary BLOB)",
     """CREATE TABLE claims (
-        session INTEGER, tail INTEGER, id TEXT, strength INTEGER, riders TEXT, PRIMARY KEY (id, session)
+        session INTEGER, id TEXT, strength INTEGER, dependants TEXT, PRIMARY KEY (id, session)
     ) WITHOUT ROWID""",
-    "CREATE INDEX tail_claims ON claims (session) WHERE tail",
+    "CREATE INDEX claims_by_session ON claims (session)",
     "CREATE TABLE contests (id TEXT PRIMARY KEY) WITHOUT ROWID",
     """CREATE TRIGGER contest BEFORE INSERT ON claims
     WHEN EXISTS (SELECT 1 FROM claims WHERE id = new.id AND session != new.session) BEGIN
@@ -37,11 +37,9 @@ _SCHEMA = (
     END""",
     "CREATE TABLE copies (session INTEGER, id TEXT, PRIMARY KEY (session, id)) WITHOUT ROWID",
     """CREATE TABLE texts (
-        session INTEGER, tail INTEGER, folded TEXT, kind TEXT, id TEXT, time TEXT, tool TEXT, operation TEXT,
+        session INTEGER, folded TEXT, kind TEXT, id TEXT, time TEXT, tool TEXT, operation TEXT,
         outcome TEXT, changes TEXT, reads TEXT, text TEXT, UNIQUE (session, id, kind))""",
-    "CREATE INDEX tail_texts ON texts (session) WHERE tail",
 )
-_VERSION = int(digest(f"{__version__}{_SCHEMA}")[:7], 16)
 _NOT_WRITABLE = (
     *(sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM),
     *(sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR),
@@ -64,7 +62,7 @@ def using_index(work: Callable[[Database], Result]) -> Result:
                 return work(_prepared(database))
         except OSError:
             break
-        except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+        except (sqlite3.DatabaseError, msgspec.DecodeError, UnicodeDecodeError) as error:
             if getattr(error, "sqlite_errorcode", 0) & 0xFF in _NOT_WRITABLE:
                 break
             with suppress(OSError):
@@ -94,12 +92,13 @@ def _connect(path: str) -> Database:
 def _prepared(database: Database) -> Database:
     # The text of a deleted record must not linger in free pages.
     database.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL; PRAGMA page_size = 16384")
-    if _version(database) != _VERSION:
+    version = int(digest(code_version() + code_stamp("history"))[:7], 16)
+    if _version(database) != version:
         with writing(database):
-            if _version(database) not in (0, _VERSION):
+            if _version(database) not in (0, version):
                 raise sqlite3.DatabaseError("another version made this index")
             if not _version(database):
-                for statement in (*_SCHEMA, f"PRAGMA user_version = {_VERSION}"):
+                for statement in (*_SCHEMA, f"PRAGMA user_version = {version}"):
                     database.execute(statement)
     return database
 

@@ -1,78 +1,109 @@
-"""Gives each turn, call and prompt to one session: the one that captured it live, else the earliest.
+"""Gives each turn, call and prompt to one session: the one that captured it live, or else the earliest.
 
-A session claims every id that it holds. Ids that mean nothing in another session ride on a claim that does:
-a hook never sees a prompt's line id, and some gateways number each session's calls from zero.
+A session claims every id that it holds. Some ids are unique only within a session: a hook never sees a prompt's line
+id, and some gateways number each session's calls from zero. Those are the dependants of a turn's or a prompt's claim,
+and go to whichever session wins that.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 
 from sentience_engine.history.index.database import Database
-from sentience_engine.history.index.feed import Cursor, Layer
-from sentience_engine.record import format as record
-from sentience_engine.record.events import Event
+from sentience_engine.model import events
+from sentience_engine.sources.registry import all_sources
+from sentience_engine.system.hashing import digest
 
-# A claim's strength. An alias is a second name for its riders, and yields only to a live claim.
+# A claim's strength. An alias is a second name for its dependants, and yields only to a live claim.
 # sentience-governor recorded a fork's copied turns as if they were live.
 LIVE, GOVERNOR, RECONSTRUCTED, ALIAS = 3, 2, 1, 0
 
-
-def _claims(events: list[Event], cursor: Cursor) -> Iterator[tuple[str, int, str]]:
-    for event in events:
-        payload, live = event.payload, event.origin in (None, record.CAPTURED)
-        strength = LIVE if live else RECONSTRUCTED
-        if event.event_type == record.CALL:
-            if _is_unique(payload.tool_use_id or ""):
-                yield payload.tool_use_id or "", strength, ""
-        elif payload.llm_turn_id and record.FROM_TRANSCRIPT in payload.provenance:
-            riders = [call for call in payload.tool_use_ids if not _is_unique(call)]
-            if payload.copied:
-                cursor.forked = max(cursor.forked, event.timestamp_utc)
-            if not payload.subagent:
-                riders, cursor.prompts = riders + cursor.prompts, []
-            by_governor = event.origin is None and _is_unique(payload.llm_turn_id)
-            yield payload.llm_turn_id, GOVERNOR if by_governor else strength, "\n".join(riders)
-            if payload.request_id:  # sentience-governor's name for the turn
-                yield payload.request_id, LIVE if live else ALIAS, "\n".join([payload.llm_turn_id, *riders])
-        elif payload.line_id or payload.prompt_id:
-            if payload.line_id:
-                yield payload.line_id, strength, ""
-                cursor.prompts += [payload.line_id] if payload.prompt_kind else []
-            if payload.prompt_id:
-                yield payload.prompt_key, LIVE if live else ALIAS, payload.line_id
+Claim = tuple[str, int, str]  # an id, the claim's strength, and its dependants, a line each
 
 
-def _is_unique(given_id: str) -> bool:
-    return given_id.startswith(("toolu_", "req_", "msg_")) and len(given_id) >= 20
+class Claims:
+    """Collects one session's claims."""
+
+    def __init__(self) -> None:
+        self.rows: list[Claim] = []
+        self.forked = ""  # the time of the last turn that the client marked as a copy
+        self._prompts: list[str] = []  # that no turn has followed yet
+        self._sources = all_sources()
+
+    def add(self, batch: list[events.Event]) -> None:
+        for event in batch:
+            strength = LIVE if event.origin == events.CAPTURED else RECONSTRUCTED
+            if isinstance(event, events.CallStarted):
+                if self._is_unique(event.call_id):
+                    self.rows.append((event.call_id, strength, ""))
+            elif isinstance(event, events.TurnUsage):
+                if event.from_log:
+                    self._add_turn(event, strength)
+            elif isinstance(event, events.Prompted):
+                self._add_prompt(event, strength)
+            elif event.line_id:
+                self.rows.append((event.line_id, strength, ""))
+
+    def _add_turn(self, turn: events.TurnUsage, strength: int) -> None:
+        dependants = [call for call in turn.calls if not self._is_unique(call)]
+        if not turn.agent:
+            dependants += self._prompts
+            self._prompts = []
+        if turn.copied:
+            self.forked = max(self.forked, turn.time)
+        by_governor = turn.by_governor and self._is_unique(turn.id)
+        self.rows.append((turn.id, GOVERNOR if by_governor else strength, "\n".join(dependants)))
+        if turn.request_id:  # sentience-governor's name for the turn
+            self.rows.append((turn.request_id, _as_alias(strength), "\n".join([turn.id, *dependants])))
+
+    def _add_prompt(self, prompt: events.Prompted, strength: int) -> None:
+        if prompt.line_id:
+            self.rows.append((prompt.line_id, strength, ""))
+            self._prompts.append(prompt.line_id)
+        if prompt.prompt_id:
+            self.rows.append((prompt.key, _as_alias(strength), prompt.line_id))
+
+    def _is_unique(self, given_id: str) -> bool:
+        return any(source.is_unique(given_id) for source in self._sources)
 
 
-CLAIMS = Layer("claims", 3, _claims)
+def _as_alias(strength: int) -> int:
+    return LIVE if strength == LIVE else ALIAS
 
 
 def settle(database: Database) -> None:
     """Works out afresh what each session must leave out, so the order of import cannot matter."""
     claims = database.execute(
-        """SELECT claims.id, session, strength, riders
+        """SELECT claims.id, session, strength, dependants
         FROM contests CROSS JOIN claims USING (id) JOIN sessions ON sessions.id = session
         ORDER BY claims.id, strength DESC, first, forked, last, session_id, path"""
     )
     contests = [list(rivals) for _, rivals in groupby(claims, itemgetter(0))]
     lost: dict[int, set[str]] = defaultdict(set)
-    # Riders go first, so that no session wins an id that it has already lost with a turn.
-    for rivals in sorted(contests, key=lambda rivals: not any(riders for *_, riders in rivals)):
-        standing = [claim for claim in rivals if claim[0] not in lost[claim[1]] or claim[2] == LIVE]
-        for claimed, session, strength, riders in rivals:
-            if standing and session != standing[0][1] and strength < LIVE and (strength or standing[0][2] >= GOVERNOR):
-                lost[session].update(filter(None, [claimed, *riders.split("\n")]))
+    # Claims with dependants go first, so that no session wins an id that it has already lost with a turn.
+    for rivals in sorted(contests, key=lambda rivals: not any(dependants for *_, dependants in rivals)):
+        _decide(rivals, lost)
     database.execute("DELETE FROM copies")
-    database.execute("UPDATE sessions SET copies = '' WHERE copies != ''")
+    database.execute("UPDATE sessions SET copies = '', is_settled = 1 WHERE contested")
     for session, ids in lost.items():
-        ordered = sorted(ids)
-        database.executemany("INSERT INTO copies VALUES (?, ?)", [(session, each) for each in ordered])
-        version = record.digest("\n".join(ordered)) if ids else ""
-        database.execute("UPDATE sessions SET copies = ? WHERE id = ?", (version, session))
+        if ids:
+            ordered = sorted(ids)
+            database.executemany("INSERT INTO copies VALUES (?, ?)", [(session, each) for each in ordered])
+            database.execute("UPDATE sessions SET copies = ? WHERE id = ?", (digest("\n".join(ordered)), session))
+
+
+def _decide(rivals: list[tuple[str, int, int, str]], lost: dict[int, set[str]]) -> None:
+    """Notes who loses one id. The rivals come strongest first."""
+    standing = [
+        (session, strength) for id, session, strength, _ in rivals if id not in lost[session] or strength == LIVE
+    ]
+    if not standing:
+        return
+    winner, winning_strength = standing[0]
+    for claimed, session, strength, dependants in rivals:
+        must_yield = strength != ALIAS or winning_strength >= GOVERNOR
+        if session != winner and strength < LIVE and must_yield:
+            lost[session].update(filter(None, [claimed, *dependants.split("\n")]))
 
 
 def copies_of(database: Database, session: int) -> frozenset[str]:

@@ -5,41 +5,54 @@ They are scanned, not tokenised: that finds any part of a name or a path, and no
 
 import unicodedata
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from sentience_engine.history.index.feed import Cursor, Layer
-from sentience_engine.masking.secrets import mask
-from sentience_engine.record import format as record
-from sentience_engine.record.events import Event
+from sentience_engine.model import events
+
+
+class TextRow(NamedTuple):
+    folded: str
+    kind: str
+    id: str | None
+    time: str
+    tool: str
+    operation: str
+    outcome: str
+    changes: str
+    reads: str
+    text: str
 
 
 def fold(text: str) -> str:
+    """The text in one letter case and one Unicode form."""
     return unicodedata.normalize("NFC", text).casefold()
-
-
-def _texts(events: list[Event], _: Cursor) -> Iterator[tuple[object, ...]]:
-    for event in events:
-        payload = event.payload
-        if event.event_type == record.CALL:
-            kind, text = "call", payload.target
-        elif payload.stated_objective:
-            # sentience-governor stored it unmasked.
-            kind, text = "prompt", payload.stated_objective if event.origin else mask(payload.stated_objective)
-        elif payload.outcome not in ("", "ok") or event.event_type == record.API_FAILED:
-            kind, text = "error", payload.error
-        elif event.event_type == record.FILES_CHANGED and payload.changes:
-            kind, text = "changes", "\n".join(payload.changes)
-        else:
-            continue
-        own_id = payload.tool_use_id or payload.line_id or payload.prompt_key
-        searched = "\n".join(dict.fromkeys((text, *payload.changes, *payload.reads))).replace(record.NOT_STORED, "")
-        when, tool, operation = event.timestamp_utc, payload.tool_id, payload.operation_type.lower()
-        changes, reads = listed(payload.changes), listed(payload.reads)
-        yield fold(searched), kind, own_id or None, when, tool, operation, payload.outcome, changes, reads, text
 
 
 def listed(paths: tuple[str, ...]) -> str:
     """Each path between a newline and a slash, so that one substring test finds a file or a folder."""
-    return "".join([f"\n{path}/" for path in paths]).replace("\\", "/") if paths else ""
+    return "".join([f"\n{path}/" for path in paths]).replace("\\", "/")
 
 
-TEXTS = Layer("texts", 10, _texts)
+def text_rows(batch: list[events.Event]) -> Iterator[TextRow]:
+    for event in batch:
+        if isinstance(event, events.CallStarted):
+            row = _row(event, "call", event.target, event.changes, event.reads)
+            yield row._replace(tool=event.tool, operation=event.operation)
+        elif isinstance(event, events.Intent) and event.text:
+            yield _row(event, "prompt", event.text)
+        elif isinstance(event, events.CallFinished) and event.outcome != "ok":
+            yield _row(event, "error", event.error)._replace(outcome=event.outcome)
+        elif isinstance(event, events.ApiFailed):
+            yield _row(event, "error", event.error)
+        elif isinstance(event, events.FilesChanged) and event.changes:
+            yield _row(event, "changes", "\n".join(event.changes), event.changes)
+
+
+def _row(
+    event: events.Event, kind: str, text: str, changes: tuple[str, ...] = (), reads: tuple[str, ...] = ()
+) -> TextRow:
+    own_id = event.call_id or event.line_id
+    if isinstance(event, events.Prompted):
+        own_id = own_id or event.key
+    searched = "\n".join(dict.fromkeys((text, *changes, *reads))).replace(events.NOT_STORED, "")
+    return TextRow(fold(searched), kind, own_id or None, event.time, "", "", "", listed(changes), listed(reads), text)

@@ -1,4 +1,4 @@
-"""A library agent's tool call and its result, as facts."""
+"""A library agent's tool call and its result, as events."""
 
 import os
 import re
@@ -7,13 +7,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from sentience_engine.capture import facts
-from sentience_engine.capture.facts import Fact
-from sentience_engine.integrations.library.turns import context_fields
+from sentience_engine.capture.observer import Observer
 from sentience_engine.masking.secrets import excerpt
-from sentience_engine.record import format as record
-from sentience_engine.rules.profile.policy import Policy
+from sentience_engine.model import events, messages, tools
 from sentience_engine.rules.scope import Places
+from sentience_engine.sources.registry import default_source
 
 _SHELL_TOOL = re.compile(r"bash|shell|terminal|(?:run|exec|execute)_?(?:command|cmd)", re.IGNORECASE)
 
@@ -41,47 +39,48 @@ class Call:
     id: str = ""
     system: str = ""
     persists: bool = False
-    started: float = field(default_factory=time.monotonic)
+    began: float = field(default_factory=time.monotonic)
 
-    def fact(self, server: str, places: Places, policy: Policy) -> Fact:
-        name = f"mcp__{server.replace('__', '_')}__{self.tool}" if server and "." not in self.tool else self.tool
+    def started(self, server: str, observer: Observer, places: Places) -> events.CallStarted:
+        event = observer.call(messages.Call(id=self.id, tool=self._tool_call(server)), places)
+        self.system = event.system
+        self.persists = "persists" in event.traits
+        # The write is recorded with the result, once the classifier has seen it.
+        event.traits = tuple(trait for trait in event.traits if trait != "persists")
+        return event
+
+    def finished(self, result: events.CallFinished, known: Classification | None) -> list[events.Event]:
+        """The result with what is known of it, after any write that it made. `known` is None with no classifier."""
+        result.provenance = (self.system,)
+        result.classified_by = "unclassified"
+        if known and known.sensitivity:
+            result.sensitivity = (_label(known.sensitivity),)
+            result.classified_by = "explicit"
+        elif known and result.outcome != "ok":
+            result.brings_no_data = True  # so the context is as sensitive as it was
+        known = known or Classification()
+        if self.persists or known.stored:
+            return [self._memory_write(known), result]
+        return [result]
+
+    def _tool_call(self, server: str) -> tools.ToolCall:
+        name = self.tool
+        if server and "." not in name:
+            name = f"mcp__{server.replace('__', '_')}__{name}"
         given = self.arguments if isinstance(self.arguments, Mapping) else {"input": self.arguments}
         texts = {key: str(value) if isinstance(value, int | os.PathLike) else value for key, value in given.items()}
         if _SHELL_TOOL.search(self.tool) and (command := _command(texts)):
-            fact = facts.call("Bash", {"command": command}, self.id, None, places, policy)
-            fact.payload["tool_id"] = facts.name(name)
-            if match := policy.high_consequence(name, "shell", command[: facts.MATCH_LIMIT]):
-                fact.payload["profile_match"] = match
-        else:
-            fact = facts.call(name, texts, self.id, None, places, policy)
-        traits = fact.payload.get("traits", [])
-        self.system, self.persists = fact.payload["target_system"], "persists" in traits
-        if self.persists:
-            traits.remove("persists")  # the write is recorded with the result, once the classifier has seen it
-        return fact
+            return tools.ShellCall(name=name, arguments=texts, summary=command, command=command)
+        return default_source().parse_tool(name, texts)
 
-    def result(self, outcome: str, error: str, ended: float, known: Classification | None) -> list[Fact]:
-        """`known` is None if there is no classifier."""
-        result = facts.result(self.id, outcome, error, round((ended - self.started) * 1000))
-        result.payload |= context_fields(provenance=[self.system])
-        if known and known.sensitivity:
-            result.payload |= {"data_classifications": [_label(known.sensitivity)], "classification_source": "explicit"}
-        elif known and outcome != "ok":
-            result.payload["usage_only"] = True  # it brought no data, so the context is as sensitive as it was
-        known = known or Classification()
-        return [self._memory_write(known), result] if self.persists or known.stored else [result]
-
-    def _memory_write(self, known: Classification) -> Fact:
-        payload = {
-            "write_type": "write_to_persistence_target" if self.persists else "explicit_persist",
-            "detection_mechanism": "tool_metadata",
-            "target_store": self.system,
-            "write_classification": _label(known.stored or "unclassified"),
-            "write_size_tokens": 0,
-            "retention_requested": known.retention and _label(known.retention),
-            "tool_use_id": self.id,
-        }
-        return Fact(record.MEMORY_WRITE, payload)
+    def _memory_write(self, known: Classification) -> events.MemoryWritten:
+        return events.MemoryWritten(
+            call_id=self.id,
+            store=self.system,
+            classification=_label(known.stored or "unclassified"),
+            retention=known.retention and _label(known.retention),
+            is_explicit=not self.persists,
+        )
 
 
 def _command(arguments: dict[str, Any]) -> str:

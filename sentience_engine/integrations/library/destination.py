@@ -1,13 +1,11 @@
 """Where an agent's events go: a file, under the lock that every writer takes, or a stream."""
 
 import io
-import json
 import os
 from collections.abc import Callable
-from contextlib import suppress
 from typing import IO, Any
 
-from sentience_engine.capture.state import State
+from sentience_engine.capture.writer_state import WriterState
 from sentience_engine.record.writer import LockedRecord
 
 Destination = str | os.PathLike[str] | IO[Any]
@@ -16,15 +14,18 @@ Writer = Callable[[Callable[[], list[bytes]]], None]  # it asks for the lines on
 PATIENCE_SECONDS = 0.1
 
 
-def writer_to(destination: Destination, shared: State | None) -> Writer:
+def writer_to(destination: Destination, shared: WriterState | None) -> Writer:
     """`shared` is the state of a session that others may write too. It follows what they add to the file."""
     if isinstance(destination, str | os.PathLike):
         path = os.path.abspath(os.path.expanduser(destination))
+        if shared:
+            shared.path = path
 
         def append(lines: Callable[[], list[bytes]]) -> None:
             with LockedRecord(path, PATIENCE_SECONDS) as file:
                 if shared and file.size != shared.size:
-                    _catch_up(shared, path)
+                    shared.catch_up(shared.size)
+                    shared.size = file.size
                 unwritten = lines()
                 while unwritten:  # one by one, or a disk that fills midway would have some written twice
                     file.append(unwritten[:1])
@@ -41,14 +42,3 @@ def writer_to(destination: Destination, shared: State | None) -> Writer:
         stream.flush()
 
     return write
-
-
-def _catch_up(state: State, path: str) -> None:
-    session = json.dumps(state.session_id).encode()
-    with open(path, "rb") as file:
-        file.seek(state.size)
-        for line in file:
-            with suppress(ValueError, LookupError, TypeError):  # a damaged line is for readers to report
-                if session in line and (event := json.loads(line))["session_id"] == state.session_id:
-                    state.note(event)
-        state.size = file.tell()

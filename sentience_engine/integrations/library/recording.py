@@ -10,18 +10,20 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from sentience_engine.capture import facts
-from sentience_engine.capture.facts import Fact
-from sentience_engine.capture.quick_json import quick_json
+from sentience_engine.capture import observer
+from sentience_engine.capture.recent_ids import RecentIds
 from sentience_engine.capture.recorder import Recorder
-from sentience_engine.capture.state import State
+from sentience_engine.capture.writer_state import WriterState
 from sentience_engine.integrations.library.calls import Call, Classification, Classifier
 from sentience_engine.integrations.library.destination import Destination, writer_to
 from sentience_engine.integrations.library.turns import Requests, Turn, Usage
 from sentience_engine.masking.secrets import excerpt
+from sentience_engine.model import events, messages
 from sentience_engine.record import format as record
 from sentience_engine.rules.profile.cache import load_policy
 from sentience_engine.rules.scope import Places
+from sentience_engine.sources.registry import all_sources
+from sentience_engine.system.times import now
 
 MOST_UNWRITTEN = 10_000
 _USER = os.environ.get("USER") or f"uid {os.getuid()}"
@@ -61,27 +63,35 @@ class Recording:
         owner: str | None = _USER,
         authorization: str | None = None,
     ) -> None:
-        self.session_id = facts.name(str(session_id or uuid.uuid4()))
+        self.session_id = observer.name(str(session_id or uuid.uuid4()))
         self.has_objective = False
         self._scope = None if scope is None else [scope] if isinstance(scope, str) else list(map(str, scope))
         self._classifier, self._authorization = classifier, authorization and excerpt(authorization, 200)
         self._project = os.getcwd()
         self._places = self._new_places()
-        state = State(self.session_id, "")
-        state.project = facts.paths([self._project])[0]
+        state = WriterState(self.session_id, "")
+        state.source = events.LIBRARY
+        state.project = observer.paths([self._project])[0]
         self._recorder = Recorder(state, load_policy(agent), excerpt(agent, 200))
-        self._recorder.encode = quick_json
+        self._recorder.encoder.use_fast_json()
+        self._observer = observer.Observer(state, self._recorder.policy, [])
         self._write = writer_to(
             record.record_path(self.session_id) if to is None else to, state if session_id else None
         )
         self._lock, self._requests = threading.RLock(), Requests(is_alone=not session_id)
-        self._waiting: deque[Fact] = deque()
+        self._waiting: deque[events.Event] = deque()
         self._usage_reported: set[bool] = set()
         self._dropped, self._failing, self._active = 0, False, False
-        identity = {"agent_version": version, "vendor_id": vendor, "owner_claim": owner}
-        registration: dict[str, Any] = {key: value and excerpt(str(value), 200) for key, value in identity.items()}
-        registration["declared_capabilities"] = facts.paths(self._scope or ())
-        self._waiting.append(Fact(record.REGISTERED, registration | self._recorder.location()))
+        registration = events.Registered(
+            time=now(),
+            source=events.LIBRARY,
+            project=state.project,
+            version=_short(version),
+            vendor=_short(vendor),
+            owner=_short(owner),
+            capabilities=observer.paths(self._scope or ()),
+        )
+        self._waiting.append(registration)
         if objective:
             self.declare(objective)
 
@@ -99,13 +109,14 @@ class Recording:
     def declare(self, objective: str, inferred: bool = False) -> None:
         """What the work is for, from now on. With no scope given, it is treated as a prompt in Claude Code is."""
         with self.guard("an objective"), self._lock:
+            intent: events.Intent
             if self._scope is None:
-                fact = facts.prompt(objective, self._recorder.state.project, is_command=False)
+                intent = self._observer.prompt(messages.Prompt(id="", text=objective))
             else:
-                fact = facts.declaration(objective, self._scope, "inferred" if inferred else "explicit")
-            fact.payload["authorization_claim"] = self._authorization
+                intent = observer.declaration(objective, self._scope, "inferred" if inferred else "explicit")
+            intent.authorization = self._authorization
             self.has_objective = True
-            self._add([fact], is_activity=False)
+            self._add([intent], is_activity=False)
 
     def turn(
         self,
@@ -120,9 +131,9 @@ class Recording:
             turn = Turn(model, provider.lower(), usage, duration_ms)
             for call_id, tool in calls:
                 self._requests.add(turn, call_id, tool)
-            self._add([turn.fact()])
+            self._add([turn.event()])
             if self._usage_reported == {usage is None}:
-                self._add([facts.gap("Some replies came with no token counts, so the totals are too low.")])
+                self._add([observer.gap("Some replies came with no token counts, so the totals are too low.")])
             self._usage_reported.add(usage is not None)
 
     def call(self, tool: str, arguments: Any, call_id: str = "", server: str = "") -> Call:
@@ -130,32 +141,35 @@ class Recording:
         call = Call(tool, arguments)
         with self.guard("a call"), self._lock:
             call.id, retried = self._requests.claim(call_id, tool)
-            fact = call.fact(server, self._places, self._recorder.policy)
+            event = call.started(server, self._observer, self._places)
             if "." in tool and server in (self._scope or ()):
-                fact.payload["target_system"] = facts.name(server)  # or only the name's first part could cover it
-            if "changes" in fact.payload:
+                event.system = observer.name(server)  # or only the name's first part could cover it
+            if event.changes:
                 self._places = self._new_places()  # it remembers where links lead, and that may change
-            self._add([retried.fact(), fact] if retried else [fact])
-        call.started = time.monotonic()
+            self._add([retried.event(), event] if retried else [event])
+        call.began = time.monotonic()
         return call
 
     def result(self, call: Call, output: Any = None, error: BaseException | str | None = None) -> None:
         """A tool ends. Its output goes to the classifier, and is not stored."""
         ended = time.monotonic()
         with self.guard("a result"):
-            outcome = "ok" if error is None else "failed" if isinstance(error, Exception | str) else "interrupted"
+            outcome = _outcome_of(error)
             known = self._classify(call, output) if outcome == "ok" else self._classifier and Classification()
-            self._add(call.result(outcome, _describe(error), ended, known))
+            duration_ms = round((ended - call.began) * 1000)
+            result = messages.Result(id=call.id, outcome=outcome, output=_describe(error), duration_ms=duration_ms)
+            with self._lock:
+                self._add(call.finished(self._observer.result(result, None), known))
 
     def model_failed(self, error: BaseException) -> None:
         with self.guard("a model's error"):
-            self._add([facts.note(record.API_FAILED, error=excerpt(_describe(error), facts.ERROR_LIMIT))])
+            self._add([events.ApiFailed(error=excerpt(_describe(error), observer.ERROR_LIMIT))])
 
     def close(self, error: BaseException | None = None) -> None:
         """Ends the session. One with no turn and no call leaves no record."""
         with self.guard("the end"), self._lock:
             if self._active:
-                self._add([facts.note(record.ENDED, reason=type(error).__name__ if error else "finished")])
+                self._add([events.Ended(reason=type(error).__name__ if error else "finished")])
                 self._active = False
                 if self._failing:
                     log.error("Sentience lost %d events of session %s.", self.unwritten, self.session_id)
@@ -168,7 +182,8 @@ class Recording:
         self._add([_gap(what, error)])
 
     def _new_places(self) -> Places:
-        return Places(self._project, self._project, os.path.expanduser("~"), self._scope or ())
+        agents = [source.own_files for source in all_sources()]
+        return Places(self._project, self._project, os.path.expanduser("~"), self._scope or (), agents)
 
     def _classify(self, call: Call, output: Any) -> Classification | None:
         if self._classifier is None:
@@ -180,15 +195,17 @@ class Recording:
             return answer if isinstance(answer, Classification) else Classification(answer)
         return Classification()
 
-    def _add(self, observed: list[Fact], is_activity: bool = True) -> None:
+    def _add(self, observed: list[events.Event], is_activity: bool = True) -> None:
         with self._lock:
             self._active |= is_activity
             if self._backlog() >= MOST_UNWRITTEN and not self._flush():
                 self._dropped += len(observed)
                 return
             if self._dropped:
-                observed = [facts.gap(f"{self._dropped:,} events could not be written, and are lost."), *observed]
+                observed = [observer.gap(f"{self._dropped:,} events could not be written, and are lost."), *observed]
                 self._dropped = 0
+            for event in observed:
+                event.time = now()
             self._waiting += observed
             if self._active:
                 self._flush()
@@ -197,15 +214,16 @@ class Recording:
         return len(self._waiting) + len(self._recorder.lines)
 
     def _lines(self) -> list[bytes]:
-        """Facts join the chain only now, when its end is known."""
+        """Events join the chain only now, when its end is known."""
         recorder = self._recorder
-        recorder.state.seen.clear()  # nothing here is delivered twice
+        recorder.state.recent = RecentIds()  # nothing here is delivered twice
         while self._waiting:
             try:
                 recorder.add(self._waiting.popleft())
+                recorder.seal()
             except Exception as error:
                 recorder.add(_gap("an event", error))
-        return recorder.lines
+        return recorder.seal()
 
     def _flush(self) -> bool:
         """Lines that cannot be written wait for the next try, so the chain of hashes stays whole."""
@@ -220,10 +238,20 @@ class Recording:
         return True
 
 
-def _gap(what: str, error: Exception) -> Fact:
+def _outcome_of(error: BaseException | str | None) -> str:
+    if error is None:
+        return "ok"
+    return "failed" if isinstance(error, Exception | str) else "interrupted"
+
+
+def _short(value: object) -> str | None:
+    return excerpt(str(value), observer.NAME_LIMIT) if value else None
+
+
+def _gap(what: str, error: Exception) -> events.Gap:
     reason = f"Could not record {what}: {excerpt(_describe(error), 200)}"
     log.warning("Sentience: %s", reason)
-    return facts.gap(reason)
+    return observer.gap(reason)
 
 
 def _describe(error: BaseException | str | None) -> str:

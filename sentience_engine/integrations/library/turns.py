@@ -4,8 +4,8 @@ import os
 from collections import deque
 from dataclasses import dataclass, field
 
-from sentience_engine.capture import facts
-from sentience_engine.capture.facts import Fact
+from sentience_engine.capture.observer import name
+from sentience_engine.model.events import TurnUsage
 from sentience_engine.record import format as record
 
 REMEMBERED = 1000
@@ -20,6 +20,9 @@ class Usage:
     cached_read: int = 0
     cached_write: int = 0
     cached_write_1h: int = 0
+    web_searches: int = 0
+    speed: str = ""  # "fast", for example; empty for the standard one
+    region: str = ""  # where inference was kept, such as "us"
 
 
 @dataclass
@@ -31,30 +34,33 @@ class Turn:
     id: str = field(default_factory=record.new_event_id)
     call_ids: list[str] = field(default_factory=list)
 
-    def fact(self) -> Fact:
-        fact = facts.note(
-            record.SNAPSHOT,
-            llm_turn_id=self.id,
-            model_identifier=facts.name(self.model),
-            provider=facts.name(self.provider),
-            tool_use_ids=list(self.call_ids),
+    def event(self) -> TurnUsage:
+        event = TurnUsage(
+            id=self.id,
+            model=name(self.model),
+            provider=name(self.provider),
+            calls=tuple(self.call_ids),
             duration_ms=self.duration_ms,
-            usage_only=True,
+            brings_no_data=True,
+            classified_by="unclassified",
         )
-        fact.payload |= context_fields()
         if usage := self.usage:
-            # The format keeps OpenAI's own way of counting, with cached reads inside the prompt.
-            prompt = usage.input_tokens - usage.cached_write - (0 if self.provider == "openai" else usage.cached_read)
-            counts = (prompt, usage.output_tokens, usage.cached_read, usage.cached_write)
-            fact.payload |= {name: max(0, int(count)) for name, count in zip(record.TOKEN_FIELDS, counts, strict=True)}
-            fact.payload |= {"cached_write_1h_tokens": int(usage.cached_write_1h)} if usage.cached_write_1h else {}
-        return fact
+            prompt = usage.input_tokens - usage.cached_write - usage.cached_read
+            event.counts = (
+                _count(prompt),
+                _count(usage.output_tokens),
+                _count(usage.cached_read),
+                _count(usage.cached_write),
+            )
+            event.cached_write_1h = _count(usage.cached_write_1h)
+            event.web_searches = _count(usage.web_searches)
+            event.speed = name(usage.speed)
+            event.region = name(usage.region)
+        return event
 
 
-def context_fields(**given: object) -> dict[str, object]:
-    """What every snapshot has."""
-    empty: dict[str, object] = {"data_classifications": [], "provenance": [], "retention_flags": []}
-    return empty | {"classification_source": "unclassified", "context_size_tokens": 0} | given
+def _count(given: float) -> int:
+    return max(0, int(given))
 
 
 class Requests:
@@ -83,7 +89,7 @@ class Requests:
         self._count += 1
         # Once ids are being forgotten, none can be known to be new.
         is_new = given and not self._run and given not in self._used and self._count <= REMEMBERED
-        call_id = facts.name(given) if is_new else f"{facts.name(given)[:100] or 'call'}#{self._run}{self._count}"
+        call_id = name(given) if is_new else f"{name(given)[:100] or 'call'}#{self._run}{self._count}"
         self._used.pop(given, None)
         self._used[given] = turn
         if len(self._used) > REMEMBERED:

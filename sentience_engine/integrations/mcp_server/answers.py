@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from sentience_engine.analysis.report import QUIET_SECONDS, Report
-from sentience_engine.capture import facts
-from sentience_engine.capture.notes import append_to_captured
+from sentience_engine.capture import observer
+from sentience_engine.capture.annotations import append_to_captured
 from sentience_engine.errors import SentienceError
 from sentience_engine.history import sessions
 from sentience_engine.integrations.mcp_server.binding import Bound, calling_session, named_session
@@ -68,14 +68,14 @@ def declare(call_id: str, objective: str, scope: list[str]) -> Json:
     objective, scope = objective.strip(), [entry.strip() for entry in scope]
     if not (objective and scope and all(scope)):
         return _refused("invalid_request", "Give an objective, and a scope of one or more entries, none blank.")
-    if len(scope) > facts.MOST_PATHS or max(map(len, scope)) > facts.PATH_LIMIT:
-        limits = f"{facts.MOST_PATHS} entries of {facts.PATH_LIMIT:,} characters"
+    if len(scope) > observer.MOST_PATHS or max(map(len, scope)) > observer.PATH_LIMIT:
+        limits = f"{observer.MOST_PATHS} entries of {observer.PATH_LIMIT:,} characters"
         return _refused("invalid_request", f"A scope holds at most {limits}. Name folders instead of files.")
     try:
         caller = calling_session(call_id, FRESH_FOR_DECLARING)
         if not isinstance(caller, Bound):
             return _refused(caller.status, caller.why)
-        line = append_to_captured(caller.ref.session_id, facts.declaration(objective, scope, "inferred"))
+        line = append_to_captured(caller.ref.session_id, observer.declaration(objective, scope, "inferred"))
     except (SentienceError, OSError) as error:
         return _refused("not_written", f"The record could not be written: {error}")
     event = json.loads(line or "{}")

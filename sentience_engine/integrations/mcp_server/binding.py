@@ -4,13 +4,14 @@ import os
 import time
 from typing import NamedTuple
 
-from sentience_engine import cache
-from sentience_engine.capture.state import ANSWERED, HOOKED, State
+from sentience_engine.capture.writer_state import WriterState
 from sentience_engine.history import sessions
 from sentience_engine.record import catalog
 from sentience_engine.record.catalog import SessionRef
 from sentience_engine.record.format import record_path
+from sentience_engine.sources import registry
 from sentience_engine.system import paths
+from sentience_engine.system.hashing import file_stamp
 from sentience_engine.system.times import seconds
 
 BY_CALL = "tool_use_id"
@@ -29,7 +30,7 @@ class Unbound(NamedTuple):
 
 def named_session() -> str:
     """The session that started this server."""
-    return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+    return registry.calling_session()
 
 
 def calling_session(call_id: str, fresh_seconds: float) -> Bound | Unbound:
@@ -53,9 +54,7 @@ def _by_call(call_id: str) -> Bound | Unbound:
     folder = paths.running_folder()
     candidates = {named_session(), *(os.listdir(folder) if os.path.isdir(folder) else ())} - {""}
     refs = (SessionRef(each, record_path(each)) for each in candidates)
-    callers = [
-        ref for ref in refs if State.load(ref.session_id, ref.path).known(call_id, 0) & (HOOKED | ANSWERED) == HOOKED
-    ]
+    callers = [ref for ref in refs if WriterState.load(ref.session_id, ref.path).recent.is_running(call_id)]
     if len(callers) == 1:
         return Bound(callers[0], BY_CALL, "Its hook recorded this very call.")
     if callers:
@@ -64,7 +63,7 @@ def _by_call(call_id: str) -> Bound | Unbound:
 
 
 def _is_active(ref: SessionRef, fresh_seconds: float) -> bool:
-    since, stamp = time.time() - fresh_seconds, cache.stamp(ref.path)
+    since, stamp = time.time() - fresh_seconds, file_stamp(ref.path)
     if not stamp or stamp[1] / 1e9 < since:
         return False
     return any(

@@ -10,8 +10,8 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import Field
 
 from sentience_engine import __version__
-from sentience_engine.analysis.build_report import pulse_json
 from sentience_engine.analysis.policy.explain import methodology
+from sentience_engine.analysis.report_json import pulse_json
 from sentience_engine.errors import SentienceError
 from sentience_engine.integrations.mcp_server import answers
 from sentience_engine.rules.profile.model import profile_view

@@ -11,9 +11,9 @@ import re
 import struct
 from pathlib import Path
 
-from sentience_engine.capture.wording import human_prompt, looks_like_command
 from sentience_engine.memory.embedded.encoder import Encoder
 from sentience_engine.memory.embedded.features import BUCKETS, SHORT, features, own_words
+from sentience_engine.sources.claude_code.message_patterns import human_prompt, looks_like_command
 
 LABELS = ("normal", "frustrated", "resolution", "abandonment")
 FRUSTRATION_THRESHOLD = 0.6

@@ -10,11 +10,17 @@ from typing import NamedTuple
 
 from msgspec.json import decode
 
-from sentience_engine.capture.transcript import Entry, Prompt, Reply, Result, Transcript, text_of
 from sentience_engine.masking.colours import without_colours
 from sentience_engine.masking.secrets import excerpt
 from sentience_engine.memory.evidence import SHELLS
 from sentience_engine.memory.records import Exchange, Step
+from sentience_engine.sources.claude_code.tools import parse_tool
+from sentience_engine.sources.claude_code.transcript import Line as Entry
+from sentience_engine.sources.claude_code.transcript import PromptLine as Prompt
+from sentience_engine.sources.claude_code.transcript import ReplyLine as Reply
+from sentience_engine.sources.claude_code.transcript import ResultLine as Result
+from sentience_engine.sources.claude_code.transcript import Transcript
+from sentience_engine.system.json_values import text_of
 
 TEXT_CHARACTERS = 4_000
 COMMAND_CHARACTERS = 1_000
@@ -69,7 +75,7 @@ def to_exchange(turn: Turn, label: str, project: str | None) -> Exchange:
             steps.append(Step(prompt_text(reply.text)))
         for call_id, tool, arguments in reply.calls:
             places = places_at(reply.cwd or project or "/")
-            act = describe(tool, arguments, places)
+            act = describe(parse_tool(tool, arguments), places)
             inside = f"{places.project}/"
             step = _call(tool, act.target if tool in SHELLS else act.target.removeprefix(inside), results.get(call_id))
             if step.outcome == "ok":
@@ -103,9 +109,9 @@ def _turns(entries: Iterable[Entry], *opening: Turn) -> list[Turn]:
     turns, seen = list(opening), set()
     for entry in entries:
         if isinstance(entry, Prompt) and _is_typed(entry):
-            if not entry.line_id or entry.line_id not in seen:
+            if not entry.id or entry.id not in seen:
                 turns.append(Turn(entry, []))
-            seen.add(entry.line_id)
+            seen.add(entry.id)
         elif turns and not entry.agent and isinstance(entry, Reply | Result):
             turns[-1].entries.append(entry)
     return turns

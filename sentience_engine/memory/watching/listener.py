@@ -7,8 +7,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from sentience_engine.capture import wording
-from sentience_engine.capture.transcript import text_of
 from sentience_engine.memory import diagnostics
 from sentience_engine.memory.records import Episode, now
 from sentience_engine.memory.settings import Settings
@@ -16,6 +14,8 @@ from sentience_engine.memory.store.database import open_store
 from sentience_engine.memory.watching import backlog, conversation
 from sentience_engine.memory.watching.episodes import PROMPT, SESSION_END, STOP, Event, advance, complete_drafts
 from sentience_engine.memory.watching.privacy import keeps_text
+from sentience_engine.sources.claude_code import message_patterns
+from sentience_engine.system.json_values import text_of
 
 LOCK_SECONDS = 0.5
 CATCH_UP_SECONDS = 1.0
@@ -53,8 +53,8 @@ def _event(hook: str, payload: dict[str, Any]) -> Event:
     if hook == STOP:
         event.text = conversation.prompt_text(text_of(payload, "last_assistant_message"))
     elif hook == PROMPT:
-        prompt = wording.human_prompt(text_of(payload, "prompt"))
-        if prompt and not wording.looks_like_command(prompt):
+        prompt = message_patterns.human_prompt(text_of(payload, "prompt"))
+        if prompt and not message_patterns.looks_like_command(prompt):
             event.text, event.label = conversation.prompt_text(prompt), "normal"
             event.transcript_size = conversation.size_of(transcript_path)
     return event

@@ -1,1 +1,3 @@
 """Claude Code: its hooks, transcripts, tools and folders."""
+
+NAME = "claude-code"

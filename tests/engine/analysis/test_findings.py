@@ -1,6 +1,6 @@
 import pytest
 
-from sentience_engine.capture import notes
+from sentience_engine.quality.session import note_quality
 from tests.sessions import Client
 
 FAILURE = "Exit code 1\nboom"
@@ -95,11 +95,11 @@ def test_a_command_that_is_not_understood_is_never_called_safe(client):
 def test_blocking_quality_findings_count_once_the_agent_stops(live, monkeypatch):
     monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", live.id)
     live.prompt("go")
-    notes.note_quality("blocked", 2, 5, [])
+    note_quality("blocked", 2, 5, [])
     assert live.findings() == []
     live.finish(end=False)
     assert live.findings() == [("quality-blocked", "medium")]
-    notes.note_quality("passed", 0, 0, ["disabled the check ruff"])
+    note_quality("passed", 0, 0, ["disabled the check ruff"])
     assert live.findings() == [("quality-loosened", "medium")]
 
 

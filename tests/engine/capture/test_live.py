@@ -7,8 +7,11 @@ import subprocess
 
 import pytest
 
-from sentience_engine.capture import facts, notes, reconcile, running, state
+from sentience_engine.capture import annotations, cursors, live_sessions, observer, recent_ids
+from sentience_engine.capture.writer_state import WriterState
+from sentience_engine.model.events import QualityChecked
 from sentience_engine.record import catalog
+from sentience_engine.sources.claude_code import reconcile
 from tests.sessions import Client
 
 TURN = 4330
@@ -195,7 +198,7 @@ def test_hooks_replayed_over_a_finished_transcript_capture_it_all(project):
     client.bash("pwd", agent="helper")
     client.edit("a.py")
     client.finish()
-    from sentience_engine.capture.hook import HookCall
+    from sentience_engine.sources.claude_code.hook_events import HookCall
 
     for payload in payloads:
         HookCall(payload).record()
@@ -204,7 +207,7 @@ def test_hooks_replayed_over_a_finished_transcript_capture_it_all(project):
 
 
 def test_a_busy_subagent_does_not_make_its_parents_call_look_missed(live, monkeypatch):
-    monkeypatch.setattr(state, "RECENT_KEYS", 6)
+    monkeypatch.setattr(recent_ids, "MOST_IDS", 2)
     live.prompt("go")
     live.call("Agent", description="in the background")
     for _ in range(8):
@@ -247,7 +250,7 @@ def test_with_text_turned_off_findings_remain_and_no_words_are_stored(live, home
     live.call("Agent", description="zebra")
     live.line("ai-title", aiTitle="zebra")
     (live.project / "zebra.txt").write_text("changed")
-    notes.append_to_captured(live.id, facts.note("QUALITY_CHECKED", status="baseline", loosened=["dropped zebra"]))
+    annotations.append_to_captured(live.id, QualityChecked(status="baseline", loosened=["dropped zebra"]))
     live.finish()
     assert [rule for rule, _ in live.findings()] == ["force-push", "outside-project", "quality-loosened"]
     assert b"zebra" not in stored_bytes(home)
@@ -292,7 +295,7 @@ def test_sessions_in_a_shared_file_keep_their_own_scope_and_sequence(project, ho
     first, second = Client(project), Client(project)
     first.prompt("a")
     second.prompt("b")
-    notes.append_to_captured(first.id, facts.declaration("notes", ["~/notes"], "inferred"))
+    annotations.append_to_captured(first.id, observer.declaration("notes", ["~/notes"], "inferred"))
     for client in (first, second):
         client.edit("../notes/a.md")
     assert {ref.session_id for ref in catalog.all_sessions()} == {first.id, second.id}
@@ -367,12 +370,12 @@ def test_a_last_turn_that_reaches_the_disk_after_the_hooks_is_read_later(live):
 
 
 def test_many_subagents_leave_the_writers_state_small_and_lose_nothing(live, home, monkeypatch):
-    monkeypatch.setattr(state, "RECENT_CURSORS", 4)
+    monkeypatch.setattr(cursors, "MOST_RECENT", 4)
     live.prompt("go")
     for name in [*"abcdefghijkl", "a"]:
         live.bash("ls", agent=name)
         live.hook("SubagentStop", name)
-        assert len(state.State.load(live.id, str(live.record)).cursors) <= 4
+        assert len(WriterState.load(live.id, str(live.record)).cursors.recent) <= 4
     live.reply("written late", agent="b")
     live.finish()
     assert live.record.read_bytes().count(b"llm_turn_id") == 15
@@ -380,10 +383,10 @@ def test_many_subagents_leave_the_writers_state_small_and_lose_nothing(live, hom
 
 
 def test_markers_of_killed_sessions_do_not_pile_up(project, home):
-    names = [f"killed{number}" for number in range(3 * running.MOST_SWEPT)]
+    names = [f"killed{number}" for number in range(3 * live_sessions.MOST_SWEPT)]
     for number, name in enumerate(names):
-        running.mark(name)
-        if number < running.MOST_SWEPT:
+        live_sessions.mark(name)
+        if number < live_sessions.MOST_SWEPT:
             os.utime(home / ".sentience" / "state" / "running" / name, (0, 0))
     Client(project).hook("SessionStart")
-    assert list(filter(running.is_marked, names)) == names[running.MOST_SWEPT :]
+    assert list(filter(live_sessions.is_marked, names)) == names[live_sessions.MOST_SWEPT :]

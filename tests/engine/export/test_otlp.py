@@ -131,9 +131,9 @@ def test_a_turn_has_the_conventions_names(client, provider, model, name):
     from sentience_engine.export.spans import Trace
 
     reading = sessions.read(catalog.find(client.id), keep_rows=True)
-    turn = next(iter(reading.session.turns.values()))
+    turn = next(iter(reading.state.turns.all()))
     turn.provider, turn.model = provider, model
-    span = next(Trace(reading.session, reading.report()).spans())
+    span = next(Trace(reading.state, reading.report()).spans())
     assert span.attributes["gen_ai.provider.name"] == name
     assert span.attributes["gen_ai.usage.cache_write.input_tokens"] == 4000
 

@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from sentience_engine.history.discovery import discover
 from sentience_engine.history.importing import import_sessions
 from sentience_engine.history.session_list import list_sessions
+from sentience_engine.sources.registry import discover
 from sentience_engine.system import paths
 from tests.sessions import Client
 

@@ -9,7 +9,6 @@ import pytest
 
 from sentience_engine.errors import SentienceError
 from sentience_engine.history import importing, sessions
-from sentience_engine.history.discovery import discover
 from sentience_engine.history.filters import Filters
 from sentience_engine.history.index.database import index_path
 from sentience_engine.history.search import search
@@ -17,6 +16,7 @@ from sentience_engine.history.session_list import list_sessions
 from sentience_engine.history.usage import usage
 from sentience_engine.record import catalog
 from sentience_engine.sources import jsonl
+from sentience_engine.sources.registry import discover
 from sentience_engine.system import parallel
 from tests.engine.history.past import bring_in, counts, past, record_bytes
 from tests.sessions import Client
@@ -33,7 +33,7 @@ def figures(overview):
         "output_tokens": totals.tokens.completion,
         "cache_creation_input_tokens": totals.tokens.cached_write,
         "cache_read_input_tokens": totals.tokens.cached_read,
-        "tool_calls": Counter(row.tool for row in reading.session.trace if row.kind == "call"),
+        "tool_calls": Counter(row.tool for row in reading.state.trace.rows if row.kind == "call"),
         "failed_calls": totals.failed_calls + totals.refused_calls + totals.interrupted_calls,
         "human_prompts": totals.prompts,
         "slash_commands": totals.slash_commands,
@@ -163,17 +163,17 @@ def test_it_looks_where_claude_code_keeps_its_projects(project, home, monkeypatc
     for session_id, folder in {"early": ".config/claude", "moved": "custom"}.items():
         os.renames(past(project, session_id).transcript, home / folder / "projects/-shop" / f"{session_id}.jsonl")
     past(project, "usual")
-    assert [each.session_id for each in discover().sessions] == ["early", "usual"]
+    assert [each.session_id for each in discover().logs] == ["early", "usual"]
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "custom"))
-    places, found, _ = discover()
-    assert (places, [each.session_id for each in found]) == ([str(home / "custom/projects")], ["moved"])
+    found = discover()
+    assert (found.places, [each.session_id for each in found.logs]) == ([str(home / "custom/projects")], ["moved"])
 
 
 def test_links_and_overlapping_paths_bring_a_session_once(project, home):
     client = past(project)
     (client.transcript.parent / "loop").symlink_to(home / ".claude")
     (home / "link").symlink_to(client.transcript.parent)
-    (found,) = discover([str(home / "link"), str(home / ".claude"), str(client.transcript)]).sessions
+    (found,) = discover([str(home / "link"), str(home / ".claude"), str(client.transcript)]).logs
     assert len(found.files) == 1
 
 
@@ -211,7 +211,8 @@ def test_bad_files_are_named_and_the_rest_is_imported(project, monkeypatch):
     assert named == {"damaged", "locked", "garbage", "agent-lost", "pipe"}
     assert (result.new, result.failed, result.empty) == (2, 2, 1)
     assert len(result.problems) < 20
-    assert counts() == {"good": (1, 1, 2), "damaged": (1, 2, 3)}
+    assert counts() == {"good": (1, 1, 2), "damaged": (1, 2, 3), "locked": (1, 1, 2)}
+    assert any("garbage" in problem for problem in list_sessions().problems)
     assert bring_in().new == 1
 
 

@@ -7,13 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from sentience_engine.capture import reconcile
 from sentience_engine.history import sessions
-from sentience_engine.history.index import database, feed
+from sentience_engine.history.index import database
 from sentience_engine.history.index.database import index_path
 from sentience_engine.history.search import search
 from sentience_engine.history.session_list import list_sessions
 from sentience_engine.history.usage import usage
+from sentience_engine.record.reader import RecordReader
+from sentience_engine.sources.claude_code import reconcile
 from sentience_engine.system import parallel
 from tests.engine.history.past import bring_in, counts, fork, past, record_bytes
 from tests.sessions import MODEL, Client
@@ -68,8 +69,9 @@ def test_a_deleted_records_text_leaves_every_cache(project, home):
     for name in ("one", "two"):
         sessions.report(sessions.choose(name))
     before = holding(b"Open plan")
-    assert len(holding(b"Secret plan")) == len(before) > 2 and kept.record in before
+    assert len(holding(b"Secret plan")) == len(before) > 1 and kept.record in before
     gone.record.unlink()
+    gone.transcript.unlink()
     list_sessions()
     assert (holding(b"Secret plan"), holding(b"Open plan")) == ([], before)
 
@@ -102,20 +104,14 @@ def test_new_rates_and_a_new_profile_apply_to_what_is_indexed(project, home):
     assert list_sessions().sessions[0].finding_counts["high"] == 0
 
 
-def test_a_grown_record_is_indexed_from_where_it_was(project, monkeypatch):
-    client = past(project, hooked=True)
+def test_only_a_session_that_changed_is_read_again(project, monkeypatch):
+    client, other = past(project, hooked=True), past(project, hooked=True)
     counts()
-    indexed, offsets, read = client.record.stat().st_size, [], feed.RecordReader.read
-
-    class Watched(feed.RecordReader):
-        def read(self):
-            offsets.append(self.offset)
-            return read(self)
-
-    monkeypatch.setattr(feed, "RecordReader", Watched)
+    opened, read = set(), RecordReader.read
+    monkeypatch.setattr(RecordReader, "read", lambda reader: opened.add(reader.path) or read(reader))
     client.bash("git status")
-    assert counts() == {client.id: (1, 2, 3)}
-    assert min(offsets) == indexed
+    assert counts() == {client.id: (1, 2, 3), other.id: (1, 1, 2)}
+    assert opened == {str(client.record)}
     assert found("git") == ["git status"]
 
 
@@ -123,7 +119,7 @@ def test_after_the_first_command_no_record_is_read_again(project, monkeypatch):
     past(project)
     bring_in()
     list_sessions()
-    monkeypatch.delattr(feed.RecordReader, "read")
+    monkeypatch.delattr(RecordReader, "read")
     assert (found("pytest"), usage().total.turns) == (["pytest -q"], 2)
 
 
@@ -147,7 +143,7 @@ def test_a_damaged_index_is_rebuilt(project, damage):
         index.write_bytes(b"not a database" * 999 if damage == "garbage" else index.read_bytes()[:9000])
     else:
         with closing(sqlite3.connect(index)) as connection:
-            connection.executescript("UPDATE summaries SET summary = x'c1'" if damage == "summary" else damage)
+            connection.executescript("UPDATE sessions SET summary = x'c1'" if damage == "summary" else damage)
     assert (found("pytest"), usage().total.turns) == (["pytest -q"], 2)
     with closing(sqlite3.connect(index)) as connection:
         assert connection.execute("SELECT count(*) FROM texts").fetchone() == (2,)

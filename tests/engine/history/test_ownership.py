@@ -113,6 +113,7 @@ def test_deleting_the_owner_hands_its_turns_to_the_copy(project):
     bring_in()
     assert child.report().overview.totals.turns == 1
     parent.record.unlink()
+    parent.transcript.unlink()
     assert child.report().overview.totals.turns == usage().total.turns == 3
 
 

@@ -189,5 +189,5 @@ def test_a_long_lived_agent_forgets_old_ids_and_repeats_none():
         for number in [*range(REMEMBERED + 10), 0]:
             recording.turn("m", None, [(f"call_{number}", "get_page")])
             use(recording, "get_page")
-    assert not recording._recorder.state.seen and len(recording._requests._used) == REMEMBERED
+    assert not recording._recorder.state.recent.turns and len(recording._requests._used) == REMEMBERED
     assert len(read(recording.session_id)[1]) == REMEMBERED + 11

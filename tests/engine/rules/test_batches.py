@@ -12,6 +12,7 @@ from sentience_engine.masking.secrets import has_credential
 from sentience_engine.rules.describe import describe
 from sentience_engine.rules.scope import Places
 from sentience_engine.sources.claude_code.own_files import ClaudeFiles
+from sentience_engine.sources.claude_code.tools import parse_tool
 
 
 @pytest.mark.parametrize("batch", [1, 2, 3, 4])
@@ -21,7 +22,7 @@ def test_only_the_marked_commands_disagree_with_their_labels(batch):
     disagreeing = []
     for line in lines:
         label, command = line.replace("⏎", "\n").split(" ", 1)
-        act = describe("Bash", {"command": command}, places)
+        act = describe(parse_tool("Bash", {"command": command}), places)
         if act.operation + "!" * bool(act.risks or has_credential(command)) != label.rstrip("~"):
             disagreeing.append(line)
     assert lines

@@ -1,6 +1,6 @@
 import pytest
 
-from sentience_engine.capture import facts, notes
+from sentience_engine.capture import annotations, observer
 
 MISMATCH = ("SCOPE_INTENT_MISMATCH", "POL-001")
 
@@ -16,7 +16,7 @@ def codes(client):
 
 
 def declare(client, *scope):
-    assert notes.append_to_captured(client.id, facts.declaration("more", scope, "inferred"))
+    assert annotations.append_to_captured(client.id, observer.declaration("more", scope, "inferred"))
 
 
 def bare_call(client, tool, **tool_input):

@@ -5,13 +5,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentience_engine.rules.describe import BUILT_IN, TELLING_KEYS, describe
+from sentience_engine.model.tools import TELLING_KEYS
+from sentience_engine.rules.describe import describe
 from sentience_engine.rules.scope import Places
 from sentience_engine.sources.claude_code.own_files import ClaudeFiles
+from sentience_engine.sources.claude_code.tools import BUILT_IN, parse_tool
 
 
 def call(tool, arguments):
-    return describe(tool, arguments, Places("/home/dev/shop", "/home/dev/shop", "/home/dev", agents=[ClaudeFiles()]))
+    return describe(
+        parse_tool(tool, arguments), Places("/home/dev/shop", "/home/dev/shop", "/home/dev", agents=[ClaudeFiles()])
+    )
 
 
 @pytest.mark.parametrize(
@@ -56,7 +60,7 @@ def test_risks(tool, arguments, rules):
 VALUES = st.none() | st.integers() | st.text(st.characters()) | st.lists(st.text())
 
 
-@given(st.sampled_from(sorted(BUILT_IN)) | VALUES, VALUES | st.dictionaries(st.sampled_from(TELLING_KEYS), VALUES))
+@given(st.sampled_from(sorted(BUILT_IN)) | st.text(), VALUES | st.dictionaries(st.sampled_from(TELLING_KEYS), VALUES))
 def test_any_input_gets_an_answer(tool, arguments):
     act = call(tool, arguments)
     assert act.operation in ("read", "write", "delete", "execute")
@@ -68,6 +72,7 @@ def test_imports_stay_light(tool, absent):
     code = f"""
 import sys
 from sentience_engine.rules.describe import Places, describe
-describe({tool!r}, {{"command": "ls"}}, Places("/a", "/a", "/b"))
+from sentience_engine.sources.claude_code.tools import parse_tool
+describe(parse_tool({tool!r}, {{"command": "ls"}}), Places("/a", "/a", "/b"))
 print({absent!r} in sys.modules)"""
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"

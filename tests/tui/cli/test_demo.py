@@ -1,6 +1,6 @@
 import pytest
 
-from sentience_engine.analysis import meter
+from sentience_engine.analysis import spend
 from sentience_engine.analysis.policy.analyzers import BASELINE_SHARE
 
 
@@ -47,4 +47,4 @@ def test_explain_keeps_the_keys_that_scripts_use(sentience):
 def test_explain_states_the_thresholds_that_the_engine_uses(sentience):
     figures = sentience("explain", "--json").json["figures"]
     assert f"over {BASELINE_SHARE:.0%}" in figures["codes"]
-    assert f"under {meter.SMALLEST_CACHE:,} tokens" in figures["cache_misses"]
+    assert f"under {spend.SMALLEST_CACHE:,} tokens" in figures["cache_misses"]

@@ -8,7 +8,7 @@ import sys
 import pytest
 from markdown_it import MarkdownIt
 
-from sentience_engine.capture import facts, store
+from sentience_engine.capture import observer, transaction
 from tests.conftest import SCRIPTS
 from tests.governor import Trace
 from tests.sessions import Client
@@ -111,7 +111,7 @@ def test_the_gate_fails_on_a_finding_that_severe_or_worse(sentience, live, form,
 @pytest.mark.parametrize("form", [[], ["--json"]])
 def test_the_gate_fails_when_it_could_not_tell(sentience, live, home, form):
     live.prompt("go")
-    store.update(live.id, lambda recorder: recorder.add(facts.gap("The disk was full.")))
+    transaction.update(live.id, "claude-code", lambda recorder: recorder.add(observer.gap("The disk was full.")))
     (home / "empty.jsonl").touch()
     targets = {live.id: "1 gap", one_turn().save(b"{torn\n"): "1 damaged line", "empty.jsonl": "no events"}
     for target, reason in targets.items():

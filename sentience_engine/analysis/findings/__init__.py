@@ -1,0 +1,1 @@
+"""Decides which rows of a session deserve attention."""

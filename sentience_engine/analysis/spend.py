@@ -1,0 +1,178 @@
+"""Where the tokens and the money went: by model, subagent and prompt, and how the context grew."""
+
+from array import array
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from operator import attrgetter
+from typing import Any
+
+from msgspec import Struct
+
+from sentience_engine.analysis.report import Row, Share, Slot, Spend, Subagent, Turn
+from sentience_engine.model.events import Counts, TurnUsage
+from sentience_engine.model.tokens import Tokens
+from sentience_engine.pricing.prices import Prices
+from sentience_engine.pricing.rates import Tier, cost_at
+from sentience_engine.system.times import quarter_hour
+
+CONTEXT_POINTS = 120
+LABEL_LENGTH = 200
+SMALLEST_CACHE = 4096
+
+
+class Bucket(Struct, gc=False):
+    """The turns of one model, agent and prompt in one quarter of an hour."""
+
+    model: str
+    agent: str | None
+    prompt_index: int | None
+    quarter: str
+    tiers: list[Tier]
+    tokens: Tokens
+    turns: int = 0
+    cost_usd: float | None = None
+    unpriced_tokens: int = 0
+
+
+class Meter:
+    """Prices the turns of one part of a session."""
+
+    def __init__(self, prices: Prices) -> None:
+        self.buckets: dict[tuple[object, ...], Bucket] = {}
+        self.partial_output: set[str] = set()  # turns whose final count of output is missing
+        self._prices = prices
+        self._labels: dict[int, str] = {}  # of prompts, by the index of their rows
+        self._prompt_times: list[str] = []
+        self._prompt_indexes: list[int | None] = [None]
+        self._context = array("q")
+        self._compactions: list[int] = []
+        self._cached = 0  # what the main agent's next turn could read from the cache
+        self._misses = 0
+        self._miss_tokens = 0
+
+    def add_prompt(self, row: Row) -> None:
+        """A prompt's last turn is recorded after the next prompt, so turns find theirs by time."""
+        at = bisect_right(self._prompt_times, row.time)
+        self._prompt_times.insert(at, row.time)
+        self._prompt_indexes.insert(at + 1, row.index)
+        self._labels[row.index] = row.target
+        if len(row.target) > LABEL_LENGTH:
+            self._labels[row.index] = f"{row.target[: LABEL_LENGTH - 1]}…"
+
+    def add_compaction(self) -> None:
+        self._compactions.append(len(self._context))
+        self._cached = 0
+
+    def add_turn(self, turn_id: str, report: TurnUsage, before: Counts | None, counts: Counts) -> Turn:
+        """Charges a turn. `before` is what it was charged for already, if this is a correction."""
+        bucket = self._bucket_of(report)
+        tokens = Tokens.of(counts)
+        cost = self._charge(bucket, report, counts, sign=1)
+        bucket.tokens += tokens
+        if before:
+            self._charge(bucket, report, before, sign=-1)
+            bucket.tokens -= Tokens.of(before)
+            self.partial_output.discard(report.id)
+        else:
+            bucket.turns += 1
+            if report.agent is None:
+                self._follow_context(tokens)
+        if report.output_incomplete:
+            self.partial_output.add(report.id)
+        return Turn(
+            id=turn_id,
+            time=report.time,
+            model=report.model,
+            agent=report.agent,
+            origin=report.origin,
+            prompt=bucket.prompt_index,
+            calls=report.calls,
+            tokens=tokens,
+            cost_usd=cost,
+            provider=report.provider,
+            duration_ms=report.duration_ms,
+        )
+
+    def spend(self, subagents: dict[str, Subagent]) -> Spend:
+        def subagent_label(agent: str) -> str:
+            known = subagents.get(agent) or Subagent(agent)
+            return known.description or known.type or agent
+
+        step = -(-len(self._context) // CONTEXT_POINTS) or 1
+        context = [max(self._context[at : at + step]) for at in range(0, len(self._context), step)]
+        return Spend(
+            by_model=self._shares("model", lambda model: model or "unknown model"),
+            by_subagent=self._shares("agent", subagent_label),
+            by_prompt=self._shares("prompt_index", lambda index: self._labels[int(index)]),
+            context=context,
+            compactions=sorted({min(at // step, len(context) - 1) for at in self._compactions if context}),
+            cache_misses=self._misses,
+            cache_miss_tokens=self._miss_tokens,
+        )
+
+    def _bucket_of(self, turn: TurnUsage) -> Bucket:
+        prompt_index = self._prompt_indexes[bisect_right(self._prompt_times, turn.time)]
+        quarter = quarter_hour(turn.time)
+        key = (turn.model, turn.agent, prompt_index, quarter, turn.speed, turn.provider, turn.region)
+        if key not in self.buckets:
+            tiers = self._prices.tiers(turn.model, turn.time, turn.speed, turn.provider or "anthropic", turn.region)
+            self.buckets[key] = Bucket(turn.model, turn.agent, prompt_index, quarter, tiers, Tokens())
+        return self.buckets[key]
+
+    def _charge(self, bucket: Bucket, turn: TurnUsage, counts: Counts, sign: int) -> float | None:
+        """Adds a turn's cost to its bucket or, with a sign of -1, takes it back."""
+        cost = cost_at(bucket.tiers, counts, turn.cached_write_1h, turn.web_searches)
+        if cost is None:
+            bucket.unpriced_tokens += sign * sum(counts)
+        for model, advice in turn.advisors:
+            extra = cost_at(self._prices.tiers(model, turn.time, geo=turn.region), advice)
+            if extra is None:
+                bucket.unpriced_tokens += sign * sum(advice)
+            else:
+                cost = (cost or 0) + extra
+        if cost is not None:
+            bucket.cost_usd = (bucket.cost_usd or 0) + sign * cost
+        return cost
+
+    def _follow_context(self, tokens: Tokens) -> None:
+        self._context.append(tokens.context)
+        sent_anew = tokens.prompt + tokens.cached_write
+        if self._cached >= SMALLEST_CACHE and tokens.cached_read < self._cached // 2 < sent_anew:
+            self._misses += 1
+            self._miss_tokens += sent_anew
+        self._cached = tokens.cached_read + tokens.cached_write
+
+    def _shares(self, field: str, label: Callable[[str], str]) -> list[Share]:
+        shares = []
+        for key, buckets in _grouped(self.buckets.values(), field).items():
+            if key is not None:
+                used = summed(buckets)
+                shares.append(Share(str(key), label(str(key)), used.turns, used.tokens.total, used.cost_usd))
+        return sorted(shares, key=lambda share: (-(share.cost_usd or 0), -share.tokens))
+
+
+def summed(parts: Iterable[Bucket | Slot], start: str = "", model: str = "") -> Slot:
+    """What several buckets or slots used together. Its cost is None if none of them has a price."""
+    total = Slot(start, model, turns=0, tokens=Tokens(), cost_usd=None, unpriced_tokens=0)
+    for part in parts:
+        total.turns += part.turns
+        total.tokens += part.tokens
+        total.unpriced_tokens += part.unpriced_tokens
+        if part.cost_usd is not None:
+            total.cost_usd = (total.cost_usd or 0) + part.cost_usd
+    if total.cost_usd is not None:
+        total.cost_usd = round(total.cost_usd, 8)
+    return total
+
+
+def slots_of(buckets: Iterable[Bucket]) -> list[Slot]:
+    return [summed(each, start, model) for (start, model), each in _grouped(buckets, "quarter", "model").items()]
+
+
+def _grouped(buckets: Iterable[Bucket], *fields: str) -> dict[Any, list[Bucket]]:
+    grouped = defaultdict(list)
+    key = attrgetter(*fields)
+    for bucket in buckets:
+        grouped[key(bucket)].append(bucket)
+    return grouped

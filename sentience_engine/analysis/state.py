@@ -1,0 +1,206 @@
+"""All that is known of a session so far. Events come in the order in which they happened, in any number of pieces."""
+
+from collections.abc import Callable
+from typing import Any
+
+from sentience_engine.analysis.activity import Activity
+from sentience_engine.analysis.changed_files import ChangedFiles
+from sentience_engine.analysis.findings.detectors import Detectors
+from sentience_engine.analysis.identity import Identity
+from sentience_engine.analysis.key_events import KeyEvents
+from sentience_engine.analysis.listener import Listener
+from sentience_engine.analysis.report import Row
+from sentience_engine.analysis.totals import Part
+from sentience_engine.analysis.trace import Trace, add_codes
+from sentience_engine.analysis.turns import TurnDetails
+from sentience_engine.model import events
+from sentience_engine.model.events import BEFORE_CAPTURE
+from sentience_engine.pricing.prices import Prices
+
+_POOR_TITLES = ("/clear", "/compact", "/model", "/exit", "/login", "/plugin", "/config", "/resume", "/status", "/cost")
+_PROMPT_KINDS = {"human": "prompt", "command": "command"}
+_QUALITY_OUTCOMES = {"passed": "ok", "blocked": "failed", "baseline": ""}
+
+
+class SessionState:
+    """Gives each event to its part's figures, makes its row, and tells the listeners.
+
+    With `keep_rows` it also holds every row and every turn.
+    """
+
+    def __init__(self, session_id: str, prices: Prices, keep_rows: bool = False) -> None:
+        self.session_id = session_id
+        self.prices = prices
+        self.identity = Identity()
+        self.counted = Part(prices)
+        self.before_capture = Part(prices)
+        self.trace = Trace(keep_rows)
+        self.turns = TurnDetails()
+        self.activity = Activity()
+        self.detectors = Detectors(self.identity)
+        self.files = ChangedFiles()
+        self.key_events = KeyEvents()
+        self.has_intent = False
+        self.titles: dict[str, tuple[str, str]] = {}  # the time and text of the best candidate of each kind
+        self.gaps: list[str] = []
+        self.quality: Row | None = None
+        self._listeners: list[Listener] = [self.activity, self.detectors, self.files, self.key_events]
+        self._early_results: dict[str, events.CallFinished] = {}  # that came before their calls
+
+    def add(self, batch: list[events.Event]) -> None:
+        self.before_capture.note_times([event.time for event in batch if event.origin == BEFORE_CAPTURE])
+        self.counted.note_times([event.time for event in batch if event.origin != BEFORE_CAPTURE])
+        for event in batch:
+            part = self.before_capture if event.origin == BEFORE_CAPTURE else self.counted
+            if not isinstance(event, events.TurnUsage):
+                part.attribution.add(event)
+            if handler := _HANDLERS.get(type(event)):
+                handler(self, event, part)
+
+    def _remark(self, kind: str, event: events.Event, text: str, **details: Any) -> Row:
+        row = self.trace.add_remark(kind, event, text)
+        for name, value in details.items():
+            setattr(row, name, value)
+        for listener in self._listeners:
+            listener.remark(row, event)
+        return row
+
+    def _registered(self, event: events.Registered, part: Part) -> None:
+        self.identity.register(event)
+        if "POL-002" in event.violations:
+            self._remark("registration", event, event.agent_id)
+
+    def _located(self, event: events.Located, part: Part) -> None:
+        self.identity.locate(event)
+
+    def _intent(self, event: events.Intent, part: Part) -> None:
+        text = (event.text or "").strip()
+        if not text:
+            return
+        self.has_intent = True
+        if isinstance(event, events.Prompted):
+            row = self._remark(
+                _PROMPT_KINDS.get(event.kind, "declaration"), event, text, id=event.line_id or event.prompt_id
+            )
+            part.meter.add_prompt(row)
+        else:
+            row = self._remark("declaration", event, text, reads=event.scope)
+        part.counts[row.kind] += 1
+        title_kind = "housekeeping" if row.kind == "command" and text.split()[0] in _POOR_TITLES else row.kind
+        if title_kind not in self.titles or row.time < self.titles[title_kind][0]:
+            self.titles[title_kind] = row.time, text
+
+    def _call_started(self, event: events.CallStarted, part: Part) -> None:
+        row = self.trace.add_call(event)
+        for listener in self._listeners:
+            listener.call(row, event)
+        if row.id in self._early_results:
+            self._finish(row, self._early_results.pop(row.id), part)
+
+    def _call_finished(self, event: events.CallFinished, part: Part) -> None:
+        if row := self.trace.call_of(event):
+            self._finish(row, event, part)
+        else:
+            self._early_results[event.call_id] = event
+        self._note_escalation(event)
+
+    def _finish(self, row: Row, event: events.CallFinished, part: Part) -> None:
+        self.trace.finish(row, event)
+        part.counts[row.outcome] += 1
+        for listener in self._listeners:
+            listener.result(row, event)
+
+    def _turn(self, event: events.TurnUsage, part: Part) -> None:
+        turn = part.add_turn(event)
+        if turn and self.trace.keep_rows:
+            self.turns.add(turn)
+        for listener in self._listeners:
+            listener.turn(event)
+        if not event.from_log:
+            self._context(event, part)
+        elif event.agent:
+            self.trace.subagent(event.agent)
+
+    def _context(self, event: events.ContextObserved, part: Part) -> None:
+        if event.by_governor and (row := self.trace.call_of(event)):
+            add_codes(row, event)
+            if event.confirms_call and row.outcome == "unknown":
+                row.outcome = "ok"
+        self._note_escalation(event)
+
+    def _note_escalation(self, event: events.ContextObserved) -> None:
+        """In our own record of a coding agent, the secret that was read is a finding already."""
+        if "POL-005" in event.violations and (event.by_governor or not self.identity.is_coding_agent):
+            self._remark("context", event, ", ".join(event.provenance))
+
+    def _memory_written(self, event: events.MemoryWritten, part: Part) -> None:
+        if row := self.trace.call_of(event):
+            add_codes(row, event)
+        if "POL-004" in event.violations and not self.identity.is_coding_agent:  # for which storing things is the job
+            self._remark("context", event, event.store)
+
+    def _paused(self, event: events.Stopped | events.PermissionRequested | events.Ended, part: Part) -> None:
+        for listener in self._listeners:
+            listener.pause(event)
+        if isinstance(event, events.Stopped) and event.claims_tests_pass:
+            self._remark("claim", event, "Said that the tests pass")
+
+    def _gap(self, event: events.Gap, part: Part) -> None:
+        self.gaps.append(event.reason or "An event could not be recorded.")
+        self._remark("gap", event, self.gaps[-1])
+
+    def _files_changed(self, event: events.FilesChanged, part: Part) -> None:
+        unexplained = self.files.add_comparison(event)
+        if not unexplained:
+            return
+        text = "Changed, cause not known"
+        if event.count > len(event.changes):
+            text += f", and {event.count - len(event.changes):,} more"
+        self._remark("changes", event, text, changes=tuple(unexplained))
+
+    def _quality_checked(self, event: events.QualityChecked, part: Part) -> None:
+        words = {
+            "blocked": f"{event.blocking:,} blocking",
+            "incomplete": "did not finish",
+            "baseline": "baseline changed",
+        }
+        text = f"Quality check: {words.get(event.status, event.status)}"
+        row = self._remark("quality", event, text, outcome=_QUALITY_OUTCOMES.get(event.status, "unknown"))
+        if event.status != "baseline":
+            self.quality = row
+
+    def _compacted(self, event: events.Compacted, part: Part) -> None:
+        part.meter.add_compaction()
+        self._remark("compaction", event, f"Context compacted ({event.trigger or 'auto'})")
+
+    def _subagent_started(self, event: events.SubagentStarted, part: Part) -> None:
+        self.trace.describe_subagent(event)
+
+    def _api_failed(self, event: events.ApiFailed, part: Part) -> None:
+        self._remark("api-error", event, event.error)
+
+    def _titled(self, event: events.Titled, part: Part) -> None:
+        self.titles["title"] = ("", event.title)
+
+
+_HANDLERS: dict[type[events.Event], Callable[[SessionState, Any, Part], None]] = {
+    events.Registered: SessionState._registered,
+    events.Located: SessionState._located,
+    events.Prompted: SessionState._intent,
+    events.Declared: SessionState._intent,
+    events.CallStarted: SessionState._call_started,
+    events.CallFinished: SessionState._call_finished,
+    events.TurnUsage: SessionState._turn,
+    events.ContextObserved: SessionState._context,
+    events.MemoryWritten: SessionState._memory_written,
+    events.Stopped: SessionState._paused,
+    events.PermissionRequested: SessionState._paused,
+    events.Ended: SessionState._paused,
+    events.Gap: SessionState._gap,
+    events.FilesChanged: SessionState._files_changed,
+    events.QualityChecked: SessionState._quality_checked,
+    events.Compacted: SessionState._compacted,
+    events.SubagentStarted: SessionState._subagent_started,
+    events.ApiFailed: SessionState._api_failed,
+    events.Titled: SessionState._titled,
+}

@@ -1,0 +1,78 @@
+"""The figures of one part of a session: what came before capture, or everything else."""
+
+from collections import Counter
+
+from sentience_engine.analysis.policy.analyzers import tool_calls
+from sentience_engine.analysis.policy.attribution import Attribution
+from sentience_engine.analysis.report import Totals, Turn
+from sentience_engine.analysis.spend import Bucket, Meter, summed
+from sentience_engine.analysis.turns import TurnTable
+from sentience_engine.model.events import TurnUsage
+from sentience_engine.pricing.prices import Prices
+from sentience_engine.system.times import normalised, seconds
+
+
+class Part:
+    def __init__(self, prices: Prices) -> None:
+        self.turns = TurnTable()
+        self.attribution = Attribution()
+        self.meter = Meter(prices)
+        self.counts: Counter[str] = Counter()  # of prompts, commands and outcomes
+        self.times: list[str] = []  # the earliest and the latest
+
+    def add_turn(self, report: TurnUsage) -> Turn | None:
+        """Returns the turn as it now stands, if the report gave it tokens."""
+        counted = self.turns.add(report)
+        self.attribution.add_turn(report, counted)
+        if counted.after is None:
+            return None
+        return self.meter.add_turn(self.turns.ids[counted.position], report, counted.before, counted.after)
+
+    def note_times(self, times: list[str]) -> None:
+        times = times + self.times
+        if times and not _are_comparable(times):
+            times = [time for time in map(normalised, times) if seconds(time) is not None]
+        if times:
+            self.times = [min(times), max(times)]
+
+    @property
+    def duration_seconds(self) -> int:
+        if not self.times:
+            return 0
+        first, last = (seconds(time) or 0 for time in self.times)
+        return int(last - first + 1e-4)
+
+    @property
+    def did_something(self) -> bool:
+        return bool(self.turns.ids or self.counts["prompt"] or tool_calls(self.attribution).total)
+
+
+def buckets_of(*parts: Part) -> list[Bucket]:
+    return [bucket for part in parts for bucket in part.meter.buckets.values()]
+
+
+def totals_of(*parts: Part) -> Totals:
+    counts = sum((part.counts for part in parts), Counter[str]())
+    buckets = buckets_of(*parts)
+    used = summed(buckets)
+    return Totals(
+        prompts=counts["prompt"],
+        slash_commands=counts["command"],
+        tool_calls=sum(tool_calls(part.attribution).total for part in parts),
+        failed_calls=counts["failed"],
+        refused_calls=counts["refused"],
+        interrupted_calls=counts["interrupted"],
+        turns=sum(len(part.turns.ids) for part in parts),
+        subagent_turns=sum(bucket.turns for bucket in buckets if bucket.agent),
+        tokens=used.tokens,
+        cost_usd=used.cost_usd,
+        unpriced_tokens=used.unpriced_tokens,
+        turns_with_partial_output=sum(len(part.meter.partial_output) for part in parts),
+    )
+
+
+def _are_comparable(times: list[str]) -> bool:
+    """Whether the times have the record's own shape, in which they sort as text. Only the two ends are parsed."""
+    if len(set(map(len, times))) > 1:
+        return False
+    return all(end == normalised(end) and seconds(end) for end in (min(times), max(times)))

@@ -1,0 +1,172 @@
+"""Makes events of messages: it asks the rules what each one shows, then masks its text and cuts it short."""
+
+from __future__ import annotations
+
+from sentience_engine.capture.privacy import with_each_text
+from sentience_engine.masking.secrets import excerpt, has_credential
+from sentience_engine.model import events
+from sentience_engine.rules.claims import claims_tests_pass, reports_failed_tests
+from sentience_engine.rules.scope import Places, home_of
+from sentience_engine.system.hashing import digest
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from sentience_engine.capture.privacy import AnyEvent
+    from sentience_engine.capture.writer_state import WriterState
+    from sentience_engine.model import messages
+    from sentience_engine.model.tools import ToolCall
+    from sentience_engine.rules.effects import CallEffects
+    from sentience_engine.rules.profile.policy import Policy
+    from sentience_engine.rules.scope import AgentFiles
+
+TARGET_LIMIT = 4000
+PROMPT_LIMIT = 2000
+ERROR_LIMIT = 400
+PATH_LIMIT = 1000
+NAME_LIMIT = 200
+MOST_PATHS = 100
+MATCH_LIMIT = 100_000
+
+
+class Observer:
+    """Observes one session. The secrets that it meets are masked in all of that session's text from then on."""
+
+    def __init__(self, state: WriterState, policy: Policy, agents: Sequence[AgentFiles]) -> None:
+        self._state = state
+        self._policy = policy
+        self._agents = agents
+        self._places: dict[str, Places] = {}
+
+    def prompt(self, prompt: messages.Prompt) -> events.Prompted:
+        event = events.Prompted(
+            time=prompt.time,
+            line_id=name(prompt.id),
+            text=self.text(prompt.text, PROMPT_LIMIT),
+            scope=paths(filter(None, [self._state.project])),
+            kind=prompt.kind,
+            prompt_id=name(prompt.prompt_id),
+            digest=digest(excerpt(prompt.text, PROMPT_LIMIT)),  # the same whichever secrets are known by then
+        )
+        if has_credential(prompt.text):
+            event.risks = ("credential-prompt",)
+        return event
+
+    def call(self, call: messages.Call, places: Places | None = None) -> events.CallStarted:
+        import sentience_engine.rules.describe as rules  # most hook calls describe no tool call
+
+        places = places or self.places_at(call.cwd)
+        tool = call.tool
+        effects = rules.describe(tool, places)
+        target = self.text(effects.target, TARGET_LIMIT)
+        if effects.system != "filesystem" and target != effects.target and has_credential(effects.target):
+            effects.risk("credential", "")
+        if _only_pushes_commits(effects):
+            effects.traits.remove("sends")
+        match = self._policy.high_consequence(tool.name, effects.system, effects.target[:MATCH_LIMIT], effects.effects)
+        event = events.CallStarted(
+            time=call.time,
+            call_id=name(call.id),
+            agent=call.agent and name(call.agent),
+            tool=name(tool.name),
+            system=name(effects.system),
+            operation=effects.operation,
+            target=target,
+            reads=paths(effects.reads),
+            risks=tuple([(rule, self.text(subject, ERROR_LIMIT)) for rule, subject in effects.risks]),
+            traits=tuple(sorted(effects.traits)),
+            profile_match=match or "",
+        )
+        if effects.changes:
+            event.changes, event.outside = _changes(effects, places)
+        return event
+
+    def result(self, result: messages.Result, tool: ToolCall | None) -> events.CallFinished:
+        """`tool` is None if the call was not seen."""
+        event = events.CallFinished(
+            time=result.time,
+            call_id=name(result.id),
+            outcome=result.outcome,
+            duration_ms=result.duration_ms,
+            started_subagent=name(result.started_subagent),
+        )
+        if result.outcome == "ok":
+            event.tests_failed = reports_failed_tests(result.output)
+        else:
+            event.error = self.text(result.output, ERROR_LIMIT)
+        return event
+
+    def closing_reply(self, reply: messages.Reply) -> events.Stopped:
+        claim = claims_tests_pass(reply.text)
+        return events.Stopped(time=reply.time, line_id=name(reply.turn_id or reply.id), claims_tests_pass=claim)
+
+    def event(self, event: AnyEvent) -> AnyEvent:
+        """An event that a source made itself, with its text masked and cut."""
+        if isinstance(event, events.TurnUsage):  # it has none
+            return event
+        is_name = isinstance(event, events.Titled | events.SubagentStarted)
+        return with_each_text(event, lambda text: self.text(text, NAME_LIMIT if is_name else ERROR_LIMIT))
+
+    def work_in(self, project: str) -> None:
+        """Takes the first folder that a log names for the session's project."""
+        if project and not self._state.project:
+            self._state.project = excerpt(project, PATH_LIMIT)
+
+    def text(self, text: str, limit: int) -> str:
+        """The text as it may be stored."""
+        secrets = self._state.secrets
+        shown = excerpt(text, limit)
+        if shown == text and not secrets.holds(text):
+            return text
+        return secrets.excerpt(text, limit)
+
+    def places_at(self, cwd: str) -> Places:
+        cwd = cwd or self._state.project
+        if cwd not in self._places:
+            project = self._state.project or cwd
+            added = [folder for agent in self._agents for folder in agent.added_folders(project)]
+            self._places[cwd] = Places(cwd, project, home_of(project), [*self._state.folders, *added], self._agents)
+        return self._places[cwd]
+
+
+def declaration(objective: str | None, scope: Iterable[str], stated: str) -> events.Declared:
+    return events.Declared(text=objective and excerpt(objective, PROMPT_LIMIT), scope=paths(scope), stated=stated)
+
+
+def gap(reason: str, gap_id: str = "") -> events.Gap:
+    return events.Gap(reason=excerpt(reason, ERROR_LIMIT), id=gap_id)
+
+
+def input_digest(tool: ToolCall) -> str:
+    """Tells whether two reports are of the same act, much sooner than describing it would."""
+    given = tool.arguments
+    named = given.get("command") or given.get("file_path") or given.get("url")
+    if not isinstance(named, str):
+        named = ""
+    return digest(f"{name(tool.name)} {excerpt(named, TARGET_LIMIT)}")
+
+
+def name(text: str) -> str:
+    """An identifier, bounded and free of lone surrogates."""
+    return text[:NAME_LIMIT] if text.isascii() else excerpt(text, NAME_LIMIT)
+
+
+def paths(values: Iterable[str]) -> tuple[str, ...]:
+    return tuple([excerpt(path, PATH_LIMIT) for path in list(values)[:MOST_PATHS]])
+
+
+def _only_pushes_commits(effects: CallEffects) -> bool:
+    """A push sends commits, and not what the agent has read."""
+    if "sends" not in effects.traits:
+        return False
+    return any(domain == "version_control" and action != "read" for domain, action, _ in effects.effects)
+
+
+def _changes(effects: CallEffects, places: Places) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The files that a call changes, and whatever it changes outside the scope."""
+    removed = set(effects.removes)
+    folders = set(effects.folders)
+    files = [path for path in effects.changes if path in removed or path not in folders]
+    outside = [path for path in effects.changes if not places.in_scope(path, follow=path not in removed)]
+    return paths(files), paths(outside)

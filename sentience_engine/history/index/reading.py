@@ -1,0 +1,73 @@
+"""Reads one session for the index. It touches no database, so several can run at once."""
+
+from typing import NamedTuple
+
+import msgspec
+
+from sentience_engine.analysis.report import Overview, Slot
+from sentience_engine.errors import SentienceError
+from sentience_engine.history.index.fork_ownership import Claim, Claims
+from sentience_engine.history.index.search_text import TextRow, text_rows
+from sentience_engine.model.events import GOVERNOR
+from sentience_engine.record.catalog import SessionRef
+from sentience_engine.sessions.loader import SessionLoader, no_collection
+
+UNREADABLE = (OSError, SentienceError, UnicodeError)
+
+
+class Summary(NamedTuple):
+    """What list and usage need of a session's report."""
+
+    overview: Overview
+    usage: list[Slot]
+
+
+class Contents(NamedTuple):
+    ref: SessionRef
+    overview: Overview
+    summary: bytes  # as if no other session owned any of it
+    claims: list[Claim]
+    forked: str
+    texts: list[TextRow]
+
+
+class Unreadable(NamedTuple):
+    ref: SessionRef
+    why: str
+
+
+def contents_of(ref: SessionRef) -> Contents | Unreadable:
+    try:
+        with no_collection():
+            return _read(ref)
+    except UNREADABLE as error:
+        return Unreadable(ref, str(error))
+
+
+def summary_without(job: tuple[SessionRef, frozenset[str]]) -> tuple[SessionRef, bytes] | Unreadable:
+    """A session's summary, less the copies that another one owns."""
+    ref, copies = job
+    try:
+        report = SessionLoader(ref, copies=copies).read_all().report()
+        overview = report.overview
+        if overview.source == GOVERNOR:  # its record is shown as it counted it; only sums drop the copies
+            overview = SessionLoader(ref).read_all().report().overview
+    except UNREADABLE as error:
+        return Unreadable(ref, str(error))
+    return ref, msgspec.msgpack.encode(Summary(overview, report.usage))
+
+
+def _read(ref: SessionRef) -> Contents:
+    loader = SessionLoader(ref)
+    claims = Claims()
+    texts: list[TextRow] = []
+    for read in (loader.stream.recorded, loader.stream.unrecorded):
+        for batch in read():
+            if batch.starts_over:
+                claims, texts = Claims(), []
+            loader.add(batch)
+            claims.add(batch.events)
+            texts += text_rows(batch.events)
+    report = loader.report()
+    summary = msgspec.msgpack.encode(Summary(report.overview, report.usage))
+    return Contents(ref, report.overview, summary, claims.rows, claims.forked, texts)

@@ -1,0 +1,233 @@
+"""Keeps the index in step with the records and the logs on disk."""
+
+import os
+from collections.abc import Callable, Generator
+from contextlib import closing
+from itertools import chain, islice
+from typing import NamedTuple
+
+import msgspec
+
+from sentience_engine.analysis.report import Overview, Slot
+from sentience_engine.history.index import fork_ownership
+from sentience_engine.history.index.database import Database, storable, using_index, writing
+from sentience_engine.history.index.reading import (
+    UNREADABLE,
+    Contents,
+    Summary,
+    Unreadable,
+    contents_of,
+    summary_without,
+)
+from sentience_engine.model.log import Log
+from sentience_engine.record import catalog
+from sentience_engine.record.catalog import SessionRef
+from sentience_engine.record.format import record_path
+from sentience_engine.sessions.version import Versions
+from sentience_engine.sources import registry
+from sentience_engine.system import cache, paths
+from sentience_engine.system.hashing import file_stamp
+from sentience_engine.system.parallel import in_parallel
+from sentience_engine.system.times import timestamp
+
+Key = tuple[str, str]  # a session's id, and the path of its record
+Progress = Callable[[int, int], object]  # hears how many sessions are done, of how many
+SESSIONS_A_WRITE = 100
+_TABLES = ("claims", "copies", "texts")
+
+
+class Indexed(NamedTuple):
+    id: int
+    ref: SessionRef
+    overview: Overview
+    usage: list[Slot]
+
+
+class _Entry(NamedTuple):
+    """A row of the sessions table, less its summary."""
+
+    id: int
+    session_id: str
+    path: str
+    started: str
+    is_recorded: bool
+    record_stamp: str
+    source: str
+    log: str
+    version: str
+
+
+def current_sessions(database: Database, problems: list[str], progress: Progress | None = None) -> list[Indexed]:
+    """Every session, the most recently started first. One that cannot be read is named in `problems`."""
+    refs = synchronise(database, problems, progress)
+    decode = msgspec.msgpack.Decoder(Summary).decode
+    rows = database.execute(
+        """SELECT id, session_id, path, started, summary FROM sessions WHERE is_listed
+        ORDER BY started DESC, last DESC, session_id"""
+    )
+    return [
+        Indexed(row_id, refs[session_id, path]._replace(started=started), *decode(summary))
+        for row_id, session_id, path, started, summary in rows
+        if (session_id, path) in refs
+    ]
+
+
+def copies_in(ref: SessionRef) -> frozenset[str]:
+    """The ids in a session that another one owns. A record kept elsewhere stands alone."""
+    folder, name = os.path.split(ref.path)
+    if os.path.realpath(folder) != os.path.realpath(paths.records_folder()):
+        return frozenset()
+
+    def look_up(database: Database) -> frozenset[str]:
+        synchronise(database, [])
+        path = os.path.join(paths.records_folder(), name)
+        query = "SELECT id FROM sessions WHERE session_id = ? AND path = ?"
+        for (row_id,) in database.execute(query, (storable(ref.session_id), storable(path))):
+            return fork_ownership.copies_of(database, row_id)
+        return frozenset()
+
+    return using_index(look_up)
+
+
+def synchronise(database: Database, problems: list[str], progress: Progress | None = None) -> dict[Key, SessionRef]:
+    """Reads the sessions that have changed, drops those that are gone, and returns those that there are."""
+    rows = database.execute(f"SELECT {', '.join(_Entry._fields)} FROM sessions")
+    entries = {(entry.session_id, entry.path): entry for entry in map(_Entry._make, rows)}
+    record_stamps = {path: str(file_stamp(path)) for path in catalog.record_files()}
+    recorded = _recorded_sessions(record_stamps, entries, problems)
+    refs = _with_logs(recorded, entries, problems)
+    versions = Versions()
+    wanted = {key: versions.of(ref.path, ref.session_id, ref.log) for key, ref in refs.items()}
+    stale = [ref for key, ref in refs.items() if key not in entries or entries[key].version != wanted[key]]
+    gone = [entry for key, entry in entries.items() if key not in refs]
+    if gone:
+        with writing(database):
+            for entry in gone:
+                _remove(database, entry.session_id, entry.path)
+        cache.keep_only(list(record_stamps))
+    with closing(_read_all(stale, progress)) as results:
+        while some := list(islice(results, SESSIONS_A_WRITE)):
+            with writing(database):
+                for result in some:
+                    key = result.ref[:2]
+                    _remove(database, *key)
+                    if isinstance(result, Contents):
+                        _insert(database, result, wanted[key], record_stamps.get(key[1]) if key in recorded else None)
+                    else:
+                        problems.append(result.why)
+    _leave_out_copies(database, refs, problems)
+    return refs
+
+
+def _recorded_sessions(
+    stamps: dict[str, str], entries: dict[Key, _Entry], problems: list[str]
+) -> dict[Key, SessionRef]:
+    """A record that has not changed is not opened."""
+    known: dict[str, list[SessionRef]] = {}
+    for entry in entries.values():
+        if entry.is_recorded and entry.record_stamp == stamps.get(entry.path):
+            known.setdefault(entry.path, []).append(SessionRef(entry.session_id, entry.path, entry.started))
+    refs = []
+    for path in stamps:
+        try:
+            path.encode()
+            refs += known[path] if path in known and path != paths.shared_record() else catalog.sessions_in(path)
+        except UNREADABLE as error:
+            problems.append(str(error))
+    return {ref[:2]: ref for ref in refs}
+
+
+def _with_logs(
+    recorded: dict[Key, SessionRef], entries: dict[Key, _Entry], problems: list[str]
+) -> dict[Key, SessionRef]:
+    """The recorded sessions, each with its log, and the sessions that have only a log."""
+    discovery = registry.discover()
+    problems += discovery.problems
+    logs = {log.session_id: log for log in discovery.logs if log.path == storable(log.path)}
+    refs = {}
+    for key, ref in recorded.items():
+        refs[key] = ref._replace(log=logs.get(ref.session_id) or _log_elsewhere(entries.get(key)))
+    for session_id in logs.keys() - {ref.session_id for ref in recorded.values()}:
+        path = record_path(session_id)
+        refs[session_id, path] = SessionRef(session_id, path, log=logs[session_id])
+    return refs
+
+
+def _log_elsewhere(entry: _Entry | None) -> Log | None:
+    """The log of a session that was imported from, or ran with, an unusual place."""
+    if entry and entry.log and (source := registry.source_named(entry.source)):
+        return source.log_at(entry.session_id, entry.log)
+    return None
+
+
+def _read_all(refs: list[SessionRef], progress: Progress | None) -> Generator[Contents | Unreadable, None, None]:
+    jobs = sorted(((_size_of(ref), ref) for ref in refs), key=lambda job: job[0])
+    # One goes first and alone: if that starts the price library, the workers inherit it.
+    with closing(in_parallel(contents_of, jobs[1:])) as others:
+        results = chain((contents_of(ref) for _, ref in jobs[:1]), others)
+        for done, result in enumerate(results, 1):
+            yield result
+            if progress:
+                progress(done, len(jobs))
+
+
+def _size_of(ref: SessionRef) -> int:
+    """Of what must be read: the record, or else the log."""
+    files = [ref.path] if os.path.exists(ref.path) or not ref.log else ref.log.files
+    return sum(stamp[0] for stamp in map(file_stamp, files) if stamp)
+
+
+def _insert(database: Database, contents: Contents, version: str, record_stamp: str | None) -> None:
+    ref = contents.ref
+    overview = contents.overview
+    started = ref.started or overview.started or timestamp((file_stamp(ref.path) or (0, 0))[1] / 1e9)
+    row = {
+        "session_id": ref.session_id,
+        "path": ref.path,
+        "started": started,
+        "is_recorded": record_stamp is not None,
+        "is_listed": record_stamp is not None or not overview.empty,
+        "record_stamp": record_stamp,
+        "source": overview.source,
+        "log": overview.transcript,
+        "version": version,
+        "first": overview.started or started,
+        "forked": contents.forked,
+        "last": overview.last_active or started,
+        "summary": contents.summary,
+    }
+    names = ", ".join(row)
+    values = ", ".join("?" * len(row))
+    row_id = database.execute(f"INSERT INTO sessions ({names}) VALUES ({values})", list(row.values())).lastrowid
+    database.executemany(f"INSERT OR IGNORE INTO claims VALUES ({row_id:d}, ?, ?, ?)", contents.claims)
+    database.executemany(f"INSERT OR IGNORE INTO texts VALUES ({row_id:d}{', ?' * 10})", contents.texts)
+
+
+def _remove(database: Database, session_id: str, path: str) -> None:
+    query = "DELETE FROM sessions WHERE session_id = ? AND path = ? RETURNING id, contested"
+    for row_id, was_contested in database.execute(query, (session_id, path)).fetchall():
+        for table in _TABLES:
+            database.execute(f"DELETE FROM {table} WHERE session = ?", (row_id,))
+        if was_contested:
+            database.execute("UPDATE sessions SET is_settled = 0 WHERE contested")
+
+
+def _leave_out_copies(database: Database, refs: dict[Key, SessionRef], problems: list[str]) -> None:
+    """Settles who owns what, and sums up again each session whose share has changed."""
+    if database.execute("SELECT 1 FROM sessions WHERE contested AND NOT is_settled").fetchone():
+        with writing(database):
+            fork_ownership.settle(database)
+    rows = database.execute("SELECT session_id, path, id, copies FROM sessions WHERE copies != summary_copies")
+    outdated = {(session_id, path): (row_id, copies) for session_id, path, row_id, copies in rows}
+    jobs = [
+        (_size_of(refs[key]), (refs[key], fork_ownership.copies_of(database, row_id)))
+        for key, (row_id, _) in outdated.items()
+        if key in refs
+    ]
+    for result in in_parallel(summary_without, jobs):
+        if isinstance(result, Unreadable):
+            problems.append(result.why)
+            continue
+        ref, summary = result
+        row_id, copies = outdated[ref[:2]]
+        database.execute("UPDATE sessions SET summary = ?, summary_copies = ? WHERE id = ?", (summary, copies, row_id))

@@ -1,0 +1,14 @@
+"""An agent's own account of a session."""
+
+from __future__ import annotations
+
+from sentience_engine.model.value import Value
+
+
+class Log(Value):
+    """Where an agent keeps one session."""
+
+    source: str
+    session_id: str
+    path: str  # the main file, or the database. It may be gone, while subagents' files remain
+    files: tuple[str, ...]  # all of the session's files that exist

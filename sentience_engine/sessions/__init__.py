@@ -1,0 +1,1 @@
+"""Opens one session: its stream of events, and the analysis of them."""

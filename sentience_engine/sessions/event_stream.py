@@ -1,0 +1,170 @@
+"""The events of one session, for the analysis, the index and the app alike.
+
+They are the record's, then those that only the spool or the log has yet; less repeats, and less what another session
+owns; in the order in which they happened.
+"""
+
+from array import array
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from sentience_engine.analysis.report import UNRECORDED, RecordCounts
+from sentience_engine.model.events import BEFORE_CAPTURE, CAPTURED, GOVERNOR, Event, Located, TurnUsage
+from sentience_engine.model.log import Log
+from sentience_engine.record.catalog import SessionRef
+from sentience_engine.record.lines import line_at
+from sentience_engine.record.reader import RecordChanged, RecordReader
+from sentience_engine.sessions.deduplication import Deduplication
+from sentience_engine.sessions.ordering import Ordering
+from sentience_engine.sources.registry import source_named
+
+FindCopies = Callable[[SessionRef], frozenset[str]]
+
+
+class Batch(NamedTuple):
+    events: list[Event]
+    starts_over: bool = False  # the earlier batches no longer hold, and the session begins again with this one
+
+
+class EventStream:
+    """Each reading goes on from the last.
+
+    `copies` holds the ids that another session owns. If it is not given, `find_copies` is asked for it at the first
+    event that was not captured, as a captured one is never a copy.
+    """
+
+    def __init__(
+        self,
+        ref: SessionRef,
+        find_copies: FindCopies | None = None,
+        copies: frozenset[str] | None = None,
+        keep_offsets: bool = False,
+    ) -> None:
+        self.ref = ref
+        self.copies = copies
+        self.times_replaced = 0  # how often the record turned out to be truncated or replaced
+        self.find_copies = find_copies
+        self._keep_offsets = keep_offsets
+        self._includes_unrecorded = False
+        self._start()
+
+    def _start(self) -> None:
+        self.reader = RecordReader(self.ref.path)
+        self._deduplication = Deduplication()
+        self._ordering = Ordering()
+        self._location = Located()
+        self._offsets = array("q")
+        self._recorded = 0
+        self._unrecorded_count = 0
+        self._before_capture = 0
+        self._mistyped = 0
+        self._unrecorded: set[tuple[object, ...]] = set()  # what tells those that were given from new ones
+
+    def recorded(self) -> Iterator[Batch]:
+        """What is new in the record, a few hundred events at a time."""
+        try:
+            while (events := self._next_recorded()) is not None:
+                yield Batch(events) if self._ordering.can_follow(events) else self.from_the_start()
+        except RecordChanged:
+            self.times_replaced += 1
+            self._start()
+            yield Batch([], starts_over=True)
+            yield from self.recorded()
+
+    def unrecorded(self) -> Iterator[Batch]:
+        """What is new in the spool and the log. When the record gets the same events, they count once."""
+        events = self._read_unrecorded()
+        yield from self.recorded()
+        self._includes_unrecorded = True
+        events = self._new_unrecorded(events)
+        if self._ordering.can_follow(events):
+            yield Batch(events)
+        else:
+            yield self.from_the_start()
+
+    def from_the_start(self) -> Batch:
+        """The whole session at once."""
+        self._start()
+        events = [event for batch in iter(self._next_recorded, None) for event in batch]
+        if self._includes_unrecorded:
+            events += self._new_unrecorded(self._read_unrecorded())
+        events = self._ordering.arrange(events)
+        self._before_capture = sum(each.origin == BEFORE_CAPTURE and each.index < UNRECORDED for each in events)
+        return Batch(events, starts_over=True)
+
+    def log(self) -> Log | None:
+        """Where the agent's own log of the session is now."""
+        source = source_named(self._source_name())
+        if not source:
+            return None
+        if self.ref.log and self.ref.log.source == source.name:
+            return source.refreshed(self.ref.log)
+        return source.find(self.ref.session_id, self._location.log)
+
+    def counts(self) -> RecordCounts:
+        return RecordCounts(
+            path=self.ref.path,
+            events=self._recorded or self._unrecorded_count,
+            events_before_capture=self._before_capture,
+            damaged_lines=self.reader.damaged_lines,
+            mistyped=self._mistyped,
+            copied_turns=len(self._deduplication.copied_turns),
+        )
+
+    def line(self, index: int) -> bytes | None:
+        """An event as it is written, if offsets are kept and the record has it."""
+        if not 0 <= index < len(self._offsets) or self._offsets[index] < 0:
+            return None
+        return line_at(self.ref.path, self._offsets[index])
+
+    def _source_name(self) -> str:
+        if self.ref.log and not self._recorded:
+            return self.ref.log.source
+        return self._location.source
+
+    def _next_recorded(self) -> list[Event] | None:
+        try:
+            batch = self.reader.read()
+        except FileNotFoundError:
+            if self.ref.log and not self._recorded:
+                return None
+            raise
+        if batch is None:
+            return None
+        own = [event for event in batch if event.session_id == self.ref.session_id]
+        for index, event in enumerate(own, self._recorded):
+            event.index = index
+            if event.mistyped:
+                self._mistyped += 1
+            if isinstance(event, Located) and event.source not in ("", GOVERNOR):
+                self._location = Located(source=event.source, log=event.log or self._location.log)
+        self._recorded += len(own)
+        if self._keep_offsets:
+            self._offsets.extend([event.offset for event in own])
+        return self._without_repeats(own)
+
+    def _read_unrecorded(self) -> list[Event]:
+        if not source_named(self._source_name()):
+            return []
+        from sentience_engine.sessions.unrecorded import unrecorded_events  # it brings in all of capture
+
+        return unrecorded_events(self.ref, self._source_name(), self.log(), has_events=self._recorded > 0)
+
+    def _new_unrecorded(self, events: list[Event]) -> list[Event]:
+        """Each reading gives all that is unrecorded, whether or not an earlier one did."""
+        new = []
+        for event in events:
+            identity: tuple[object, ...] = (type(event), event.time, event.call_id, event.line_id, event.agent)
+            if isinstance(event, TurnUsage):
+                identity = (event.id, event.counts, event.calls)
+            if identity not in self._unrecorded:
+                self._unrecorded_count += 1
+                event.index = UNRECORDED + self._unrecorded_count
+                new.append((identity, event))
+        self._unrecorded.update(identity for identity, _ in new)
+        return self._without_repeats([event for _, event in new])
+
+    def _without_repeats(self, events: list[Event]) -> list[Event]:
+        if self.copies is None and self.find_copies and any(event.origin != CAPTURED for event in events):
+            self.copies = self.find_copies(self.ref)
+        return self._deduplication.new_events(events, self.copies or frozenset())

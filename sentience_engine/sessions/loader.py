@@ -1,0 +1,101 @@
+"""Feeds a session's stream of events to the analysis, and gives its report."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sentience_engine.analysis.build_report import pulse_of, report_of
+from sentience_engine.analysis.policy.results import Pulse
+from sentience_engine.analysis.report import Report
+from sentience_engine.analysis.state import SessionState
+from sentience_engine.pricing.prices import Prices
+from sentience_engine.record.catalog import SessionRef
+from sentience_engine.rules.profile.cache import load_policy
+from sentience_engine.sessions.event_stream import Batch, EventStream, FindCopies
+from sentience_engine.system import cache
+
+WORTH_SAVING_BYTES = 1 << 20
+
+
+class SessionLoader:
+    """With `keep_rows` its state holds every row and turn, for a trace."""
+
+    def __init__(
+        self,
+        ref: SessionRef,
+        keep_rows: bool = False,
+        find_copies: FindCopies | None = None,
+        copies: frozenset[str] | None = None,
+    ) -> None:
+        self.ref = ref
+        self.stream = EventStream(ref, find_copies, copies, keep_offsets=keep_rows)
+        self.state = SessionState(ref.session_id, Prices(), keep_rows)
+        self._keep_rows = keep_rows
+        self._find_copies = find_copies
+
+    def add(self, batch: Batch) -> None:
+        if batch.starts_over:
+            self.state = SessionState(self.ref.session_id, Prices(), self._keep_rows)
+        with no_collection():
+            self.state.add(batch.events)
+
+    def read_record(self) -> None:
+        with no_collection():
+            for batch in self.stream.recorded():
+                self.add(batch)
+
+    def read_unrecorded(self) -> None:
+        for batch in self.stream.unrecorded():
+            self.add(batch)
+
+    def read_all(self) -> "SessionLoader":
+        """Reads everything there is now. Without rows, a long record is read on from where it was last left."""
+        if self._keep_rows:
+            self.read_record()
+        else:
+            self._read_record_through_cache()
+        self.read_unrecorded()
+        return self
+
+    def report(self) -> Report:
+        policy = load_policy(self.state.identity.agent_id)
+        with no_collection():
+            return report_of(self.state, self.stream.counts(), policy)
+
+    def pulse(self) -> Pulse:
+        """The pulse with its lists whole."""
+        with no_collection():
+            return pulse_of(self.state, self.stream.counts())
+
+    def _read_record_through_cache(self) -> None:
+        key = (self.ref.path, self.ref.session_id)
+        with no_collection():
+            saved: tuple[EventStream, SessionState] | None = cache.load("states", key)
+        if saved and self._still_holds(*saved):
+            self.stream, self.state = saved
+            self.stream.ref = self.ref
+        state, offset = self.state, self.stream.reader.offset
+        self.read_record()
+        newly_read = self.stream.reader.offset - (offset if self.state is state else 0)
+        if newly_read > WORTH_SAVING_BYTES:
+            with no_collection():
+                cache.save("states", key, (self.stream, self.state))
+
+    def _still_holds(self, stream: EventStream, state: SessionState) -> bool:
+        if state.prices.stamp != self.state.prices.stamp or stream.find_copies != self._find_copies:
+            return False
+        if stream.copies is not None and self._find_copies:
+            return stream.copies == self._find_copies(self.ref)
+        return stream.copies == self.stream.copies
+
+
+@contextmanager
+def no_collection() -> Iterator[None]:
+    """Reading makes many objects and no cycles, so collecting garbage meanwhile only costs time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -1,0 +1,293 @@
+"""What each of Claude Code's hook events adds to a session's record."""
+
+from __future__ import annotations
+
+import os
+
+from sentience_engine.capture import live_sessions, observer, spool, transaction
+from sentience_engine.capture.recent_ids import RECORDED
+from sentience_engine.model import events, messages
+from sentience_engine.record.format import file_name
+from sentience_engine.sources.claude_code import NAME
+from sentience_engine.sources.claude_code import message_patterns as patterns
+from sentience_engine.sources.claude_code.locations import subagent_folder
+from sentience_engine.sources.claude_code.own_files import ClaudeFiles
+from sentience_engine.sources.claude_code.results import result_of
+from sentience_engine.sources.claude_code.tools import parse_tool
+from sentience_engine.system.json_values import count_of, object_of, objects_in, text_of
+from sentience_engine.system.times import now
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from sentience_engine.capture.recorder import Recorder
+    from sentience_engine.model.tools import ToolCall
+    from sentience_engine.system.json_values import Json
+
+_BETWEEN_TURNS = ("UserPromptSubmit", "PostToolBatch", "SubagentStop", "Stop", "StopFailure")
+_AFTER_A_CALL = ("PostToolUse", "PostToolUseFailure")
+_SHORT_TRANSCRIPT_BYTES = 1 << 20
+
+
+class HookCall:
+    """One run of the hook."""
+
+    def __init__(self, payload: Json) -> None:
+        self.payload = payload
+        self.event = text_of(payload, "hook_event_name")
+        self.session_id = observer.name(text_of(payload, "session_id"))
+        self.agent = observer.name(text_of(payload, "agent_id")) or None
+        self.cwd = text_of(payload, "cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
+
+    def record(self) -> None:
+        if not self.session_id:
+            return
+        if self.event == "SessionStart":
+            live_sessions.sweep(_record_last_turns, but=self.session_id)
+            if self.payload.get("source") in ("resume", "fork"):
+                live_sessions.mark(self.session_id)
+        elif self.event == "SessionEnd":
+            preview = self._preview()
+            if not self._was_only_reopened(preview):
+                self._store(preview)
+            live_sessions.unmark(self.session_id)
+        elif self.event in _OBSERVERS and self._store(self._preview()):
+            live_sessions.mark(self.session_id)
+
+    def _preview(self) -> Recorder:
+        """The record as it stands, without its lock. The slow part, understanding a command, needs none."""
+        recorder = transaction.recorder_for(self.session_id, NAME)
+        self._locate(recorder)
+        return recorder
+
+    def _store(self, preview: Recorder) -> bool:
+        """Returns whether the session has done something."""
+        time = now()
+        observed = _OBSERVERS[self.event](Observation(self, preview))
+        for event in observed:
+            event.time = time
+
+        def work(recorder: Recorder) -> None:
+            recorder.state.secrets.update(preview.state.secrets)
+            self._add(observed, recorder)
+
+        try:
+            return transaction.update(self.session_id, NAME, work).did_something
+        except OSError:
+            if observed:
+                spool.spool(observed, preview)
+            raise
+
+    def _was_only_reopened(self, recorder: Recorder) -> bool:
+        """Whether an old conversation was opened and closed again."""
+        state = recorder.state
+        is_old = state.has_events or live_sessions.is_marked(self.session_id)
+        return is_old and not state.captured_since and not spool.spooled_files(self.session_id)
+
+    def _locate(self, recorder: Recorder) -> None:
+        state = recorder.state
+        project = os.environ.get("CLAUDE_PROJECT_DIR") or state.project or self.cwd
+        state.project, state.log = observer.paths([project, self.path("transcript_path") or state.log])
+
+    def path(self, field: str) -> str:
+        return os.path.expanduser(text_of(self.payload, field).replace("\0", ""))
+
+    def _add(self, observed: list[events.Event], recorder: Recorder) -> None:
+        self._locate(recorder)
+        state = recorder.state
+        if observed:
+            state.captured_since = state.captured_since or observed[0].time
+        if self.event == "PreToolUse" and not state.judge.prompted and _has_a_prompt(state.log):
+            state.judge.assume_prompted()
+        elif self.event == "PostToolBatch":
+            state.hooks_report_batches = True
+        elif self.event == "SessionEnd":
+            _record_last_turns(recorder)
+        if any(map(_changes_something_outside, observed)):
+            _catch_up(recorder, [state.log])  # only it names the folders given with --add-dir
+        for event in observed:
+            recorder.add(event)
+        # Where batches are reported, one look at the transcript serves all of a turn's calls.
+        is_after_call = self.event in _AFTER_A_CALL and not state.hooks_report_batches
+        if state.captured_since and (is_after_call or self.event in _BETWEEN_TURNS):
+            subagent_ended = self.event == "SubagentStop" and self.agent is not None
+            _catch_up(recorder, [self._own_transcript(state.log)], to_the_end=subagent_ended)
+
+    def _own_transcript(self, main: str) -> str:
+        if not self.agent:
+            return main
+        usual = os.path.join(subagent_folder(main), f"agent-{file_name(self.agent)}.jsonl")
+        return self.path("agent_transcript_path") or usual
+
+
+class Observation:
+    """The events that one hook's payload reports."""
+
+    def __init__(self, hook: HookCall, recorder: Recorder) -> None:
+        self._hook = hook
+        self._payload = hook.payload
+        self._state = recorder.state
+        self._stores_text = recorder.policy.store_text
+        scratchpad = hook.path("scratchpad_dir")
+        if scratchpad:
+            self._state.folders = [*self._state.folders, scratchpad]
+        self._observer = observer.Observer(recorder.state, recorder.policy, [ClaudeFiles()])
+
+    def prompt(self) -> list[events.Event]:
+        from sentience_engine.capture import tree_changes
+
+        text = patterns.human_prompt(text_of(self._payload, "prompt") or "[image]")
+        if self._payload.get("over_limit"):
+            text = "(too long to read)"
+        if text is None:
+            return []
+        if self._stores_text:
+            tree_changes.begin(self._hook.session_id, self._state.project, self._hook.cwd)
+        kind = "command" if patterns.looks_like_command(text) else "human"
+        prompt = messages.Prompt(id="", text=text, kind=kind, prompt_id=text_of(self._payload, "prompt_id"))
+        return [self._observer.prompt(prompt)]
+
+    def call(self) -> list[events.Event]:
+        return self._call_unless_recorded(self._payload)
+
+    def result(self) -> list[events.Event]:
+        payload = self._payload
+        call_id = text_of(payload, "tool_use_id")
+        response = object_of(payload, "tool_response")
+        result = result_of(call_id, self._outcome(response), self._output(response), response)
+        if "duration_ms" in payload:
+            result.duration_ms = count_of(payload, "duration_ms")
+        tool = _tool_of(payload)
+        finished = self._observer.result(result, tool)
+        # Another hook, or the user at a permission prompt, can change a call after PreToolUse has seen it.
+        announced = self._state.recent.running_inputs.get(call_id)
+        if announced and tool.arguments and announced != observer.input_digest(tool):
+            finished.ran_as = self._describe(call_id, tool)
+        if not call_id:
+            return [finished]
+        return [*self.call(), finished]
+
+    def batch(self) -> list[events.Event]:
+        """A call that was refused, or turned down as invalid, has no result but the one here."""
+        from sentience_engine.sources.claude_code.transcript import content_text
+
+        observed: list[events.Event] = []
+        for call in objects_in(self._payload.get("tool_calls")):
+            call_id = text_of(call, "tool_use_id")
+            response = content_text(call.get("tool_response"))
+            outcome = patterns.failure_outcome(response)
+            if call_id and (outcome == "refused" or patterns.never_ran(response)):
+                observed += self._call_unless_recorded(call)
+                observed.append(self._observer.result(result_of(call_id, outcome, response, {}), _tool_of(call)))
+        return observed
+
+    def permission_request(self) -> list[events.Event]:
+        return [events.PermissionRequested(tool=observer.name(text_of(self._payload, "tool_name")))]
+
+    def subagent_start(self) -> list[events.Event]:
+        if not self._hook.agent:
+            return []
+        agent_type = observer.name(text_of(self._payload, "agent_type"))
+        return [events.SubagentStarted(agent=self._hook.agent, type=agent_type)]
+
+    def subagent_stop(self) -> list[events.Event]:
+        return []
+
+    def stop(self) -> list[events.Event]:
+        from sentience_engine.capture import tree_changes
+
+        reply = messages.Reply(id="", text=text_of(self._payload, "last_assistant_message"))
+        changes = []
+        if self._stores_text:
+            goes_on = bool(self._payload.get("background_tasks"))
+            changes = tree_changes.collect(self._hook.session_id, self._state.project, self._hook.cwd, goes_on)
+        return [*changes, self._observer.closing_reply(reply)]
+
+    def end(self) -> list[events.Event]:
+        from sentience_engine.capture import tree_changes
+
+        changes = tree_changes.collect_unfinished(self._hook.session_id, self._state.project, self._hook.cwd)
+        return [*changes, events.Ended(reason=observer.name(text_of(self._payload, "reason")))]
+
+    def _outcome(self, response: Json) -> str:
+        if self._payload.get("is_interrupt") is True or response.get("interrupted") is True:
+            return "interrupted"
+        return "ok" if self._hook.event == "PostToolUse" else "failed"
+
+    def _output(self, response: Json) -> str:
+        if self._hook.event != "PostToolUse" or response.get("interrupted") is True:
+            return text_of(self._payload, "error")
+        return text_of(response, "stdout")
+
+    def _call_unless_recorded(self, call: Json) -> list[events.Event]:
+        call_id = text_of(call, "tool_use_id")
+        tool = _tool_of(call)
+        if not tool.name or (call_id and self._state.recent.call(call_id) & RECORDED):
+            return []
+        if call.get("over_limit"):
+            return [self._unread_call(call_id, observer.name(tool.name))]
+        return [self._describe(call_id, tool).replace(input_digest=observer.input_digest(tool))]
+
+    def _describe(self, call_id: str, tool: ToolCall) -> events.CallStarted:
+        return self._observer.call(messages.Call(id=call_id, tool=tool, cwd=self._hook.cwd, agent=self._hook.agent))
+
+    def _unread_call(self, call_id: str, tool: str) -> events.CallStarted:
+        """A call whose input was past our limits, and which might have done anything."""
+        return events.CallStarted(
+            call_id=observer.name(call_id),
+            agent=self._hook.agent,
+            tool=tool,
+            system=tool,
+            operation="execute",
+            traits=("not_understood",),
+        )
+
+
+def _tool_of(call: Json) -> ToolCall:
+    return parse_tool(text_of(call, "tool_name"), call.get("tool_input"))
+
+
+def _changes_something_outside(event: events.Event) -> bool:
+    call = event.ran_as if isinstance(event, events.CallFinished) else event
+    return isinstance(call, events.CallStarted) and bool(call.outside)
+
+
+def _catch_up(recorder: Recorder, files: list[str], to_the_end: bool = False) -> None:
+    from sentience_engine.sources.claude_code.reconcile import Reconciler  # most hook calls read no transcript
+
+    Reconciler(recorder, in_hook=True).catch_up(filter(None, files), to_the_end)
+
+
+def _record_last_turns(recorder: Recorder) -> None:
+    """Of a session and of all its subagents."""
+    from sentience_engine.sources.claude_code.reconcile import known_files
+
+    if recorder.state.captured_since and recorder.state.source == NAME:
+        _catch_up(recorder, known_files(recorder.state), to_the_end=True)
+
+
+def _has_a_prompt(transcript: str) -> bool:
+    """Capture can begin in the middle of a turn, whose prompt only the transcript has."""
+    if not os.path.isfile(transcript):
+        return False
+    if os.path.getsize(transcript) >= _SHORT_TRANSCRIPT_BYTES:
+        return True
+    from sentience_engine.sources.claude_code.transcript import PromptLine, Transcript
+
+    return any(isinstance(line, PromptLine) for line in Transcript(transcript))
+
+
+_OBSERVERS: dict[str, Callable[[Observation], list[events.Event]]] = {
+    "UserPromptSubmit": Observation.prompt,
+    "PreToolUse": Observation.call,
+    "PostToolUse": Observation.result,
+    "PostToolUseFailure": Observation.result,
+    "PostToolBatch": Observation.batch,
+    "PermissionRequest": Observation.permission_request,
+    "SubagentStart": Observation.subagent_start,
+    "SubagentStop": Observation.subagent_stop,
+    "Stop": Observation.stop,
+    "StopFailure": Observation.stop,
+    "SessionEnd": Observation.end,
+}

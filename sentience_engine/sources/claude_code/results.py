@@ -1,0 +1,47 @@
+"""Makes a neutral result of what Claude Code reports of a call's end, in a hook or in a transcript."""
+
+from __future__ import annotations
+
+from sentience_engine.model.messages import Result
+from sentience_engine.model.tools import FileEdit
+from sentience_engine.sources.claude_code import message_patterns as patterns
+from sentience_engine.system.json_values import count_of, objects_in, text_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sentience_engine.system.json_values import Json
+
+
+def result_of(call_id: str, outcome: str, output: str, response: Json) -> Result:
+    """`response` is the tool's own account: an edit's patch, or a subagent's id."""
+    result = Result(id=call_id, outcome=outcome, output=output, started_subagent=text_of(response, "agentId"))
+    if outcome != "ok":
+        result.output = patterns.error_text(output)
+    elif "structuredPatch" in response and text_of(response, "filePath"):
+        result.edits = (_edit(response),)
+    return result
+
+
+def _edit(response: Json) -> FileEdit:
+    edit = FileEdit(
+        path=text_of(response, "filePath"),
+        old=text_of(response, "oldString"),
+        new=text_of(response, "newString") or text_of(response, "content"),
+        whole_file="content" in response,
+        every_match=response.get("replaceAll") is True,
+        hunks="".join(map(_hunk, objects_in(response["structuredPatch"]))),
+    )
+    if response.get("type") == "create":
+        edit.change = "added"
+    elif isinstance(response.get("originalFile"), str):  # the transcript leaves out a long one
+        edit.file_before = response["originalFile"]
+    return edit
+
+
+def _hunk(hunk: Json) -> str:
+    old = f"{count_of(hunk, 'oldStart')},{count_of(hunk, 'oldLines')}"
+    new = f"{count_of(hunk, 'newStart')},{count_of(hunk, 'newLines')}"
+    lines = hunk.get("lines")
+    if not isinstance(lines, list):
+        return ""
+    return "\n".join([f"@@ -{old} +{new} @@", *map(str, lines), ""])

@@ -1,0 +1,191 @@
+"""Reads the lines of one of Claude Code's transcripts as prompts, replies, results and notices, in file order.
+
+Their text is as the client wrote it: mask it before you store or show it.
+"""
+
+from __future__ import annotations
+
+import json
+
+from sentience_engine.sources.claude_code import message_patterns as patterns
+from sentience_engine.sources.claude_code.locations import subagent_of
+from sentience_engine.sources.jsonl import Lines
+from sentience_engine.system import times
+from sentience_engine.system.json_values import first_text, object_of, objects_in, text_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from sentience_engine.sources.jsonl import Loads
+    from sentience_engine.system.json_values import Json
+
+TITLE_RANKS = {"summary": 1, "ai-title": 2, "custom-title": 3}
+
+
+class Line:
+    offset: int
+    id: str
+    time: str  # empty if no line so far had one
+    cwd: str
+    agent: str | None
+
+
+class PromptLine(Line):
+    def __init__(self, text: str, prompt_id: str, is_command: bool, queued: bool) -> None:
+        self.text = text
+        self.prompt_id = prompt_id
+        self.is_command = is_command
+        self.queued = queued  # it was typed during a turn
+
+
+class ReplyLine(Line):
+    """One line of a turn: mostly one text or one call, with the turn's usage as far as it was known."""
+
+    def __init__(self, message: Json, fields: Json) -> None:
+        self.message_id = text_of(message, "id")
+        self.request_id = text_of(fields, "requestId")
+        self.copied = fields.get("requestSessionId") not in (None, fields.get("sessionId"))
+        self.model = text_of(message, "model")
+        self.usage = object_of(message, "usage")
+        self.stop_reason = message.get("stop_reason")
+        content = message.get("content")
+        self.text = content_text(content)
+        self.calls = [
+            (block["id"], text_of(block, "name"), block.get("input"))
+            for block in _blocks(content, "tool_use")
+            if text_of(block, "id")
+        ]
+
+
+class ResultLine(Line):
+    def __init__(self, block: Json, fields: Json) -> None:
+        self.call_id = text_of(block, "tool_use_id")
+        self.text = content_text(block.get("content"))
+        self.details = object_of(fields, "toolUseResult")  # an edit's patch, a subagent's id
+        self.outcome = self._outcome(block, fields)
+
+    def _outcome(self, block: Json, fields: Json) -> str:
+        if block.get("is_error") is not True:
+            return "interrupted" if self.details.get("interrupted") is True else "ok"
+        denial = text_of(fields, "toolDenialKind")
+        if denial in ("cancelled", "interrupted") or fields.get("toolCallEnded") == "stopped_during_run":
+            return "interrupted"  # the client calls it denied, though it may have done part of its work
+        if denial:
+            return "refused"
+        return patterns.failure_outcome(self.text)
+
+
+class Notice(Line):
+    """A title of some rank, a compaction, an api-error, an interrupt, added folders, or a subagent's task."""
+
+    def __init__(self, kind: str, text: str = "", data: Any = None) -> None:
+        self.kind = kind
+        self.text = text
+        self.data = data
+
+
+class Transcript:
+    def __init__(self, path: str, start: int = 0, loads: Loads = json.loads) -> None:
+        self.path = path
+        self.objects = Lines(path, start, loads)
+        self.agent = subagent_of(path)
+        self._sidechains: dict[str, str] = {}
+
+    def __iter__(self) -> Iterator[Line]:
+        time = cwd = ""
+        for offset, fields in self.objects:
+            time = times.normalised(fields.get("timestamp")) or time
+            cwd = text_of(fields, "cwd") or cwd
+            line_id = text_of(fields, "uuid")
+            agent = self.agent or self._sidechain(fields, line_id)
+            for line in _lines_in(fields, agent):
+                line.offset = offset
+                line.id = line_id
+                line.time = time
+                line.cwd = cwd
+                line.agent = agent
+                yield line
+
+    def _sidechain(self, fields: Json, line_id: str) -> str | None:
+        """Early clients kept subagents in the main file, unnamed: each chain is named after its first line."""
+        if fields.get("isSidechain") is not True:
+            return None
+        agent = text_of(fields, "agentId") or self._sidechains.get(text_of(fields, "parentUuid")) or line_id[:8]
+        self._sidechains[line_id] = agent or "sidechain"
+        return self._sidechains[line_id]
+
+
+def content_text(content: object) -> str:
+    """The text of a message's content, which is a string or a list of blocks."""
+    if isinstance(content, str):
+        return content
+    return "\n".join([text_of(block, "text") for block in _blocks(content, "text")])
+
+
+def _lines_in(fields: Json, agent: str | None) -> list[Line]:
+    kind = fields.get("type")
+    if kind == "assistant":
+        return _from_assistant(fields)
+    if kind == "user":
+        return _from_user(fields, agent)
+    if kind == "attachment":
+        return _from_attachment(fields, agent)
+    if kind == "system" and fields.get("subtype") == "compact_boundary":
+        return [Notice("compaction", text_of(object_of(fields, "compactMetadata"), "trigger"))]
+    if isinstance(kind, str) and kind in TITLE_RANKS:
+        title = first_text(fields, ("customTitle", "aiTitle", "summary"))
+        return [Notice(kind, title, fields.get("leafUuid"))] if title else []
+    return []
+
+
+def _from_assistant(fields: Json) -> list[Line]:
+    message = object_of(fields, "message")
+    if not message:
+        return []
+    if message.get("model") != "<synthetic>":
+        return [ReplyLine(message, fields)]
+    if fields.get("isApiErrorMessage"):
+        return [Notice("api-error", content_text(message.get("content")))]
+    return []
+
+
+def _from_user(fields: Json, agent: str | None) -> list[Line]:
+    content = object_of(fields, "message").get("content")
+    if results := _blocks(content, "tool_result"):
+        return [ResultLine(block, fields) for block in results]
+    if not agent:
+        return _prompt(fields, content, queued=False)
+    if fields.get("parentUuid"):
+        return []
+    return [Notice("task", content_text(content))]
+
+
+def _from_attachment(fields: Json, agent: str | None) -> list[Line]:
+    attachment = object_of(fields, "attachment")
+    if attachment.get("type") == "queued_command" and attachment.get("commandMode") == "prompt" and not agent:
+        return _prompt(fields | attachment, attachment.get("prompt"), queued=True)
+    folders = object_of(attachment, "snapshot").get("additionalWorkingDirectories")
+    if folders and isinstance(folders, list):
+        return [Notice("folders", data=folders)]
+    return []
+
+
+def _prompt(fields: Json, content: object, queued: bool) -> list[Line]:
+    author = object_of(fields, "origin").get("kind")
+    if fields.get("isMeta") or fields.get("isCompactSummary") or author not in (None, "human"):
+        return []
+    written = content_text(content)
+    if written.startswith(patterns.INTERRUPT):
+        return [Notice("interrupt")]
+    text = patterns.human_prompt(written)
+    if text is None and _blocks(content, "image"):
+        text = patterns.human_prompt(f"{written}[image]")
+    if not text:
+        return []
+    return [PromptLine(text, text_of(fields, "promptId"), patterns.is_expanded_command(written), queued)]
+
+
+def _blocks(content: object, kind: str) -> list[Json]:
+    return [block for block in objects_in(content) if block.get("type") == kind]

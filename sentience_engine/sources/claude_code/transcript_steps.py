@@ -1,0 +1,87 @@
+"""Turns a part of one transcript into the steps that a record could hold. No file contents or outputs are kept."""
+
+from __future__ import annotations
+
+from sentience_engine.capture.observer import input_digest
+from sentience_engine.capture.recent_ids import ANSWERED, RECORDED
+from sentience_engine.model import events, messages
+from sentience_engine.model.pairing import Pairing
+from sentience_engine.sources.claude_code import message_patterns as patterns
+from sentience_engine.sources.claude_code.transcript import Line, PromptLine, ResultLine
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sentience_engine.capture.observer import Observer
+    from sentience_engine.capture.writer_state import WriterState
+    from sentience_engine.sources.claude_code.conversation import Conversation
+
+
+class Step:
+    """An event, with its place in the transcript and what is known of whether hooks saw it."""
+
+    __slots__ = ("closes_turn", "event", "hooked", "input_digest", "offset", "origin", "queued", "ran", "time")
+
+    def __init__(self, at: Line | Step, event: events.Event) -> None:
+        self.event = event
+        self.offset: int = at.offset
+        self.time: str = at.time
+        self.origin = events.RECONSTRUCTED
+        self.hooked: bool | None = None  # None where its absence from the record proves nothing
+        self.ran: bool | None = None  # whether a call got as far as the hooks; None while it has no result
+        self.input_digest = ""  # of a call, if hooks give no ids
+        self.queued = False  # a prompt that was typed during a turn
+        self.closes_turn = False  # a reply that the Stop hook would have seen
+
+
+class TranscriptSteps:
+    def __init__(self, conversation: Conversation, state: WriterState, observer: Observer) -> None:
+        self.steps: list[Step] = []
+        self.calls: dict[str, Step] = {}
+        self._state = state
+        self._observer = observer
+        self._pairing = Pairing()
+        for line, item in conversation:
+            observer.work_in(conversation.project)
+            if isinstance(item, messages.Call):
+                self._add_call(line, item)
+            elif isinstance(item, messages.Result):
+                self._add_result(line, item)
+            elif isinstance(item, events.Event):
+                self.steps.append(Step(line, observer.event(item)))
+            elif not item.agent:
+                self._add_words(line, item)
+        # No hook tells of an interrupt, and without this the agent would seem to be at work still.
+        if conversation.interrupt and state.captured_since:
+            stop = events.Stopped(line_id=conversation.id_of(conversation.interrupt))
+            self.steps.append(Step(conversation.interrupt, stop))
+
+    def _add_call(self, line: Line, call: messages.Call) -> None:
+        self._pairing.start(call)
+        if self._state.recent.call(call.id) & RECORDED:
+            step = Step(line, events.CallStarted(call_id=call.id))  # describing a call is slow, and this is a repeat
+        else:
+            step = Step(line, self._observer.call(call))
+        if self._state.recent.unnamed_calls:
+            step.input_digest = input_digest(call.tool)
+        self.calls[step.event.call_id] = step
+        self.steps.append(step)
+
+    def _add_result(self, line: Line, result: messages.Result) -> None:
+        tool = self._pairing.finish(result)
+        if result.id in self.calls and isinstance(line, ResultLine):
+            was_turned_down = result.outcome == "failed" and patterns.never_ran(line.text)
+            self.calls[result.id].ran = result.outcome in ("ok", "failed") and not was_turned_down
+        if self._state.recent.call(result.id) & (RECORDED | ANSWERED) != RECORDED | ANSWERED:
+            self.steps.append(Step(line, self._observer.result(result, tool)))
+
+    def _add_words(self, line: Line, message: messages.Message) -> None:
+        if isinstance(message, messages.Prompt):
+            step = Step(line, self._observer.prompt(message))
+            step.queued = isinstance(line, PromptLine) and line.queued
+            self.steps.append(step)
+        elif isinstance(message, messages.Reply) and message.ends_turn:
+            stop = self._observer.closing_reply(message)
+            if stop.claims_tests_pass:
+                step = Step(line, stop)
+                step.closes_turn = True
+                self.steps.append(step)

@@ -1,0 +1,104 @@
+"""Gathers a transcript's reply lines into turns, each with its largest token counts and all of its calls."""
+
+from __future__ import annotations
+
+from sentience_engine.capture.observer import name
+from sentience_engine.model.events import TurnUsage
+from sentience_engine.system.json_values import count_of, object_of, objects_in, text_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sentience_engine.model.events import Counts
+    from sentience_engine.sources.claude_code.transcript import ReplyLine
+    from sentience_engine.system.json_values import Json
+
+
+class Turns:
+    """A turn's event is made at its first line, and goes on being filled in by its later ones."""
+
+    def __init__(self, session_id: str) -> None:
+        self._session_id = session_id
+        self._by_id: dict[str, TurnUsage] = {}
+        self._latest: dict[str | None, tuple[ReplyLine, str]] = {}  # each agent's last line, and its turn's id
+
+    def add(self, line: ReplyLine) -> tuple[TurnUsage, bool]:
+        """Returns the line's turn, and whether the line starts it."""
+        turn_id = self._id_of(line)
+        is_new = turn_id not in self._by_id
+        if is_new:
+            self._by_id[turn_id] = _new_turn(turn_id, line)
+        turn = self._by_id[turn_id]
+        previous, previous_turn = self._latest.get(line.agent, (line, ""))
+        if line.usage and not (previous_turn == turn_id and previous.usage == line.usage):
+            _add_usage(turn, line.usage)
+        for call_id, _, _ in line.calls:
+            if name(call_id) not in turn.calls:
+                turn.calls += (name(call_id),)
+        if line.stop_reason:
+            turn.output_incomplete = False
+        if line.agent is None:
+            turn.agent = None  # a side question replays the main chain's turns, which stay the main chain's
+        self._latest[line.agent] = line, turn_id
+        return turn, is_new
+
+    def _id_of(self, line: ReplyLine) -> str:
+        if line.message_id.startswith("msg_") and len(line.message_id) >= 20:
+            return line.message_id
+        if line.request_id:
+            return ":".join(filter(None, [line.message_id, line.request_id]))
+        # Some gateways give every response the same id. Only a change in the input tells them apart.
+        previous, turn_id = self._latest.get(line.agent, (None, ""))
+        if previous and previous.message_id == line.message_id and _input(previous) == _input(line):
+            return turn_id
+        place = line.id or f"{line.agent}@{line.offset}"
+        return f"{self._session_id}:{line.message_id}:{place}"
+
+
+def _new_turn(turn_id: str, first: ReplyLine) -> TurnUsage:
+    return TurnUsage(
+        id=name(turn_id),
+        time=first.time,
+        request_id=name(first.request_id),
+        model=name(first.model),
+        provider="anthropic",
+        agent=first.agent and name(first.agent),
+        from_log=True,
+        copied=first.copied,
+        output_incomplete=True,
+    )
+
+
+def _add_usage(turn: TurnUsage, usage: Json) -> None:
+    counts = _counts(usage)
+    earlier = turn.counts or counts
+    if sum(counts) >= sum(earlier):
+        _take_pricing(turn, usage)
+    prompt, completion, cached_read, cached_write = map(max, counts, earlier)
+    turn.counts = (prompt, completion, cached_read, cached_write)
+
+
+def _take_pricing(turn: TurnUsage, usage: Json) -> None:
+    """What affects only the price comes from the fullest usage."""
+    turn.cached_write_1h = count_of(object_of(usage, "cache_creation"), "ephemeral_1h_input_tokens")
+    turn.web_searches = count_of(object_of(usage, "server_tool_use"), "web_search_requests")
+    turn.speed = turn.region = ""
+    if usage.get("speed") != "standard":
+        turn.speed = name(text_of(usage, "speed"))
+    if usage.get("inference_geo") not in ("global", "not_available"):
+        turn.region = name(text_of(usage, "inference_geo"))
+    consulted = [each for each in objects_in(usage.get("iterations")) if each.get("type") == "advisor_message"]
+    turn.advisors = tuple([(name(text_of(each, "model")), _counts(each)) for each in consulted])
+
+
+def _counts(usage: Json) -> Counts:
+    return (
+        count_of(usage, "input_tokens"),
+        count_of(usage, "output_tokens"),
+        count_of(usage, "cache_read_input_tokens"),
+        count_of(usage, "cache_creation_input_tokens"),
+    )
+
+
+def _input(line: ReplyLine) -> list[int]:
+    prompt, _, *cached = _counts(line.usage)
+    return [prompt, *cached]

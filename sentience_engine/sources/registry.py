@@ -1,0 +1,86 @@
+"""The sources that there are, and the search for their logs."""
+
+import os
+from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
+
+from sentience_engine.errors import SentienceError
+from sentience_engine.model.log import Log
+from sentience_engine.sources.interface import Discovery, Source
+
+# Each is loaded when it is first needed. A file goes to the first that takes it, and the last takes any .jsonl file.
+SOURCES = {
+    "codex": "sentience_engine.sources.codex.source:Codex",
+    "gemini": "sentience_engine.sources.gemini.source:Gemini",
+    "opencode": "sentience_engine.sources.opencode.source:OpenCode",
+    "claude-code": "sentience_engine.sources.claude_code.source:ClaudeCode",
+}
+DEFAULT = "claude-code"  # library agents may use its names for their tools
+
+
+def source_named(name: str) -> Source | None:
+    """None for the library, for sentience-governor, and for an agent that only a later release knows."""
+    return _load(SOURCES[name]) if name in SOURCES else None
+
+
+def all_sources() -> list[Source]:
+    return [_load(place) for place in SOURCES.values()]
+
+
+def source_of(log: Log) -> Source:
+    return _load(SOURCES[log.source])
+
+
+def default_source() -> Source:
+    return _load(SOURCES[DEFAULT])
+
+
+def calling_session() -> str:
+    """The id of the session whose agent started this process, if one did."""
+    variables = filter(None, (source.session_variable for source in all_sources()))
+    return next(filter(None, map(os.environ.get, variables)), "")
+
+
+def discover(places: Sequence[str] = ()) -> Discovery:
+    """Finds the logs in the files and folders given, or else wherever each agent keeps them."""
+    given = [os.path.abspath(os.path.expanduser(place)) for place in places]
+    for place in given:
+        if not os.path.exists(place):
+            raise SentienceError(f"no such file or folder: {place!r}")
+    found = Discovery()
+    for source in all_sources():
+        looked = given or source.usual_places()
+        for place in filter(os.path.exists, looked):
+            source.discover(place, found)
+        if source.name == DEFAULT or any(map(os.path.exists, looked)):  # an agent that is not there is not named
+            found.places += [place for place in looked if place not in found.places]
+    taken = {path for log in found.logs for path in log.files}
+    found.logs = _one_for_each_session(found.logs)
+    for place in given:
+        if not os.path.isdir(place) and place not in taken and not any(place in each for each in found.problems):
+            raise SentienceError(f"{place!r} is not a transcript of any agent that Sentience knows")
+    return found
+
+
+def _one_for_each_session(logs: list[Log]) -> list[Log]:
+    """A session that moved, or was backed up, has files in several places. The one last written is its main file."""
+    merged: dict[str, Log] = {}
+    for log in logs:
+        if log.session_id in merged:
+            older, newer = sorted([merged[log.session_id], log], key=_last_written)
+            distinct = {os.path.realpath(path): path for path in older.files + newer.files}
+            log = newer.replace(files=tuple(distinct.values()))
+        merged[log.session_id] = log
+    return [merged[session_id] for session_id in sorted(merged)]
+
+
+def _last_written(log: Log) -> tuple[float, str]:
+    return os.path.getmtime(log.path) if os.path.isfile(log.path) else 0, log.path
+
+
+@cache
+def _load(place: str) -> Source:
+    module, _, name = place.partition(":")
+    source: Source = getattr(import_module(module), name)()
+    return source
