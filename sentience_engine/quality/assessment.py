@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import time
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 from sentience_engine.quality import baseline, git
-from sentience_engine.quality.baseline import Accepted
-from sentience_engine.quality.documents import TIERS, QualityError, Tier, now
+from sentience_engine.quality.accepted import Accepted
+from sentience_engine.quality.fingerprint import Sources
+from sentience_engine.quality.json_files import TIERS, QualityError, Tier, now
 from sentience_engine.quality.outcome import Found, Outcome
 from sentience_engine.quality.project import Project
 from sentience_engine.quality.runner import run_checks
@@ -22,6 +24,8 @@ class Request:
     diff: bool = False
     base: str = "HEAD"
     trend: bool = False
+    staged: bool = False
+    fix: bool = False
 
     def tiers(self, config: Settings) -> tuple[Tier, ...]:
         """Fastest first. A tier that is named alone runs alone; otherwise the faster ones run too."""
@@ -50,13 +54,15 @@ class Assessment:
     outcomes: list[Outcome]
     started_at: str
     duration_ms: int = 0
+    # The files that --fix changed.
+    fixed: list[str] | None = None
 
     def concerns(self, outcome: Outcome, found: Found) -> bool:
         """Whether the mode of this run takes an interest in a finding, baselined or not."""
         if self.request.trend:
             return outcome.check is None
         wide = outcome.category in ("security", "platform") or found.finding.far_reaching
-        return self.diff is None or found.in_diff or wide
+        return self.diff is None or found.in_diff or found.from_diff or wide
 
     def kept(self, outcome: Outcome) -> list[Found]:
         return [found for found in outcome.found if not found.baselined and self.concerns(outcome, found)]
@@ -66,15 +72,43 @@ def assess(project: Project, request: Request) -> Assessment:
     started, started_at = time.monotonic(), now()
     tiers = request.tiers(project.config)
     known = baseline.load(project)
-    diff = git.diff(project.root, request.base) if request.diff else None
-    outcomes = run_checks(project, tiers, request.base, diff)
-    if known and not request.trend:
-        baseline.hide(project, known, outcomes, diff)
-    assessment = Assessment(project, request, tiers[-1], known, diff, outcomes, started_at)
+    fixed = None
+    if request.fix:
+        from sentience_engine.quality.fixing import apply_fixes
+
+        fixed = apply_fixes(project, tiers, git.diff(project.root, request.base) if request.diff else None)
+    with ExitStack() as stack:
+        checked = project
+        if request.staged:
+            from sentience_engine.quality.staged import staged_project
+
+            checked = stack.enter_context(staged_project(project))
+        diff = git.diff(checked.root, request.base) if request.diff or request.staged else None
+        outcomes = run_checks(checked, tiers, request.base, diff)
+        if known and not request.trend:
+            baseline.hide(checked, known, outcomes, diff)
+        if diff:
+            _relate(outcomes, diff, Sources(checked.root), has_baseline=known is not None)
+    assessment = Assessment(project, request, tiers[-1], known, diff, outcomes, started_at, fixed=fixed)
     for outcome in outcomes:
-        for found in outcome.found if diff else ():
-            found.in_diff = bool(diff and found.touched_by(diff))
         if outcome.result.unfinished and not any(f.finding.severity == "error" for f in assessment.kept(outcome)):
             outcome.error = outcome.result.unfinished
     assessment.duration_ms = round((time.monotonic() - started) * 1000)
     return assessment
+
+
+def _relate(outcomes: list[Outcome], diff: git.Diff, sources: Sources, has_baseline: bool) -> None:
+    """Marks the findings on changed lines, and the errors elsewhere that came with the change.
+
+    A baseline says which errors are new. Without one, they are those about a name that the change removed.
+    """
+    for outcome in outcomes:
+        for found in outcome.found:
+            finding = found.finding
+            found.in_diff = found.touched_by(diff)
+            if found.in_diff or found.baselined or finding.severity != "error":
+                continue
+            named = git.words(finding.message) & diff.removed_words
+            found.from_diff = has_baseline or bool(
+                named and named & git.words(sources.line(finding.file, finding.line))
+            )

@@ -8,30 +8,12 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-import msgspec
-
-from sentience_engine.quality import git
-from sentience_engine.quality.documents import Direction, QualityError, read_text
+from sentience_engine.quality import git, moves
+from sentience_engine.quality.accepted import Accepted, Known, Metrics
 from sentience_engine.quality.fingerprint import Sources, fingerprint
+from sentience_engine.quality.json_files import Direction, QualityError, read_text
 from sentience_engine.quality.outcome import NO_FINGERPRINT, Found, Outcome
 from sentience_engine.quality.project import Project, remembered
-
-Metrics = dict[str, tuple[int | float, Direction]]
-
-
-class Known(NamedTuple):
-    """An entry of the baseline, and its place there."""
-
-    number: int
-    fingerprint: str
-    file: str
-
-
-class Accepted(msgspec.Struct):
-    """As much of a valid baseline as a check needs."""
-
-    entries: list[Known]
-    metrics: Metrics
 
 
 class Measure(NamedTuple):
@@ -78,8 +60,10 @@ def measures(outcomes: list[Outcome], stored: Metrics) -> Iterator[Measure]:
                 yield Measure(key, value, direction, None if redefined else old)
 
 
-def hide(project: Project, baseline: Accepted, outcomes: list[Outcome], diff: git.Diff | None = None) -> list[Known]:
-    """Marks the findings that the baseline knows, one for each entry, and returns the entries that were used."""
+def hide(
+    project: Project, baseline: Accepted, outcomes: list[Outcome], diff: git.Diff | None = None
+) -> dict[int, Found]:
+    """Marks the findings that the baseline knows, one for each entry, and returns them by entry number."""
     spare: dict[str, list[Known]] = defaultdict(list)
     for entry in reversed(baseline.entries):
         spare[entry.fingerprint].append(entry)
@@ -89,7 +73,7 @@ def hide(project: Project, baseline: Accepted, outcomes: list[Outcome], diff: gi
             alike[found.fingerprint].append(found)
     alike.pop(NO_FINGERPRINT, None)
 
-    used = []
+    used = {}
     oldest_first = _oldest_first(project, diff)
     for key, group in alike.items():
         if entries := spare.get(key):
@@ -97,7 +81,7 @@ def hide(project: Project, baseline: Accepted, outcomes: list[Outcome], diff: gi
                 group.sort(key=oldest_first)
             for found in group[: len(entries)]:
                 found.baselined = True
-                used.append(entries.pop())
+                used[entries.pop().number] = found
 
     sources = Sources(project.root)
     for group in alike.values() if len(used) < len(baseline.entries) else ():
@@ -105,7 +89,12 @@ def hide(project: Project, baseline: Accepted, outcomes: list[Outcome], diff: gi
         for found in sorted(left, key=oldest_first) if len(left) > 1 else left:
             if taken := _take_alternate(found, spare, sources):
                 found.baselined = True
-                used.append(taken)
+                used[taken.number] = found
+
+    unknown = [found for group in alike.values() for found in group if not found.baselined]
+    for entry, found in moves.moved(project.root, spare, unknown) if unknown else ():
+        found.baselined = True
+        used[entry.number] = found
     return used
 
 

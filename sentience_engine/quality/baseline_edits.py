@@ -9,8 +9,8 @@ from sentience_engine.errors import SentienceError
 from sentience_engine.quality import baseline, git, session
 from sentience_engine.quality.baseline import Measure
 from sentience_engine.quality.baseline_file import Baseline, Entry, Spot, StoredMetric
-from sentience_engine.quality.documents import TIERS, Json, QualityError, Tier, now, to_text, write_shared
-from sentience_engine.quality.locking import locked
+from sentience_engine.quality.file_lock import locked
+from sentience_engine.quality.json_files import TIERS, Json, QualityError, Tier, now, to_text, write_shared
 from sentience_engine.quality.models import read
 from sentience_engine.quality.outcome import Found, Outcome
 from sentience_engine.quality.project import Project, state_folder
@@ -18,7 +18,10 @@ from sentience_engine.quality.runner import run_checks
 
 
 def create(project: Project) -> Json:
-    outcomes = run_checks(project)
+    return create_from(project, run_checks(project))
+
+
+def create_from(project: Project, outcomes: list[Outcome]) -> Json:
     if troubles := _troubles(outcomes):
         raise QualityError("\n".join(["The baseline was not written, because not every check finished.", *troubles]))
     created, commit = now(), None
@@ -89,7 +92,11 @@ def prune(project: Project) -> Json:
     unsure = set(project.config.checks) - finished
     with _writing(project):
         current = _existing(project)
-        used = {each.number for each in baseline.hide(project, current.accepted(), outcomes)}
+        used = baseline.hide(project, current.accepted(), outcomes)
+        for number, found in used.items():
+            entry = current.suppressed[number]
+            if not (project.root / entry.location.file).exists():  # the file has moved
+                entry.fingerprint, entry.location.file = found.fingerprint, found.finding.file
         before = len(current.suppressed)
         current.suppressed = [
             entry

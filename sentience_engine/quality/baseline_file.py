@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from sentience_engine.quality.baseline import Accepted, Known
-from sentience_engine.quality.documents import Direction
+from sentience_engine.quality.accepted import Accepted, Known
+from sentience_engine.quality.json_files import Direction
 from sentience_engine.quality.models import OpenDocument
 
 
@@ -39,6 +39,9 @@ class Baseline(OpenDocument):
 
     def accepted(self) -> Accepted:
         return Accepted(
-            [Known(number, each.fingerprint, each.location.file) for number, each in enumerate(self.suppressed)],
+            [
+                Known(number, each.fingerprint, each.location.file, each.check_id, each.rule_id)
+                for number, each in enumerate(self.suppressed)
+            ],
             {key: (each.value, each.direction) for key, each in self.metrics.items()},
         )

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StrictBool, field_validator, model_validator
 
-from sentience_engine.quality.documents import TIERS, Tier
+from sentience_engine.quality.json_files import TIERS, Tier
 from sentience_engine.quality.models import Document, OpenDocument
 from sentience_engine.quality.settings import Placement, Settings, Versions
 
@@ -39,8 +39,10 @@ class CheckEntry(CheckSettings):
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
+        if "command" in (self.model_extra or {}):
+            return self
         if (self.version is None) == (self.path is None):
-            raise ValueError('needs exactly one of "version" and "path", such as "version": "*"')
+            raise ValueError('needs exactly one of "version" and "path", such as "version": "*"; or a "command"')
         return self
 
 

@@ -12,8 +12,8 @@ from typing import Literal
 
 from sentience_engine.errors import SentienceError
 from sentience_engine.quality import process
-from sentience_engine.quality.documents import Json, Tier, now, write_private
-from sentience_engine.quality.locking import locked
+from sentience_engine.quality.file_lock import locked
+from sentience_engine.quality.json_files import Json, Tier, now, write_private
 from sentience_engine.quality.models import OpenDocument, read
 from sentience_engine.quality.pending import Queue
 from sentience_engine.quality.project import STATE, state_folder

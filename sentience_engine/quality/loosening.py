@@ -9,18 +9,19 @@ from typing import Any
 import msgspec
 
 from sentience_engine.quality import tool_settings
-from sentience_engine.quality.baseline import Accepted, Metrics, is_worse
+from sentience_engine.quality.accepted import Accepted, Metrics
+from sentience_engine.quality.baseline import is_worse
 from sentience_engine.quality.checks.registry import scopes_of
-from sentience_engine.quality.documents import TIERS, Tier
+from sentience_engine.quality.json_files import TIERS, Tier
 from sentience_engine.quality.project import Project
 from sentience_engine.quality.settings import check_name
 
 # A growing list of one of these, or a growing number, lets more through.
 _ALLOWANCES = ("ignoreDependencies", "allowedHosts", "minLines", "threshold")
 # A list that loses an item checks less.
-_EXTENTS = ("paths", "targets", "lockfiles", "sections")
+_EXTENTS = ("paths", "targets", "lockfiles", "sections", "suffixes", "verbs")
 # Each is on or off by default, and checks less when off.
-_SWITCHES = {"format": False, "coverage": False, "validateHttps": True, "validateIntegrity": True}
+_SWITCHES = {"lint": True, "format": False, "coverage": False, "validateHttps": True, "validateIntegrity": True}
 
 
 class Strictness(msgspec.Struct):
@@ -80,6 +81,8 @@ def _loosened_check(name: str, old: dict[str, Any], new: dict[str, Any]) -> Iter
         was, now = (_threshold(each.get("thresholds", {}), key) for each in (old, new))
         if now < was:
             yield f"lowered {key} of {name} from {was:g} to {now:g}"
+    if "command" in new and new["command"] != old.get("command"):
+        yield f"replaced the command of {name}"
     for key, default in _SWITCHES.items():
         if old.get(key, default) and not new.get(key, default):
             yield f"turned off {key} in {name}"

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from sentience_engine.quality.checks.interface import Check, Finding, Result
-from sentience_engine.quality.documents import Category
 from sentience_engine.quality.git import Diff
+from sentience_engine.quality.json_files import Category
 from sentience_engine.quality.settings import check_name
 
 NO_FINGERPRINT = "0" * 64
@@ -22,6 +22,8 @@ class Found:
     fingerprint: str
     baselined: bool = False
     in_diff: bool = False
+    # It lies outside the diff, but the diff seems to be its cause.
+    from_diff: bool = False
 
     def touched_by(self, diff: Diff) -> bool:
         twin = self.finding.twin

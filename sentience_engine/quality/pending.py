@@ -10,8 +10,8 @@ from pathlib import Path
 from pydantic import RootModel
 
 from sentience_engine.errors import SentienceError
-from sentience_engine.quality.documents import QualityError, Tier, now, write_private
-from sentience_engine.quality.locking import locked
+from sentience_engine.quality.file_lock import locked
+from sentience_engine.quality.json_files import QualityError, Tier, now, write_private
 from sentience_engine.quality.models import OpenDocument, read
 
 

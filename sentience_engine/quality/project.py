@@ -15,7 +15,7 @@ import msgspec
 
 from sentience_engine import __version__
 from sentience_engine.quality import git, process
-from sentience_engine.quality.documents import QualityError, read_text
+from sentience_engine.quality.json_files import QualityError, read_text
 from sentience_engine.quality.settings import Settings
 from sentience_engine.system.files import make_private_folder, write_atomically
 
@@ -35,6 +35,8 @@ class Project:
     root: Path
     config: Settings
     cache_root: Path
+    # For a copy of what is staged: the project itself, where the tools are installed.
+    origin: Project | None = None
 
     @property
     def baseline_path(self) -> Path:
@@ -79,8 +81,11 @@ def open_project(folder: Path, cache_root: Path | None = None, remember: bool = 
         return parse(Config, text, path).settings()
 
     config = remembered(root, text, Settings, validate) if remember else validate()
-    cache_root = cache_root or Path(os.environ.get("SENTINESS_HOME") or "~/.sentiness")
-    return Project(root, config, cache_root.expanduser().absolute())
+    return Project(root, config, cache_root_or_default(cache_root))
+
+
+def cache_root_or_default(named: str | Path | None) -> Path:
+    return Path(named or os.environ.get("SENTINESS_HOME") or "~/.sentiness").expanduser().absolute()
 
 
 def is_ours(file: str) -> bool:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from sentience_engine.quality.documents import Category, Direction, Metric, Severity, Tier
+from sentience_engine.quality.json_files import Category, Direction, Metric, Severity, Tier
 from sentience_engine.quality.models import Absent, Document, read
 from sentience_engine.quality.project import LATEST_REPORT, find_root
 
@@ -74,6 +74,8 @@ class Context(Document):
     changed_files: list[str]
     added_dependencies: list[str]
     removed_dependencies: list[str]
+    staged: bool | Absent = None
+    fixed_files: list[str] | Absent = None
 
 
 class Totals(Document):
@@ -83,7 +85,7 @@ class Totals(Document):
 
 
 class Summary(Document):
-    status: Literal["ok", "violations", "error"]
+    status: CheckStatus
     totals: Totals
     new_in_diff: Totals
     blocking: bool

@@ -14,10 +14,10 @@ from sentience_engine.errors import SentienceError
 from sentience_engine.masking.colours import without_colours
 from sentience_engine.quality import process
 from sentience_engine.quality.checks import registry
-from sentience_engine.quality.checks.interface import Failed, Finding, Result, Scope, Skipped, ToolMissing
-from sentience_engine.quality.documents import SEVERITIES, TIERS, Tier
+from sentience_engine.quality.checks.interface import NOTHING_READ, Failed, Finding, Result, Scope, Skipped, ToolMissing
 from sentience_engine.quality.fingerprint import Sources, fingerprint
 from sentience_engine.quality.git import Diff
+from sentience_engine.quality.json_files import SEVERITIES, TIERS, Tier
 from sentience_engine.quality.outcome import NO_FINGERPRINT, Found, Outcome
 from sentience_engine.quality.project import CONFIG, Project, is_ours
 from sentience_engine.quality.settings import Placement
@@ -35,17 +35,16 @@ def run_checks(
         futures = []
         for placed in project.config.placements:
             try:
-                check = registry.load(placed.id)
+                check = registry.load(placed.id, placed.settings)
             except Failed as error:
                 # With no tier of its own, it might belong to any.
                 if placed.settings.get("tier") in (None, *tiers):
                     futures.append(pool.submit(_unloadable, placed, str(error)))
                 continue
-            if (tier := placed.settings.get("tier", check.tier)) in tiers:
-                scope = Scope(project, placed.id, check, placed.zone, placed.settings, project.config.timeouts_ms[tier])
-                scope.base, scope.changed = base, _within(placed.zone, diff) if diff else None
-                futures.append(pool.submit(_attempt, scope))
-        return [future.result() for future in futures]
+            scope = Scope(project, placed.id, check, placed.zone, placed.settings, base=base)
+            if scope.tier in tiers:
+                futures.append(pool.submit(_attempt, scope, diff))
+        return _without_repeats([future.result() for future in futures])
     except BaseException:
         pool.shutdown(wait=False, cancel_futures=True)
         process.stop_all()
@@ -54,9 +53,16 @@ def run_checks(
         pool.shutdown()
 
 
-def _within(zone: str, diff: Diff) -> list[str]:
-    prefix = "" if zone == "." else f"{zone}/"
-    return [file.removeprefix(prefix) for file in diff.added if file.startswith(prefix) and not is_ours(file)]
+def _without_repeats(outcomes: list[Outcome]) -> list[Outcome]:
+    """Where the zones of a check overlap, a finding that several of them have stays with the innermost."""
+    seen: set[tuple[str, int | None, int | None]] = set()
+    for outcome in sorted(outcomes, key=lambda each: len(each.zone), reverse=True):
+        places = [(found.fingerprint, found.finding.line, found.finding.column) for found in outcome.found]
+        # A check that was cut short keeps the findings that say why.
+        if not outcome.trouble:
+            outcome.found = [found for found, place in zip(outcome.found, places, strict=True) if place not in seen]
+        seen.update(places)
+    return outcomes
 
 
 def _unloadable(placed: Placement, reason: str) -> Outcome:
@@ -64,12 +70,14 @@ def _unloadable(placed: Placement, reason: str) -> Outcome:
     return Outcome(placed.id, placed.zone, None, [found], error=reason)
 
 
-def _attempt(scope: Scope) -> Outcome:
+def _attempt(scope: Scope, diff: Diff | None) -> Outcome:
     outcome = Outcome(scope.id, scope.zone, scope.check)
-    scope.started = time.monotonic()
+    scope.begin(diff)
     try:
         result = _run(scope)
         outcome.found, outcome.result = _identified(scope, result.findings), result
+        if NOTHING_READ in result.notes and not (result.findings or result.metrics):
+            outcome.skip_reason = NOTHING_READ
     except Skipped as reason:
         outcome.skip_reason = str(reason) or "It does not apply here"
     except (Failed, SentienceError) as error:
@@ -91,7 +99,7 @@ def _run(scope: Scope) -> Result:
         raise Failed(f"The zone '{scope.zone}' is not a folder")
     if scope.check.needs_config and not scope.config_file():
         raise Skipped(f"No config file: looked for {', '.join(scope.check.config_files)}")
-    with _only_run(scope):
+    with only_run(scope):
         result = scope.check.run(scope)
     scope.confirm(result.findings)
     if result.unfinished:
@@ -100,7 +108,7 @@ def _run(scope: Scope) -> Result:
 
 
 @contextmanager
-def _only_run(scope: Scope) -> Iterator[None]:
+def only_run(scope: Scope) -> Iterator[None]:
     """Two runs of a check in one zone would share its report files and its cache, so the second waits."""
     with open(open_private(scope.work_folder / "lock", os.O_WRONLY), "w") as lock:
         while True:
@@ -114,6 +122,10 @@ def _only_run(scope: Scope) -> Iterator[None]:
         yield
 
 
+def _is_linked(scope: Scope, file: str) -> bool:
+    return not (scope.project.root / file).resolve().is_relative_to(scope.project.root)
+
+
 def _identified(scope: Scope, findings: list[Finding]) -> list[Found]:
     sources, relative = Sources(scope.project.root), cache(scope.relative)
     found = []
@@ -123,6 +135,9 @@ def _identified(scope: Scope, findings: list[Finding]) -> list[Found]:
         each.file = relative(each.file)
         each.twin = each.twin and (relative(each.twin[0]), each.twin[1])
         if is_ours(each.file) or (each.twin and is_ours(each.twin[0])):
+            continue
+        # A copy of what is staged links to ignored files, which a tool may take for the project's.
+        if scope.project.origin and not each.far_reaching and _is_linked(scope, each.file):
             continue
         each.line = each.line if each.line and each.line > 0 else None
         each.message = without_colours(each.message)

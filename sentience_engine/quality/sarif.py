@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from sentience_engine.quality import git
 from sentience_engine.quality.assessment import Assessment
-from sentience_engine.quality.documents import Json
+from sentience_engine.quality.json_files import Json
 from sentience_engine.quality.outcome import Found, Outcome
 from sentience_engine.quality.verdict import exit_code, reported
 

@@ -11,9 +11,9 @@ from sentience_engine.capture.annotations import append_to_captured
 from sentience_engine.capture.observer import paths
 from sentience_engine.model.events import QualityChecked
 from sentience_engine.quality import baseline
+from sentience_engine.quality.accepted import Accepted
 from sentience_engine.quality.assessment import Assessment
-from sentience_engine.quality.baseline import Accepted
-from sentience_engine.quality.documents import Json, QualityError, write_private
+from sentience_engine.quality.json_files import Json, QualityError, write_private
 from sentience_engine.quality.loosening import Strictness, loosened, strictness
 from sentience_engine.quality.project import LATEST_REPORT, Project, state_folder
 from sentience_engine.sources.registry import calling_session
@@ -34,10 +34,18 @@ def note_check(assessment: Assessment, report: Json) -> None:
     blocking = totals["error"] + (totals["warning"] if project.config.warnings_are_errors else 0)
     if assessment.request.trend:
         blocking += len(report["trend"].get("regressions", []))
-    finished = summary["checksRun"] and not summary["checksErrored"]
-    status = "incomplete" if not finished else "blocked" if summary["blocking"] else "passed"
-    note_quality(status, blocking, sum(totals.values()), _loosened_since_last_time(project, assessment.baseline))
+    note_quality(
+        _status(summary), blocking, sum(totals.values()), _loosened_since_last_time(project, assessment.baseline)
+    )
     write_private(project.root / LATEST_REPORT, report)
+
+
+def _status(summary: Json) -> str:
+    if summary["checksErrored"]:
+        return "incomplete"
+    if not summary["checksRun"]:
+        return "nothing checked"
+    return "blocked" if summary["blocking"] else "passed"
 
 
 def note_no_report() -> None:

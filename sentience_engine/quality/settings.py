@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from sentience_engine.quality.documents import Tier
+from sentience_engine.quality.json_files import Tier
 
 
 class Placement(NamedTuple):

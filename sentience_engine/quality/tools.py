@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sentience_engine.quality import process
-from sentience_engine.quality.documents import Ecosystem, QualityError
+from sentience_engine.quality.json_files import Ecosystem, QualityError
 from sentience_engine.quality.project import Project
 
 # As a place to look in, for shutil.which.
@@ -33,6 +33,8 @@ class Tool:
     source: str = ""
     # It loads the project's plugins or imports, which a copy in the cache cannot see.
     loads_project: bool = False
+    # What makes it print its version, if not `subcommand` and --version. None if nothing does.
+    version_arguments: tuple[str, ...] | None = ()
 
     @property
     def name(self) -> str:
@@ -47,7 +49,9 @@ class Tool:
         return installation / ("node_modules/.bin" if self.ecosystem == "npm" else "bin")
 
     def version(self, program: Path, folder: Path) -> str:
-        output = process.run([program, *self.subcommand, "--version"], folder, 60)
+        if self.version_arguments is None:
+            return "found"
+        output = process.run([program, *(self.version_arguments or (*self.subcommand, "--version"))], folder, 60)
         if output.code:
             raise QualityError(output.failure())
         number = re.search(r"\d+\.\d+[\w.+-]*", output.stdout + output.stderr)
@@ -59,6 +63,8 @@ def cache_folder(project: Project, id: str) -> Path:
 
 
 def locate(project: Project, id: str, tool: Tool, folder: Path) -> Path | None:
+    if "/" in tool.program:
+        return folder / tool.program if (folder / tool.program).is_file() else None
     # Debian and macOS have no bare `python`.
     names = [tool.program, "python3"] if tool.program == "python" else [tool.program]
     for place in _places(project, id, tool, folder):
@@ -87,9 +93,9 @@ def _cached(project: Project, id: str, tool: Tool) -> tuple[list[Path], bool]:
     versions = list(cache_folder(project, id).glob("[0-9]*"))
     if not versions:
         return [], False
-    from sentience_engine.quality.lock import fits, read_lock
+    from sentience_engine.quality.tool_lockfile import fits, read_lock
 
-    wanted = project.config.checks[id].tool_version
+    wanted = project.config.checks[id].tool_version if id in project.config.checks else None
     versions = [each for each in versions if fits(each.name, wanted, tool.ecosystem)]
     if (lock := read_lock(project.root)) and (pinned := lock.pinned(id)):
         return [each for each in versions if each.name == pinned.version], True

@@ -8,11 +8,13 @@ from __future__ import annotations
 import uuid
 from collections import Counter
 from collections.abc import Iterable
+from itertools import islice
 
 from sentience_engine import __version__
 from sentience_engine.quality import baseline
 from sentience_engine.quality.assessment import Assessment
-from sentience_engine.quality.documents import SEVERITIES, Json, now
+from sentience_engine.quality.checks.interface import Finding
+from sentience_engine.quality.json_files import SEVERITIES, Json, now
 from sentience_engine.quality.outcome import Found, Outcome
 from sentience_engine.quality.project import is_ours
 
@@ -39,7 +41,7 @@ def build_report(assessment: Assessment) -> Json:
         durationMs=assessment.duration_ms,
         context=_context(assessment, kept),
         summary=_present(
-            status="error" if statuses["error"] else "violations" if kept else "ok",
+            status=next((each for each in ("error", "violations", "ok") if statuses[each]), "skipped"),
             totals=_totals(kept),
             newInDiff=_totals(found for found in kept if found.in_diff),
             blocking=instructions["blocking"],
@@ -47,7 +49,7 @@ def build_report(assessment: Assessment) -> Json:
             checksRun=len(checks) - statuses["skipped"],
             checksSkipped=statuses["skipped"],
             checksErrored=statuses["error"],
-            outsideDiff=sum(len(each.found) for each in outcomes) - hidden - len(kept) if request.diff else None,
+            outsideDiff=sum(len(each.found) for each in outcomes) - hidden - len(kept) if assessment.diff else None,
         ),
         checks=checks,
         trend=trend,
@@ -148,6 +150,7 @@ def _context(assessment: Assessment, kept: list[Found]) -> Json:
         "changedFiles": [file for file in diff.added if not is_ours(file)] if diff else [],
         "addedDependencies": packages("new-dependency"),
         "removedDependencies": packages("removed-dependency"),
+        **_present(staged=request.staged or None, fixedFiles=assessment.fixed),
     }
 
 
@@ -174,6 +177,11 @@ def _instructions(assessment: Assessment, kept: list[Found], trend: Json) -> Jso
         should.append(f"[warning] No check ran ({why}), so this report says nothing about the code")
     elif assessment.request.trend and not trend["available"]:
         should.append(f"[warning] No metric was compared. {trend['reason']}")
+    if unjudged := _errors_outside_diff(assessment):
+        should.append(
+            f"[warning] No baseline says whether this change caused the errors outside its lines ({unjudged}). "
+            "Run `sentiness check` without --diff or --staged to see them, or `sentiness baseline init` to accept them"
+        )
     (must if assessment.request.trend else should).extend(
         "[warning] metric {metric} regressed from {baselineValue:g} to {currentValue:g}".format(**each)
         for each in trend.get("regressions", [])
@@ -189,12 +197,28 @@ def _instructions(assessment: Assessment, kept: list[Found], trend: Json) -> Jso
     )
 
 
+def _errors_outside_diff(assessment: Assessment) -> int:
+    if assessment.diff is None or assessment.baseline is not None:
+        return 0
+    return sum(
+        found.finding.severity == "error" and not assessment.concerns(outcome, found)
+        for outcome in assessment.outcomes
+        for found in outcome.found
+    )
+
+
+def instruction(finding: Finding) -> str:
+    place = f"{finding.file}:{finding.line}" if finding.line else finding.file
+    return f"[{finding.severity}] {place} {finding.message}"
+
+
 def _where(outcome: Outcome) -> str:
     return "" if outcome.zone == "." else f" in {outcome.zone}"
 
 
 def _listed(first: list[str], findings: list[Found]) -> list[str]:
-    shown = (found.finding for found in findings[:MOST_LISTED])
-    lines = first + [f"[{f.severity}] {f.file}{f':{f.line}' if f.line else ''} {f.message}" for f in shown]
-    rest = len(first) + len(findings) - MOST_LISTED
+    # Two tools that compile the same code give the same errors.
+    distinct = {(each.file, each.line, each.column, each.message): each for each in (f.finding for f in findings)}
+    lines = first + [instruction(each) for each in islice(distinct.values(), MOST_LISTED)]
+    rest = len(first) + len(distinct) - MOST_LISTED
     return [*lines[:MOST_LISTED], f"... and {rest} more"] if rest > 0 else lines

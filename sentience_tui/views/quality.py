@@ -7,7 +7,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from sentience_engine.quality.documents import SEVERITIES
+from sentience_engine.quality.json_files import SEVERITIES
 from sentience_engine.quality.report import Report, ReportedCheck, ReportedFinding
 from sentience_tui.views.styles import SEVERITY_GLYPHS
 from sentience_tui.views.text import block, count, duration, line, one_line
@@ -47,10 +47,12 @@ def verdict(report: Report, when: str = "") -> RenderableType:
     if not found and summary.checks_run and not summary.checks_errored and context.mode != "trend":
         found = ["no new findings" if report.baseline.suppressed_findings or summary.outside_diff else "no findings"]
     scope = {"diff": f"changes since {context.base_ref}", "trend": "metrics only"}.get(context.mode)
+    fixed = context.fixed_files
     facts = [
         f"{count(summary.checks_run, 'check')} in {duration(report.duration_ms / 1000)}",
         f"{context.tier} tier",
-        scope,
+        "what is staged" if context.staged else scope,
+        None if fixed is None else f"fixed {count(len(fixed), 'file')}",
         f"{report.baseline.suppressed_findings:,} in the baseline" if report.baseline.suppressed_findings else None,
         f"{summary.outside_diff:,} outside the diff" if summary.outside_diff else None,
         when,
@@ -87,7 +89,11 @@ def caveats(report: Report) -> list[RenderableType]:
 
 
 def worst_first(report: Report) -> list[ReportedFinding]:
-    findings = [finding for check in report.checks for finding in check.findings]
+    """Findings that two tools word alike, such as a compile error, are listed once."""
+    distinct: dict[tuple[str, int | None, str], ReportedFinding] = {}
+    for finding in (finding for check in report.checks for finding in check.findings):
+        distinct.setdefault((place(finding), finding.location.start_column, finding.message), finding)
+    findings = distinct.values()
     return sorted(findings, key=lambda f: (SEVERITIES.index(f.severity), f.location.file, f.location.start_line or 0))
 
 

@@ -9,7 +9,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from sentience_engine.quality.documents import Json
+from sentience_engine.quality.json_files import Json
 from sentience_tui.views.text import block, count, local
 
 # A mark, a subject, and what there is to say of it.
@@ -68,10 +68,16 @@ def set_up(answer: Json) -> RenderableType:
     if "tools" in answer:
         rows.append((_DONE, "tools", "installed, and pinned in sentiness.lock"))
     rows += map(_skill, answer.get("skills", ()))
-    rows += map(_hook, answer.get("hooks", {}).get("hooks", ()))
     if "baseline" in answer:
         rows.append((_DONE, "baseline", _baseline_change(answer["baseline"]).lower()))
-    return Group(_table(rows), Text(), Text("Next: sentiness check --format text", "muted"))
+    for name in ("hooks", "agentHooks"):
+        rows += map(_hook, answer.get(name, {}).get("hooks", ()))
+    last = (
+        Text("Not ready", "high")
+        if answer.get("ready") is False
+        else Text("Next: sentiness check --format text", "muted")
+    )
+    return Group(_table(rows), Text(), last)
 
 
 def started(answer: Json) -> RenderableType:

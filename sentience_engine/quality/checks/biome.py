@@ -2,10 +2,33 @@
 
 from __future__ import annotations
 
-from sentience_engine.quality.checks.interface import Check, Failed, Finding, Fix, Result, Scope, Shape, Tool, decode
-from sentience_engine.quality.documents import Severity
+from typing import Literal
+
+import msgspec
+
+from sentience_engine.quality.checks.interface import (
+    NOTHING_READ,
+    RUN_FIX,
+    UNFORMATTED,
+    Arguments,
+    Check,
+    Failed,
+    Finding,
+    Result,
+    Scope,
+    Shape,
+    Skipped,
+    Tool,
+    decode,
+)
+from sentience_engine.quality.json_files import Severity
 
 SEVERITIES: dict[str, Severity] = {"fatal": "error", "error": "error", "warning": "warning"}
+
+
+class Options(Arguments):
+    paths: tuple[str, ...] = (".",)
+    verbs: tuple[Literal["check", "lint", "format"], ...] = ("check",)
 
 
 class Point(Shape):
@@ -28,17 +51,41 @@ class Diagnostic(Shape):
     description: str = ""
 
 
+class Summary(Shape):
+    changed: int = 0
+    unchanged: int = 1
+
+
 class Output(Shape):
     diagnostics: list[Diagnostic]
+    summary: Summary = msgspec.field(default_factory=Summary)
 
 
 def run(scope: Scope) -> Result:
-    targets = scope.targets(["."])
-    if not targets:
-        return Result([])
+    findings: list[Finding] = []
+    files = 0
+    for verb in scope.options(Options).verbs:
+        ran = scope.run(verb, "--reporter=json", "--colors=off", "--max-diagnostics=none", *_arguments(scope))
+        output = decode(ran.stdout, Output)
+        files += output.summary.changed + output.summary.unchanged
+        # Each verb reports a syntax error.
+        earlier = {(each.rule, each.file, each.line, each.column) for each in findings}
+        own = scope.confirm([_finding(each) for each in output.diagnostics])
+        findings += [each for each in own if (each.rule, each.file, each.line, each.column) not in earlier]
+    if not (files or findings):
+        raise Skipped(NOTHING_READ)
+    return Result(findings)
+
+
+def fix(scope: Scope) -> None:
+    for verb in scope.options(Options).verbs:
+        scope.run(verb, "--write", *_arguments(scope))
+
+
+def _arguments(scope: Scope) -> list[str]:
+    options = scope.options(Options)
     lenient = [] if scope.changed is None else ["--no-errors-on-unmatched"]
-    output = scope.run("check", "--reporter=json", "--colors=off", "--max-diagnostics=none", *lenient, *targets)
-    return Result([_finding(each) for each in decode(output.stdout, Output).diagnostics])
+    return [*lenient, *options.extra_args, *scope.targets(options.paths)]
 
 
 def _finding(diagnostic: Diagnostic) -> Finding:
@@ -52,11 +99,11 @@ def _finding(diagnostic: Diagnostic) -> Finding:
         raise Failed(f"biome could not check {file}: {message}")
     start, end = location.start or Point(), location.end or Point()
     place = (file, start.line, start.column, end.line, end.column)
+    finding = Finding(category, severity, message, *place, discriminator=message, far_reaching=category == "parse")
     # Its message for these only announces a diff, which the JSON leaves out.
-    fix = Fix("other", "Run `biome format --write`") if category == "format" else None
-    return Finding(
-        category, severity, message, *place, discriminator=message, far_reaching=category == "parse", fix=fix
-    )
+    if category == "format" and message.startswith("Formatter would have printed"):
+        finding.message, finding.fix = UNFORMATTED, RUN_FIX
+    return finding
 
 
 CHECK = Check(
@@ -66,4 +113,5 @@ CHECK = Check(
     Tool("biome", "npm", "@biomejs/biome"),
     config_files=("biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc"),
     inherits_config=True,
+    fix=fix,
 )

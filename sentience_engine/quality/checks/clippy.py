@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 from functools import cache, partial
 
 import msgspec
@@ -16,13 +17,14 @@ from sentience_engine.quality.checks.interface import (
     Scope,
     Shape,
     Skipped,
-    Tool,
     decode_lines,
 )
-from sentience_engine.quality.documents import Severity
+from sentience_engine.quality.checks.toolchains import cargo
+from sentience_engine.quality.json_files import Severity
 from sentience_engine.quality.process import Output
 
 SEVERITIES: dict[str, Severity] = {"error": "error", "warning": "warning"}
+DENY_WARNINGS = re.compile(r"(?:-D ?|--deny[= ])warnings\b")
 
 
 class Span(msgspec.Struct):
@@ -57,16 +59,19 @@ def run(scope: Scope) -> Result:
     options = scope.options(Arguments)
     if not scope.present(["Cargo.toml"]):
         raise Skipped("No Cargo.toml")
-    output, lines = _build(scope, options.extra_args)
+    # Denied by the compiler, the first warning would end the build. Here they become errors after it.
+    arguments = tuple(shlex.split(DENY_WARNINGS.sub("", shlex.join(options.extra_args))))
+    severities = SEVERITIES if arguments == options.extra_args else dict.fromkeys(SEVERITIES, SEVERITIES["error"])
+    output, lines = _build(scope, arguments)
     # Paths start at the workspace's root, where cargo keeps its lockfile.
     path = cache(partial(scope.from_above, marker="Cargo.lock"))
     findings = {}
     for message in (line.message for line in lines if line.reason == "compiler-message" and line.message):
         rule = message.code.code if message.code else "compile-error"
-        severity = SEVERITIES.get(message.level, "info")
+        severity = severities.get(message.level, "info")
         for span in (span for span in message.spans if span.is_primary):
             place = (path(span.file_name), span.line_start, span.column_start)
-            breaks = severity == "error" and bool(re.fullmatch(r"E\d+|compile-error", rule))
+            breaks = message.level == "error" and bool(re.fullmatch(r"E\d+|compile-error", rule))
             findings[rule, message.message, place] = Finding(
                 rule, severity, message.message, *place, discriminator=message.message, far_reaching=breaks
             )
@@ -74,9 +79,19 @@ def run(scope: Scope) -> Result:
     errors = [each for each in result.findings if each.severity == "error"]
     if any(each.far_reaching for each in errors) or (output.code and not errors):
         result.unfinished = output.failure("could not build the code")
-    elif output.code and (unreached := _unreached(scope, options.extra_args, lines)):
+    elif output.code and (unreached := _unreached(scope, arguments, lines)):
         result.unfinished = f"clippy stopped at a denied lint, before it had checked {scope.relative(min(unreached))}"
     return result
+
+
+def fix(scope: Scope) -> None:
+    arguments = scope.options(Arguments).extra_args
+    scope.run("--fix", "--allow-dirty", "--allow-staged", "--allow-no-vcs", *_denying_nothing(arguments), found=(101,))
+
+
+def _denying_nothing(arguments: tuple[str, ...]) -> tuple[str, ...]:
+    separator = () if "--" in arguments else ("--",)
+    return (*arguments, *separator, "--cap-lints=warn")
 
 
 def _build(scope: Scope, arguments: tuple[str, ...]) -> tuple[Output, list[Line]]:
@@ -90,7 +105,7 @@ def _build(scope: Scope, arguments: tuple[str, ...]) -> tuple[Output, list[Line]
 
 def _unreached(scope: Scope, arguments: tuple[str, ...], reached: list[Line]) -> set[str]:
     """A denied lint ends the build after its own crate. A build in which no lint is denied shows what was left."""
-    _, lines = _build(scope, (*arguments, *(() if "--" in arguments else ("--",)), "--cap-lints=warn"))
+    _, lines = _build(scope, _denying_nothing(arguments))
     every, seen = ({line.target.src_path for line in each if line.target} for each in (lines, reached))
     return every - seen
 
@@ -99,13 +114,7 @@ CHECK = Check(
     "lint",
     "standard",
     run,
-    Tool(
-        "cargo",
-        "host",
-        "clippy",
-        subcommand=("clippy",),
-        absent="no such command: `clippy`|'cargo-clippy' is not installed",
-        source="Run `rustup component add clippy`.",
-    ),
+    cargo("clippy", "clippy"),
+    fix=fix,
     other_settings=("clippy.toml", ".clippy.toml", "Cargo.toml#lints"),
 )

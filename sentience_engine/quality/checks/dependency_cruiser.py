@@ -18,7 +18,7 @@ from sentience_engine.quality.checks.interface import (
     Tool,
     decode,
 )
-from sentience_engine.quality.documents import Severity
+from sentience_engine.quality.json_files import Severity
 
 SEVERITIES: dict[str, Severity] = {"error": "error", "info": "info"}
 STARTER = """\

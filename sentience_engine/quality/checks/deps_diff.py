@@ -12,7 +12,7 @@ import msgspec
 from sentience_engine.quality import git
 from sentience_engine.quality.checks import lockfiles
 from sentience_engine.quality.checks.interface import Check, Failed, Finding, Result, Scope, Shape, Skipped, decode
-from sentience_engine.quality.documents import read_text
+from sentience_engine.quality.json_files import read_text
 
 MANIFEST = "package.json"
 RULES = {"added": "new-dependency", "removed": "removed-dependency", "major": "major-version-bump"}

@@ -1,4 +1,4 @@
-"""ESLint, with the project's flat config."""
+"""ESLint, with the project's config."""
 
 from __future__ import annotations
 
@@ -23,10 +23,10 @@ class Message(Shape):
     end_column: int | None = None
 
     def rule(self) -> str | None:
-        """Without a rule, a warning is a remark such as "File ignored", but an error is one that fails ESLint."""
+        """Without a rule, a message on a line is about a directive. One on no line is a remark: "File ignored"."""
         if self.fatal:
             return "parse-error"
-        return self.rule_id or ("directive" if self.severity == ERROR else None)
+        return self.rule_id or ("directive" if self.line or self.severity == ERROR else None)
 
 
 class File(Shape):
@@ -36,11 +36,9 @@ class File(Shape):
 
 def run(scope: Scope) -> Result:
     options = scope.options(Options)
-    targets = scope.targets(options.targets)
-    if not targets:
-        return Result([])
+    targets = scope.targets(options.targets, _suffixes(scope))
     # ESLint warns of each changed file that is not for it, and such a warning counts towards the limit.
-    quiet = ["--no-warn-ignored"] if scope.changed and scope.argument("--max-warnings") else []
+    quiet = ["--no-warn-ignored"] if scope.changed and scope.argument("--max-warnings") and _is_flat(scope) else []
     output = scope.run("--format", "json", *quiet, *options.extra_args, *targets)
     return Result(
         [
@@ -63,12 +61,32 @@ def run(scope: Scope) -> Result:
     )
 
 
+def fix(scope: Scope) -> None:
+    options = scope.options(Options)
+    scope.run("--fix", *options.extra_args, *scope.targets(options.targets, _suffixes(scope)))
+
+
+def _is_flat(scope: Scope) -> bool:
+    return ".eslintrc" not in (scope.config_file() or "")
+
+
+def _suffixes(scope: Scope) -> tuple[str, ...]:
+    """A flat config says which files are ESLint's. Under an older one, it parses any file that it is given."""
+    if _is_flat(scope):
+        return ("",)
+    return tuple((scope.argument("--ext") or ".js,.jsx,.mjs,.cjs,.ts,.tsx,.vue").split(","))
+
+
 CHECK = Check(
     "lint",
     "standard",
     run,
     Tool("eslint", "npm", loads_project=True),
-    config_files=[f"eslint.config.{ending}" for ending in ("js", "mjs", "cjs", "ts", "mts", "cts")],
+    config_files=[
+        *(f"eslint.config.{ending}" for ending in ("js", "mjs", "cjs", "ts", "mts", "cts")),
+        *(f".eslintrc{ending}" for ending in (".js", ".cjs", ".yaml", ".yml", ".json", "")),
+    ],
     needs_config=True,
     inherits_config=True,
+    fix=fix,
 )

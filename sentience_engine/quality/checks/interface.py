@@ -9,17 +9,19 @@ import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
 import msgspec
 
 from sentience_engine.quality import process
-from sentience_engine.quality.documents import Category, Direction, Metric, Severity, Tier
+from sentience_engine.quality.git import Diff
+from sentience_engine.quality.json_files import Category, Direction, Metric, Severity, Tier
 from sentience_engine.quality.process import Output
-from sentience_engine.quality.project import Project, state_folder
+from sentience_engine.quality.project import Project, is_ours, state_folder
 from sentience_engine.quality.settings import check_name
+from sentience_engine.quality.source_files import is_among
 from sentience_engine.quality.tools import Tool as Tool
 from sentience_engine.quality.tools import locate
 from sentience_engine.system.files import make_private_folder
@@ -57,9 +59,17 @@ class Arguments(Shape):
     extra_args: tuple[str, ...] = ()
 
 
+class _Variables(Shape):
+    env: dict[str, str] = {}
+
+
 class Fix(NamedTuple):
     kind: FixKind
     description: str
+
+
+UNFORMATTED = "The file is not formatted"
+RUN_FIX = Fix("other", "Run `sentiness check --fix`")
 
 
 class Alternate(NamedTuple):
@@ -126,6 +136,9 @@ class Check:
     other_settings: Sequence[str] = ()
     # The name and text of a first config file.
     starter: Callable[[Scope], tuple[str, str]] | None = None
+    # Applies the tool's own safe fixes, for `check --fix`. A formatter's come after all others.
+    fix: Callable[[Scope], object] | None = None
+    is_formatter: bool = False
 
 
 @dataclass
@@ -162,6 +175,19 @@ class Scope:
     def seconds_left(self) -> float:
         return self.started + self.timeout_ms / 1000 - time.monotonic()
 
+    @property
+    def tier(self) -> Tier:
+        tier: Tier = self.settings.get("tier", self.check.tier)
+        return tier
+
+    def begin(self, diff: Diff | None) -> None:
+        """Starts the clock of a run, and takes the zone's part of the diff."""
+        self.started, self.timeout_ms = time.monotonic(), self.project.config.timeouts_ms[self.tier]
+        if diff:
+            prefix = "" if self.zone == "." else f"{self.zone}/"
+            files = (file for file in diff.added if file.startswith(prefix) and not is_ours(file))
+            self.changed = [file.removeprefix(prefix) for file in files]
+
     def options(self, shape: type[T]) -> T:
         try:
             return msgspec.convert(self.settings, shape, strict=False)
@@ -197,28 +223,36 @@ class Scope:
 
     def from_above(self, file: str, marker: str = ".") -> str:
         """A path that a tool gave from its own root, which can lie above the zone. That root holds `marker`."""
+        if marker == "." and os.path.exists(path := os.path.join(self.folder, file)):
+            return path
         folders = sorted((self.folder, *self.folder.parents), key=lambda each: not (each / marker).exists())
         return str(next((each for each in folders if (each / file).exists()), folders[0]) / file)
 
     def targets(self, paths: Sequence[str], suffixes: tuple[str, ...] = ("",)) -> list[str]:
-        """What to give a tool that judges each file alone: `paths`, or in diff mode the changed files in them."""
+        """What to give a tool that judges each file alone: `paths`, or in diff mode the changed files in them.
+
+        If none changed, the check is skipped.
+        """
         if self.changed is None or sum(map(len, self.changed)) > _MOST_ARGUMENT_CHARACTERS:
             return list(paths)
-        # Of a pattern, only the folders before its first wildcard narrow the choice.
-        tops = [Path(*takewhile(set("*?[{").isdisjoint, (self.folder / path).parts)) for path in paths]
-        return [
-            f"./{file}" if file.startswith(("-", "@")) else file
-            for file in self.changed
-            if file.endswith(suffixes) and any(map((self.folder / file).is_relative_to, tops))
-        ]
+        relative = [os.path.relpath(path, self.folder) if os.path.isabs(path) else path for path in paths]
+        files = [file for file in self.changed if file.endswith(suffixes) and is_among(file, relative)]
+        if not files:
+            raise Skipped("No file of its kind has changed")
+        return [f"./{file}" if file.startswith(("-", "@")) else file for file in files]
 
     def program(self) -> tuple[Tool, Path]:
         tool = self.check.tool
         if tool is None:
             raise Failed(f"The check {self.id} declares no tool")
-        if found := locate(self.project, self.id, tool, self.folder):
+        if found := self.locate(tool):
             return tool, found
         raise _missing(tool)
+
+    def locate(self, tool: Tool) -> Path | None:
+        # A copy of what is staged has the project's scripts, but not its installed tools.
+        project = self.project if "/" in tool.program else self.project.origin or self.project
+        return locate(project, self.id, tool, project.root / self.zone)
 
     def run(
         self,
@@ -232,7 +266,9 @@ class Scope:
         tool, program = self.program()
         command = [program, *(tool.subcommand if subcommand is None else subcommand), *arguments]
         try:
-            output = process.run(command, self.folder, self.seconds_left, env)
+            output = process.run(
+                command, self.folder, self.seconds_left, {**(env or {}), **self.options(_Variables).env}
+            )
         except OSError as error:
             raise Failed(f"{program} could not be started: {error.strerror}") from None
         if tool.subcommand:

@@ -20,7 +20,7 @@ from sentience_engine.quality.checks.interface import (
     Tool,
     decode_amid,
 )
-from sentience_engine.quality.documents import Severity, to_text
+from sentience_engine.quality.json_files import Severity, to_text
 
 KINDS: dict[str, tuple[str, Severity, str]] = {
     "dependencies": ("unused-dependencies", "error", "Unused dependency"),

@@ -19,7 +19,7 @@ from sentience_engine.quality.checks.interface import (
     Tool,
     decode_lines,
 )
-from sentience_engine.quality.documents import read_text
+from sentience_engine.quality.json_files import read_text
 
 CONFIGS = ("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg")
 STOPPED = 2

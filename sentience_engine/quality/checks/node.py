@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from sentience_engine.quality.checks import lockfiles
-from sentience_engine.quality.documents import QualityError, read_text
+from sentience_engine.quality.json_files import QualityError, read_text
 
 
 def manifest(folder: Path) -> dict[str, Any]:

@@ -24,7 +24,7 @@ from sentience_engine.quality.checks.interface import (
     decode,
 )
 from sentience_engine.quality.checks.lockfiles import MANAGERS, pnpm_documents
-from sentience_engine.quality.documents import Severity, read_text
+from sentience_engine.quality.json_files import Severity, read_text
 
 NO_PACKAGES = 128
 CONFIG = "osv-scanner.toml"

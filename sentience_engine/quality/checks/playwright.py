@@ -23,7 +23,7 @@ from sentience_engine.quality.checks.interface import (
     decode_amid,
 )
 from sentience_engine.quality.checks.line_coverage import percent
-from sentience_engine.quality.documents import Metric, Severity
+from sentience_engine.quality.json_files import Metric, Severity
 
 STATUSES = ("expected", "unexpected", "flaky", "skipped")
 TROUBLES: dict[str, tuple[str, Severity]] = {"unexpected": ("failed", "error"), "flaky": ("flaky", "warning")}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from xml.etree import ElementTree
 
@@ -19,11 +20,11 @@ from sentience_engine.quality.checks.interface import (
     Tool,
     decode,
 )
+from sentience_engine.quality.checks.test_runs import LONGEST_MESSAGE
 
 INTERRUPTED, NO_TESTS = 2, 5
 UNDER_FAIL_UNDER = 2
 RULES = {"failure": "pytest-test-failed", "error": "pytest-test-error"}
-LONGEST_MESSAGE = 500
 # After --maxfail it exits 1, and after pytest.exit() with any code that the caller chose.
 CUT_SHORT = re.compile(r"^!+ (?:stopping after|_pytest\.outcomes\.Exit)", re.MULTILINE)
 
@@ -58,7 +59,7 @@ def run(scope: Scope) -> Result:
         clean=(0, NO_TESTS),
         found=(1, INTERRUPTED),
         subcommand=("-m", "coverage", "run", "-m", "pytest") if options.coverage else None,
-        env=data if options.coverage else None,
+        env=_import_path(scope) | (data if options.coverage else {}),
     )
     if output.code == NO_TESTS:
         raise Skipped("pytest found no tests")
@@ -78,6 +79,13 @@ def run(scope: Scope) -> Result:
         result.metrics |= covered.metrics
         result.notes += covered.notes
     return result
+
+
+def _import_path(scope: Scope) -> dict[str, str]:
+    """In a copy of what is staged, an editable install would still lead to the working tree's `src`."""
+    if scope.project.origin is None:
+        return {}
+    return {"PYTHONPATH": os.pathsep.join(filter(None, [str(scope.folder / "src"), os.environ.get("PYTHONPATH")]))}
 
 
 def _coverage(scope: Scope, data: dict[str, str]) -> Result:

@@ -7,6 +7,7 @@ from itertools import pairwise
 import msgspec
 
 from sentience_engine.quality.checks.interface import (
+    NOTHING_READ,
     Arguments,
     Check,
     Failed,
@@ -14,12 +15,18 @@ from sentience_engine.quality.checks.interface import (
     Fix,
     Result,
     Scope,
+    Skipped,
     Tool,
     decode,
 )
-from sentience_engine.quality.documents import Severity
+from sentience_engine.quality.json_files import Severity
+from sentience_engine.quality.process import Output
 
 SYNTAX = "invalid-syntax"
+# Ruff reads any file that it is given by name as Python.
+SUFFIXES = (".py", ".pyi", ".ipynb")
+AS_JSON = ("--force-exclude", "--output-format", "json")
+PARSE_FAILURE = r"error: Failed to parse (?P<file>.+?):(?P<line>\d+):(?P<column>\d+): (?P<message>.+)"
 SEVERITIES: dict[str | None, Severity] = {"warning": "warning", "info": "info"}
 # The linter's flags that the formatter takes too: those with a value, and those without.
 SHARED_OPTIONS = ("--config", "--exclude", "--line-length", "--target-version")
@@ -28,6 +35,7 @@ SHARED_FLAGS = (*SHARED_OPTIONS, "--isolated", "--preview")
 
 class Options(Arguments):
     paths: tuple[str, ...] = (".",)
+    lint: bool = True
     format: bool = False
 
 
@@ -54,20 +62,44 @@ class Diagnostic(msgspec.Struct):
 
 def run(scope: Scope) -> Result:
     options = scope.options(Options)
-    # Ruff reads any file that it is given by name as Python.
-    targets = scope.targets(options.paths, (".py", ".pyi", ".ipynb"))
-    if not targets:
-        return Result([])
-    # --no-fix does not undo `fix-only` in its config, under which it rewrites files and reports nothing.
-    findings = _ask(scope, ["check", "--no-fix", "--no-fix-only", *options.extra_args], targets, found=(1,))
+    targets = scope.targets(options.paths, SUFFIXES)
+    findings = []
+    if options.lint:
+        # --no-fix does not undo `fix-only` in its config, under which it rewrites files and reports nothing.
+        output = _ask(scope, "check", "--no-fix", "--no-fix-only", *options.extra_args, *AS_JSON, *targets)
+        findings = scope.confirm([_finding(each) for each in decode(output.stdout, list[Diagnostic])])
     if options.format:
-        # The formatter exits 2 on a syntax error, which the linter has reported.
-        broken = any(each.rule == SYNTAX for each in findings)
-        layout = _ask(
-            scope, ["format", "--check", *_shared(options.extra_args)], targets, found=(1, 2) if broken else (1,)
-        )
-        findings += [each for each in layout if each.rule != SYNTAX]
+        # The linter has reported the errors of syntax.
+        findings += [each for each in _layout(scope, options, targets) if each.rule != SYNTAX or not options.lint]
     return Result(findings)
+
+
+def fix(scope: Scope) -> None:
+    options = scope.options(Options)
+    targets = scope.targets(options.paths, SUFFIXES)
+    if options.lint:
+        scope.run("check", "--fix", "--no-unsafe-fixes", *options.extra_args, "--force-exclude", *targets)
+    if options.format:
+        scope.run("format", *_shared(options.extra_args), "--force-exclude", *targets)
+
+
+def _layout(scope: Scope, options: Options, targets: list[str]) -> list[Finding]:
+    """The formatter exits 2 on a syntax error. Older releases refuse or ignore --output-format, and print lines."""
+    command = ("format", "--check", *_shared(options.extra_args))
+    output = _ask(scope, *command, *AS_JSON, *targets, found=(1, 2))
+    if output.stdout.startswith("["):
+        findings = [_finding(each) for each in decode(output.stdout, list[Diagnostic])]
+    else:
+        from sentience_engine.quality.checks.outputs import LinePattern, read_lines, unformatted
+
+        if "unexpected argument '--output-format'" in output.stderr:
+            scope.complaints.clear()
+            output = _ask(scope, *command, "--force-exclude", *targets, found=(1, 2))
+        patterns = [unformatted("Would reformat: (?P<file>.+)"), LinePattern(PARSE_FAILURE, SYNTAX)]
+        findings = read_lines(scope, f"{output.stdout}\n{output.stderr}", patterns).findings
+    if output.code == 2 and not any(each.rule == SYNTAX for each in findings):
+        raise Failed(output.failure())
+    return scope.confirm(findings)
 
 
 def _shared(arguments: tuple[str, ...]) -> list[str]:
@@ -75,12 +107,14 @@ def _shared(arguments: tuple[str, ...]) -> list[str]:
     return [word for before, word in pairs if before in SHARED_OPTIONS or word.partition("=")[0] in SHARED_FLAGS]
 
 
-def _ask(scope: Scope, command: list[str], targets: list[str], found: tuple[int, ...]) -> list[Finding]:
-    output = scope.run(*command, "--force-exclude", "--output-format", "json", *targets, found=found)
+def _ask(scope: Scope, *arguments: str, found: tuple[int, ...] = (1,)) -> Output:
+    output = scope.run(*arguments, found=found)
     # Unless E902 is selected, a file that Ruff cannot read is only a warning.
     if "Failed to lint" in output.stderr:
         raise Failed(output.failure("could not read every file"))
-    return scope.confirm([_finding(each) for each in decode(output.stdout, list[Diagnostic])])
+    if "No Python files found" in output.stderr:
+        raise Skipped(NOTHING_READ)
+    return output
 
 
 def _finding(each: Diagnostic) -> Finding:
@@ -105,5 +139,10 @@ def _finding(each: Diagnostic) -> Finding:
 
 
 CHECK = Check(
-    "lint", "fast", run, Tool("ruff", "pypi"), other_settings=("ruff.toml", ".ruff.toml", "pyproject.toml#ruff")
+    "lint",
+    "fast",
+    run,
+    Tool("ruff", "pypi"),
+    other_settings=("ruff.toml", ".ruff.toml", "pyproject.toml#ruff"),
+    fix=fix,
 )

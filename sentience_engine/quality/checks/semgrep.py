@@ -19,7 +19,7 @@ from sentience_engine.quality.checks.interface import (
     Tool,
     decode,
 )
-from sentience_engine.quality.documents import Severity
+from sentience_engine.quality.json_files import Severity
 
 # What Semgrep gives as every fingerprint when logged out, and so what existing baselines hold.
 LOGGED_OUT = "requires login"

@@ -19,7 +19,7 @@ from sentience_engine.quality.checks.interface import (
 )
 from sentience_engine.quality.checks.line_coverage import percent
 from sentience_engine.quality.checks.node import declared_packages, package_manager
-from sentience_engine.quality.documents import Severity, to_text
+from sentience_engine.quality.json_files import Severity, to_text
 
 # In the order in which Stryker tries them.
 CONFIGS = [

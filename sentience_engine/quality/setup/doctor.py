@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from sentience_engine.errors import SentienceError
 from sentience_engine.quality.checks.interface import Failed, Scope
 from sentience_engine.quality.checks.registry import scopes_of
-from sentience_engine.quality.documents import Json
+from sentience_engine.quality.json_files import Json
 from sentience_engine.quality.project import Project
 
 

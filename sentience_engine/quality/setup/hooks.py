@@ -13,8 +13,8 @@ import yaml
 from sentience_engine.errors import SentienceError
 from sentience_engine.quality import git
 from sentience_engine.quality.checks.node import declared_packages, manifest
-from sentience_engine.quality.documents import QualityError, write_shared
-from sentience_engine.quality.setup.marked import find_section, read_verbatim, with_section
+from sentience_engine.quality.json_files import QualityError, write_shared
+from sentience_engine.quality.setup.managed_section import find_section, read_verbatim, with_section
 
 TIERS = {"pre-commit": "fast", "pre-push": "slow"}
 FOLDER_SETTING = "sentiness.folder"
@@ -39,6 +39,8 @@ def install_hooks(root: Path, script: Path, push: bool) -> dict[str, Any]:
     results = []
     for hook in list(TIERS)[: 2 if push else 1]:
         arguments = f"check --tier={TIERS[hook]} --trigger={hook} --format=text"
+        if hook == "pre-commit":
+            arguments += " --staged"
         if manager == "pre-commit":
             results.append({"hook": hook, "changed": False, "entry": _pre_commit_entry(hook, f"sentiness {arguments}")})
             continue

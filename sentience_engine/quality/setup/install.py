@@ -13,8 +13,10 @@ from sentience_engine import __version__
 from sentience_engine.quality import process
 from sentience_engine.quality.checks import registry
 from sentience_engine.quality.checks.interface import Failed
-from sentience_engine.quality.documents import QualityError, to_text, write_private, write_shared
-from sentience_engine.quality.lock import (
+from sentience_engine.quality.json_files import QualityError, to_text, write_private, write_shared
+from sentience_engine.quality.models import read
+from sentience_engine.quality.project import Project
+from sentience_engine.quality.tool_lockfile import (
     LOCK,
     Lock,
     LockedCheck,
@@ -24,8 +26,6 @@ from sentience_engine.quality.lock import (
     pip_specifier,
     read_lock,
 )
-from sentience_engine.quality.models import read
-from sentience_engine.quality.project import Project
 from sentience_engine.quality.tools import Tool, cache_folder, locate
 from sentience_engine.system.files import make_private_folder
 
@@ -57,7 +57,7 @@ def install(project: Project, frozen: bool, say: Say) -> dict[str, object]:
 
 def _tools(project: Project) -> dict[str, Tool | None]:
     try:
-        return {each.id: registry.load(each.id).tool for each in project.config.placements}
+        return {each.id: registry.load(each.id, each.settings).tool for each in project.config.placements}
     except Failed as error:
         raise QualityError(str(error)) from None
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sentience_engine.errors import SentienceError
-from sentience_engine.quality.documents import read_text, write_shared
-from sentience_engine.quality.setup.marked import find_section, read_verbatim, with_section
+from sentience_engine.quality.json_files import read_text, write_shared
+from sentience_engine.quality.setup.managed_section import find_section, read_verbatim, with_section
 
 TARGETS = {
     "claude-code": "CLAUDE.md",

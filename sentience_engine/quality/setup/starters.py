@@ -5,7 +5,7 @@ from __future__ import annotations
 from sentience_engine.errors import SentienceError
 from sentience_engine.quality.checks.interface import Scope
 from sentience_engine.quality.checks.registry import scopes_of
-from sentience_engine.quality.documents import Json, write_shared
+from sentience_engine.quality.json_files import Json, write_shared
 from sentience_engine.quality.project import Project
 
 

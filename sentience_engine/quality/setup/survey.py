@@ -1,89 +1,111 @@
-"""Looks a project over: its zones, the checks that suit each, and the agents that work on it."""
+"""Looks a project over: its zones, the checks of each, and the agents that work on it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from pathlib import Path
+import re
+from collections import defaultdict
+from pathlib import Path, PurePosixPath
 
-from sentience_engine.quality.checks import registry
-from sentience_engine.quality.checks.node import declared_packages
-from sentience_engine.quality.setup.marked import read_verbatim
+from sentience_engine.quality.checks.lockfiles import MANAGERS
+from sentience_engine.quality.checks.node import manifest
+from sentience_engine.quality.setup.managed_section import read_verbatim
+from sentience_engine.quality.setup.project_commands import commands_of, toml_of
+from sentience_engine.quality.setup.tool_signs import Language
+from sentience_engine.quality.setup.tool_use import Use, uses_in
+from sentience_engine.quality.source_files import BULK, is_among, source_files
 
-MARKERS = {
-    "rust": ("Cargo.toml",),
-    "go": ("go.mod",),
-    "node": ("package.json",),
-    "python": ("pyproject.toml", "setup.py", "requirements.txt"),
+MARKERS: dict[str, Language] = {
+    "Cargo.toml": "rust",
+    "go.mod": "go",
+    "package.json": "node",
+    **dict.fromkeys(("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "Pipfile"), "python"),
+    **dict.fromkeys(("ruff.toml", ".ruff.toml", "mypy.ini", "pytest.ini", "pyrightconfig.json"), "python"),
 }
-ANY_LANGUAGE = ("jscpd", "osv-scanner", "semgrep")
-LANGUAGES = {"clippy": "rust", "ruff": "python", "mypy": "python", "pytest": "python"}
 AGENT_SIGNS = {
     "claude-code-skill": (".claude", "CLAUDE.md"),
     "codex-skill": (".agents", "AGENTS.md"),
     "gemini": ("GEMINI.md",),
 }
-SKIPPED = {"node_modules", "target", "dist", "build", "out", "coverage", "vendor", "venv"}
+# Folders whose manifests are not those of the product.
+SIDE_FOLDER = re.compile(
+    r"[._].*|docs?([-_].*)?|examples?|samples?|demos?|playgrounds?|templates?|tests?|testdata|fixtures?|fuzz|bench\w*|third_party"
+)
 DEEPEST = 4
+# These keep to one Go module, wherever they start.
+PER_MODULE = {"go-vet", "go-test", "golangci-lint"}
+# These need the packages that are installed beside the code.
+PER_INSTALLATION = {"tsc", "jest", "vitest", "mypy", "pyright", "pytest", "deps-diff"}
+
+Zones = dict[str, list[Use]]
 
 
-def find_zones(root: Path) -> dict[str, set[str]]:
-    """Each zone's path, and its languages."""
-    at_root = _languages(root)
-    # Nested Node packages are the root's workspaces.
-    nested = {path.relative_to(root).as_posix(): found - (at_root & {"node"}) for path, found in _marked_below(root, 1)}
-    return {path: found for path, found in {".": at_root, **nested}.items() if found}
+def find_languages(root: Path) -> dict[str, set[Language]]:
+    """Each folder that has a manifest, outermost first, and its languages."""
+    files = source_files(root)
+    found: dict[str, set[Language]] = defaultdict(set)
+    for path in (PurePosixPath(file) for file in files if file.rpartition("/")[2] in MARKERS):
+        folders = path.parts[:-1]
+        if len(folders) <= DEEPEST and not any(name in BULK or SIDE_FOLDER.fullmatch(name) for name in folders):
+            found[str(path.parent)].add(MARKERS[path.name])
+    if not found and any(file.endswith(".py") for file in files):
+        found["."].add("python")
+    return dict(sorted(found.items(), key=lambda item: PurePosixPath(item[0]).parts))
 
 
-def recommended(folder: Path, languages: set[str]) -> Iterator[str]:
-    if "rust" in languages:
-        yield "clippy"
-    if "node" in languages:
-        packages = declared_packages(folder)
-        if _has_config(folder, "biome") or "eslint" not in packages:
-            yield "biome"
-        for id, package in (("eslint", "eslint"), ("playwright", "@playwright/test")):
-            if package in packages or id in packages or _has_config(folder, id):
-                yield id
-        yield from ("knip", "deps-diff")
-        if packages & {"vitest", "jest"}:
-            yield from ("coverage", "stryker")
-    if "python" in languages:
-        yield "ruff"
-        settings = "".join(read_verbatim(folder / name) for name in ("pyproject.toml", "setup.cfg", "tox.ini"))
-        if _has_any(folder, "mypy.ini", ".mypy.ini") or "[tool.mypy" in settings or "[mypy" in settings:
-            yield "mypy"
-        sections = ("[tool.pytest", "[tool:pytest", "[pytest")
-        if _has_any(folder, "pytest.ini", "conftest.py", "tests/conftest.py") or any(
-            each in settings for each in sections
-        ):
-            yield "pytest"
+def find_zones(root: Path) -> Zones:
+    """The checks of each folder, without those that a folder above it runs over it."""
+    languages = find_languages(root)
+    commands = commands_of([root / path for path in languages])
+    used = {path: list(uses_in(root / path, languages[path], commands)) for path in languages}
+    zones: Zones = {}
+    for path, uses in used.items():
+        own = [use for use in uses if not _is_left_to_packages(root, path, use, used)]
+        zones[path] = [use for use in own if not is_covered(root, path, use.id, zones)]
+    return zones
 
 
-def suits(id: str, languages: set[str]) -> bool:
-    return id in ANY_LANGUAGE or (id in registry.BUILT_IN and LANGUAGES.get(id, "node") in languages)
+def is_covered(root: Path, path: str, id: str, zones: Zones) -> bool:
+    """Whether the same check of a zone above takes this folder in."""
+    for above in PurePosixPath(path).parents:
+        below = str(PurePosixPath(path).relative_to(above))
+        if any(use.id == id and _reaches(root / above, below, use) for use in zones.get(str(above), ())):
+            return True
+    return False
 
 
 def agents_in_use(root: Path) -> list[str]:
-    return [agent for agent, signs in AGENT_SIGNS.items() if _has_any(root, *signs)]
+    return [agent for agent, signs in AGENT_SIGNS.items() if any((root / name).exists() for name in signs)]
 
 
-def _marked_below(folder: Path, depth: int) -> Iterator[tuple[Path, set[str]]]:
-    for child in sorted(folder.glob("*/")):
-        if child.name.startswith(".") or child.name in SKIPPED or child.is_symlink():
-            continue
-        if found := _languages(child):
-            yield child, found
-        elif depth < DEEPEST:
-            yield from _marked_below(child, depth + 1)
+def _is_left_to_packages(root: Path, path: str, use: Use, used: dict[str, list[Use]]) -> bool:
+    """The root of a workspace often only holds a tool, or the base of its config, for its packages to run."""
+    is_workspace = "workspaces" in manifest(root / path) or (root / path / "pnpm-workspace.yaml").exists()
+    if use.is_called or use.id not in ("tsc", "jest", "vitest") or not is_workspace:
+        return False
+    below = (uses for other, uses in used.items() if other != path and is_among(other, [path]))
+    return any(other.id == use.id for uses in below for other in uses)
 
 
-def _languages(folder: Path) -> set[str]:
-    return {language for language, names in MARKERS.items() if _has_any(folder, *names)}
+def _reaches(folder: Path, below: str, use: Use) -> bool:
+    if use.id in PER_MODULE:
+        return False
+    if use.id in ("clippy", "cargo-test", "cargo-fmt"):
+        workspace = toml_of(folder / "Cargo.toml").get("workspace")
+        is_apart = "workspace" in toml_of(folder / below / "Cargo.toml")
+        return workspace is not None and not is_apart and not is_among(below, workspace.get("exclude", []))
+    if use.id in PER_INSTALLATION and any((folder / below / name).exists() for name in (*MANAGERS, ".venv")):
+        return False
+    if use.id == "tsc":
+        return _tsc_reaches(read_verbatim(folder / "tsconfig.json"), below)
+    paths = use.options.get("paths") or use.options.get("targets") or ["."]
+    return is_among(below, paths) or any(is_among(path, [below]) or path.startswith("**") for path in paths)
 
 
-def _has_config(folder: Path, id: str) -> bool:
-    return _has_any(folder, *registry.load(id).config_files)
-
-
-def _has_any(folder: Path, *names: str) -> bool:
-    return any((folder / name).exists() for name in names)
+def _tsc_reaches(config: str, below: str) -> bool:
+    """The config is read by patterns, since it may have comments."""
+    lists = {key: re.findall(r'"([^"]+)"', items) for key, items in re.findall(r'"(\w+)"\s*:\s*\[([^]]*)', config)}
+    if is_among(below, lists.get("references", [])):
+        return True
+    sample = f"{below}/src/index.ts"
+    included = lists.get("include", lists.get("files", ["."]))
+    return is_among(sample, included) and not is_among(sample, lists.get("exclude", []))

@@ -10,11 +10,11 @@ import atexit
 import gc
 import signal
 import sys
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from sentience_engine.errors import SentienceError, explained
 from sentience_tui.cli.arguments import Parser, add_verb, add_verbs
+from sentience_tui.cli.quality.handlers import handler_of
 
 if TYPE_CHECKING:
     from sentience_tui.cli.arguments import Verbs
@@ -44,7 +44,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     check = _verb(
         verbs,
         "check",
-        "checking.check",
         "run the checks and print the report",
         "--format text",
         "--diff",
@@ -55,8 +54,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     choice.add_argument("--all", action="store_true", help="every tier")
     check.add_argument("--trigger", help="the tier of this trigger, such as pre-done, and the faster ones")
     mode = check.add_mutually_exclusive_group()
-    mode.add_argument("--diff", action="store_true", help="only findings on changed lines")
+    mode.add_argument("--diff", action="store_true", help="only what the changes brought")
+    mode.add_argument("--staged", action="store_true", help="the same, for exactly what is staged")
     mode.add_argument("--trend", action="store_true", help="only compare metrics with the baseline")
+    check.add_argument("--fix", action="store_true", help="first apply the tools' own safe fixes")
     check.add_argument(
         "--base", metavar="REF", default="HEAD", help="what --diff and deps-diff compare with (default: HEAD)"
     )
@@ -67,11 +68,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     check.add_argument("--background", action="store_true", help="start a job and print its id")
     check.add_argument("--job-id", help=argparse.SUPPRESS)
 
-    status = _verb(verbs, "status", "jobs.status", "print the state of a background job", "JOB")
+    status = _verb(verbs, "status", "print the state of a background job", "JOB")
     status.add_argument("job", metavar="JOB", help="the id that check --background printed")
-    pending = _verb(verbs, "pending", "jobs.pending", "list background results that nobody has looked at")
+    pending = _verb(verbs, "pending", "list background results that nobody has looked at")
     pending.add_argument("--all", action="store_true", help="also those that were acknowledged")
-    ack = _verb(add_verbs(pending, required=False), "ack", "jobs.acknowledge", "mark one as seen", "ID")
+    ack = _verb(add_verbs(pending, required=False), "ack", "mark one as seen", "ID", group="pending")
     ack.add_argument("id", metavar="ID", help="the id that pending lists")
 
     _configure_baseline(add_verb(verbs, "baseline", "accept today's findings, and hold metrics", "init", "prune"))
@@ -81,48 +82,50 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def _configure_baseline(parser: argparse.ArgumentParser) -> None:
     _add_cache_root(parser)
     verbs = add_verbs(parser)
-    _verb(verbs, "init", "baseline.init", "store every current finding and metric")
-    update = _verb(verbs, "update", "baseline.update", "store new and improved metrics")
+    _verb(verbs, "init", "store every current finding and metric", group="baseline")
+    update = _verb(verbs, "update", "store new and improved metrics", group="baseline")
     update.add_argument("--metric", metavar="KEY", help="only this one, such as coverage.lineCoverage")
     update.add_argument("--force", action="store_true", help="store --metric even if it is worse")
-    accept = _verb(verbs, "accept", "baseline.accept", "add one finding", "--fingerprint HEX --reason Generated")
+    accept = _verb(verbs, "accept", "add one finding", "--fingerprint HEX --reason Generated", group="baseline")
     accept.add_argument("--fingerprint", metavar="HEX", default="", help="from the report (required)")
     accept.add_argument("--reason", metavar="TEXT", default="", help="why it may stay (required)")
     accept.add_argument("--tier", choices=TIERS, help="look only in this tier")
-    _verb(verbs, "prune", "baseline.prune", "drop the entries of findings that are gone")
+    _verb(verbs, "prune", "drop the entries of findings that are gone", group="baseline")
 
 
 def _configure_setup(verbs: Verbs) -> None:
-    init = _verb(verbs, "init", "init.init", "set a project up", "", "--yes --hooks")
+    init = _verb(verbs, "init", "set a project up", "", "--yes --hooks")
     init.set_defaults(format=None)  # it depends on who is asked
-    init.add_argument("--yes", action="store_true", help="ask nothing, and take the recommended checks")
+    init.add_argument("--yes", action="store_true", help="ask nothing, and take the checks that the project uses")
     init.add_argument("--checks", metavar="A,B", help="exactly these checks")
     init.add_argument("--install", action=argparse.BooleanOptionalAction, help="install the tools")
     init.add_argument("--skill", metavar="A,B|none", help="write instructions for these agents")
     init.add_argument("--hooks", action=argparse.BooleanOptionalAction, help="install both git hooks")
+    init.add_argument("--agent-hooks", action=argparse.BooleanOptionalAction, help="install the Claude Code hooks")
     init.add_argument("--no-baseline", action="store_true", help="do not accept today's findings")
     init.add_argument("--force", action="store_true", help="replace an existing config")
-    install = _verb(verbs, "install", "setup.install", "install the tools in the cache, and pin them")
+    install = _verb(verbs, "install", "install the tools in the cache, and pin them")
     install.add_argument("--frozen", action="store_true", help="exactly what sentiness.lock says")
-    _verb(verbs, "doctor", "setup.doctor", "say which tools and tool configs are missing", "--format text")
-    starters = _verb(verbs, "init-config", "setup.init_config", "write first configs for the tools")
+    _verb(verbs, "doctor", "say which tools and tool configs are missing", "--format text")
+    starters = _verb(verbs, "init-config", "write first configs for the tools")
     starters.add_argument("--check", metavar="ID", help="only for this check")
     starters.add_argument("--force", action="store_true", help="even if it has one")
-    hooks = _verb(verbs, "install-hooks", "setup.install_hooks", "run the fast checks before each commit")
+    hooks = _verb(verbs, "install-hooks", "run the fast checks before each commit", "", "--agent claude-code")
     hooks.add_argument("--push", action="store_true", help="and every check before each push")
-    skill = _verb(
-        verbs, "install-skill", "setup.install_skill", "teach a coding agent to use the report", "--agent claude-code"
-    )
+    hooks.add_argument("--agent", choices=["claude-code"], help="instead, check after its edits and before it stops")
+    hooks.add_argument("--remove", action="store_true", help="take the hooks of --agent out again")
+    _verb(verbs, "agent-hook", "answer a Claude Code hook, given on standard input", formats=())
+    skill = _verb(verbs, "install-skill", "teach a coding agent to use the report", "--agent claude-code")
     skill.add_argument("--agent", help="claude-code, claude-code-skill, codex, codex-skill, gemini or all")
-    schema = _verb(verbs, "schema", "setup.schema", "print a JSON Schema", "report", formats=())
+    schema = _verb(verbs, "schema", "print a JSON Schema", "report", formats=())
     schema.add_argument("of", choices=("report", "config"), help="the document that it describes")
 
 
 def _verb(
-    verbs: Verbs, name: str, handler: str, summary: str, *examples: str, formats: tuple[str, ...] = FORMATS
+    verbs: Verbs, name: str, summary: str, *examples: str, group: str = "", formats: tuple[str, ...] = FORMATS
 ) -> argparse.ArgumentParser:
     parser = add_verb(verbs, name, summary, *examples)
-    parser.set_defaults(handler=handler)
+    parser.set_defaults(verb=f"{group} {name}".strip())
     _add_cache_root(parser)
     if formats:
         # No default here, or that of `pending ack` would replace what `pending` was given.
@@ -144,20 +147,19 @@ def run(args: argparse.Namespace) -> int:
     # Models and findings last until the exit, so the collector would only walk them again and again.
     gc.disable()
     atexit.register(gc.freeze)
-    from sentience_engine.quality.documents import QualityError
-    from sentience_tui.cli.quality.common import say
 
     # As an exception, so that the tools are stopped too.
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, _: sys.exit(128 + number))
-    module, function = args.handler.split(".")
     try:
-        code: int = getattr(import_module(f"{__name__}.{module}"), function)(args)
-    except (QualityError, OSError) as error:
+        code = handler_of(args.verb)(args)
+    except (SentienceError, OSError) as error:
+        from sentience_engine.quality.json_files import QualityError
+        from sentience_tui.cli.quality.common import say
+
         say(f"{args.prog}: {explained(error)}")
-    except SentienceError as error:
-        say(f"{args.prog}: {error}")
-        return 1
+        if not isinstance(error, QualityError | OSError):
+            return 1
     except Exception:
         # Python's own 1 would read as "errors were found".
         sys.excepthook(*sys.exc_info())

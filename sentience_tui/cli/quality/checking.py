@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from argparse import Namespace
 from pathlib import Path
 
 from sentience_engine.quality import session
 from sentience_engine.quality.assessment import Assessment, Request, assess
-from sentience_engine.quality.documents import Json, to_text
+from sentience_engine.quality.json_files import Json, QualityError, to_text
 from sentience_engine.quality.verdict import build_report, compacted, exit_code
 from sentience_tui.cli.output import console, show, working
 from sentience_tui.cli.quality import jobs
@@ -15,7 +16,7 @@ from sentience_tui.cli.quality.common import print_json, project_of, reader_may_
 
 
 def check(args: Namespace) -> int:
-    request = Request(args.tier, args.trigger, args.all, args.diff, args.base, args.trend)
+    request = _request(args)
     project = None
     try:
         project = project_of(args, remember=True)
@@ -37,6 +38,17 @@ def check(args: Namespace) -> int:
             jobs.of(args, project).fail(args.job_id, str(error) if isinstance(error, Exception) else "it was stopped")
         raise
     return exit_code(report)
+
+
+def _request(args: Namespace) -> Request:
+    if args.fix and args.staged:
+        raise QualityError(
+            "--fix changes the working tree, which --staged does not check. Use --fix --diff, then stage."
+        )
+    # Git sets this variable for its commit hook, where only what is staged matters.
+    is_committing = args.trigger == "pre-commit" and "GIT_INDEX_FILE" in os.environ and not (args.fix or args.trend)
+    staged = args.staged or is_committing
+    return Request(args.tier, args.trigger, args.all, args.diff, args.base, args.trend, staged, args.fix)
 
 
 def _deliver(args: Namespace, assessment: Assessment, report: Json) -> None:

@@ -34,7 +34,20 @@ def acknowledge(args: Namespace) -> int:
 def start(args: Namespace, project: Project, request: Request) -> int:
     # -P keeps the project's own modules from shadowing ours.
     command = [sys.executable, "-P", "-m", str(__package__), "check"]
-    for name in ("tier", "all", "trigger", "diff", "trend", "base", "compact", "format", "output", "cache_root"):
+    for name in (
+        "tier",
+        "all",
+        "trigger",
+        "diff",
+        "staged",
+        "fix",
+        "trend",
+        "base",
+        "compact",
+        "format",
+        "output",
+        "cache_root",
+    ):
         if value := getattr(args, name):
             command.append(f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}"))
     return answer(

@@ -17,6 +17,7 @@ from sentience_engine.quality.setup import hooks, skills
 from sentience_engine.quality.setup.doctor import diagnose
 from sentience_engine.quality.setup.install import install as install_tools
 from sentience_engine.quality.setup.starters import write_starters
+from sentience_hooks.install.quality_wiring import wire_quality
 from sentience_tui.cli.quality.common import answer, print_json, project_of, say
 
 
@@ -34,6 +35,10 @@ def init_config(args: Namespace) -> int:
 
 
 def install_hooks(args: Namespace) -> int:
+    if args.agent:
+        return answer(args, "hooks", wire_quality(str(find_root(Path.cwd())), enabled=not args.remove))
+    if args.remove:
+        raise SentienceError("--remove needs --agent. To remove a git hook, delete the lines between its markers.")
     return answer(args, "hooks", add_hooks(find_root(Path.cwd()), args.push))
 
 

@@ -23,18 +23,23 @@ from tests.engine.quality.workbench import NODE_MODULES
 
 RECORDED = Path(__file__).with_name("recorded")
 RUSTUP_HOME = os.environ.get("RUSTUP_HOME") or str(Path.home() / ".rustup")
+GO_CACHE = os.environ.get("GOCACHE") or str(Path.home() / ".cache/go-build")
 OPTIONS = {
     "lockfile-lint": {"allowedHosts": ["packages.example"]},
     "osv-scanner": {"extraArgs": ["--offline"]},
     "semgrep": {"config": "rules.yaml"},
     "clippy": {"extraArgs": ["--offline"]},
+    "cargo-test": {"extraArgs": ["--offline"]},
+    "vitest": {"extraArgs": ["--globals"]},
+    "pyright": {"extraArgs": ["--pythonpath", "python3"]},
+    "prettier": {"paths": ["src"]},
     "ruff": {"format": True},
     "pytest": {"coverage": True, "extraArgs": ["-p", "no:cacheprovider"]},
 }
 # Long, or about the machine. No check reads them.
 BULK = {"time", "argv", "projects", "filteredProjects", "modules", "optionsUsed", "environment", "stack", "snippet"}
 BULK |= {"rendered", "children", "framework", "testFiles", "advices", "sourceCode", "functions", "classes", "plugins"}
-BULK |= {"dashboard", "clearTextReporter"}
+BULK |= {"dashboard", "clearTextReporter", "failureDetails", "snapshot", "Time", "Elapsed"}
 COVERAGE_REPORT = "coverage/coverage-final.json"
 
 
@@ -45,21 +50,24 @@ def prepare(bench, id):
 
 def use_real_tool(bench, id, monkeypatch):
     tool = registry.load(id).tool
-    if not tool or tool.ecosystem == "npm":
-        if not (NODE_MODULES / ".bin" / (tool.program if tool else "vitest")).exists():
+    if not tool or tool.ecosystem == "npm" or id == "pyright":
+        if not (NODE_MODULES / (f".bin/{tool.program}" if tool else "@vitest/coverage-v8")).exists():
             pytest.skip("needs the tools of .ci/quality")
         (bench.folder.parent / "node_modules").symlink_to(NODE_MODULES)
-    elif id in ("ruff", "mypy", "pytest"):
+    elif id in ("ruff", "mypy", "pytest", "black"):
         if not all(map(importlib.util.find_spec, (tool.name, *tool.companions))):
             pytest.skip(f"needs {tool.name}")
         monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
         monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-    elif not shutil.which("cargo-clippy" if id == "clippy" else tool.program):
+    elif not shutil.which(tool.program):
         pytest.skip(f"needs {tool.name}")
     monkeypatch.setenv("RUSTUP_HOME", RUSTUP_HOME)
-    # rustup puts it on PATH even where no toolchain has it.
-    if id == "clippy" and subprocess.run(["cargo-clippy", "--version"], capture_output=True).returncode:
-        pytest.skip("needs clippy")
+    monkeypatch.setenv("GOCACHE", GO_CACHE)
+    if id in ("clippy", "cargo-fmt"):
+        # rustup puts cargo on PATH even where no toolchain has this part.
+        absent = subprocess.run(["cargo", *tool.subcommand, "--version"], capture_output=True).returncode
+        if absent:
+            pytest.skip(f"needs {tool.name}")
     if id == "osv-scanner":
         database = bench.folder.parent / "osv-scanner/npm/all.zip"
         database.parent.mkdir(parents=True)
@@ -93,7 +101,7 @@ def run_for_real(bench, name, monkeypatch):
                     "arguments": list(map(str, command[1:])),
                     "code": out.code,
                     "stdout": _small(out.stdout),
-                    "stderr": out.stderr,
+                    "stderr": _small(out.stderr),
                 }
                 for command, out in runs
             ],
@@ -103,6 +111,7 @@ def run_for_real(bench, name, monkeypatch):
             json.dumps(recording, indent=1)
             .replace(str(bench.folder), "$ROOT")
             .replace(str(bench.folder.parent), "$HOME")
+            .replace(str(NODE_MODULES), "node_modules")
         )
         (RECORDED / f"{name}.json").write_text(text + "\n")
     return ran
@@ -128,6 +137,8 @@ def replay(bench, name, monkeypatch):
 
 
 def _small(text):
+    text = re.sub(r"(?:\n|\\n) +at (?:\S+ |async |new )*\(?(?:file://)?(?:node:|/\S*node_modules)[^\n\\\"]*", "", text)
+
     def without_bulk(each):
         value = json.loads(each, object_hook=lambda fields: {k: v for k, v in fields.items() if k not in BULK})
         return json.dumps(value, separators=(",", ":"))

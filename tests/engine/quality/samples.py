@@ -121,6 +121,56 @@ def test_later(): ...
     },
 }
 
+JS_TESTS = {
+    "package.json": "{}",
+    "cart.test.js": 'describe("cart", () => {\n  test("opens", () => {});\n'
+    '  test("adds", () => expect(1).toBe(2));\n});\n',
+    "broken.test.js": "let = (;\n",
+}
+GO_MODULE = {"go.mod": "module example.com/shop\n\ngo 1.22\n"}
+GO_MISTAKE = 'package shop\n\nimport "fmt"\n\nfunc Show() { fmt.Printf("%d", "x") }\n'
+CARGO = SAMPLES["clippy"]["Cargo.toml"]
+SAMPLES |= {
+    "tsc": {
+        "tsconfig.json": '{"compilerOptions": {"strict": true, "types": []}}',
+        "src/a.ts": "const a = { x: { y: 1 } };\nexport const b: { x: { y: string } } = a;\n",
+    },
+    "jest": JS_TESTS,
+    "vitest": JS_TESTS,
+    "prettier": {"src/a b.js": "let a  =  1\n", "src/broken.js": "\nlet = (;\n", "src/good.js": "let a = 1;\n"},
+    "oxlint": {"src/a.js": LOOSE_JS, "src/broken.js": "let = (;\n"},
+    "pyright": {"cart.py": 'total: int = "3"\n'},
+    "black": {"cart.py": "x=1\n", "broken.py": "\ndef (:\n"},
+    "gofmt": {"a.go": "package  shop\n", "broken.go": "package shop\nfunc (\n", "testdata/odd.go": "odd"},
+    "go-vet": {**GO_MODULE, "a.go": GO_MISTAKE, "cart/cart.go": 'package cart\n\nvar Total int = "3"\n'},
+    "golangci-lint": {**GO_MODULE, "a.go": GO_MISTAKE},
+    "go-test": {
+        **GO_MODULE,
+        "cart/cart_test.go": """package cart
+
+import "testing"
+
+func TestOpens(t *testing.T) {}
+func TestAdds(t *testing.T) {
+	t.Run("one", func(t *testing.T) { t.Errorf("got 0") })
+}
+""",
+        "pay/pay.go": 'package pay\n\nvar Total int = "3"\n',
+    },
+    "cargo-fmt": {"Cargo.toml": CARGO, "src/lib.rs": "pub fn a(){}\n", "tests/broken.rs": "fn (\n"},
+    "cargo-test": {
+        "Cargo.toml": CARGO,
+        "src/lib.rs": """/// ```
+/// assert!(false);
+/// ```
+pub fn total() -> i32 { 1 }
+#[test] fn opens() {}
+#[test] fn adds() { assert_eq!(total(), 2); }
+""",
+        "tests/crash.rs": "#[test] fn exits() { std::process::exit(3) }\n",
+    },
+}
+
 
 def plant(folder, files):
     for name, content in files.items():

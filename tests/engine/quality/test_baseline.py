@@ -167,3 +167,38 @@ def test_an_existing_baselines_other_fingerprints_still_match(bench, monkeypatch
     assert ran.json["baseline"]["suppressedFindings"] == 1
     assert rule not in [each["ruleId"] for each in ran.findings]
     assert bench("baseline", "prune").json["kept"] == 1
+
+
+@pytest.mark.parametrize("how", ["git mv", "committed twice", "not staged"])
+def test_a_moved_file_keeps_its_baselined_findings_and_no_more(bench, how):
+    bench.lint({"old.py": "bad\nline 1\nline 2\n"})
+    bench("baseline", "init")
+    bench.commit()
+    if how == "committed twice":
+        for names in (("old.py", "between.py"), ("between.py", "new.py")):
+            bench.git("mv", *names)
+            bench.commit()
+    elif how == "git mv":
+        bench.git("mv", "old.py", "new.py")
+    else:
+        (bench.folder / "old.py").rename("new.py")
+    assert bench("check").findings == bench("check", "--diff").findings == []
+    assert bench("baseline", "prune").json["pruned"] == 0
+    assert bench.baseline["suppressed"][0]["location"]["file"] == "new.py"
+    bench.write({"new.py": "bad\nline 1\nline 2\nbad\n"})
+    assert bench("check").places == [("new.py", 4)]
+
+
+def test_a_deleted_files_entry_does_not_hide_a_finding_in_another(bench):
+    bench.lint({"old.py": "bad\nline 1\nline 2\n"})
+    bench("baseline", "init")
+    bench.commit()
+    bench.git("rm", "old.py")
+    bench.write({"other.py": "bad\nsomething else\n"})
+    assert bench("check").places == [("other.py", 1)]
+
+
+def test_zones_that_overlap_give_each_finding_once(bench):
+    zones = [{"path": path, "checks": ["ruff"]} for path in (".", "docs")]
+    bench.lint({"a.py": "bad\n", "docs/b.py": "bad\n"}, zones=zones)
+    assert bench("check").places == [("a.py", 1), ("docs/b.py", 1)]

@@ -60,7 +60,7 @@ def test_with_no_changes_the_linter_is_not_started(bench):
     bench.configure({"ruff": {}})
     bench.tool("ruff", "exit 2")
     bench.commit()
-    assert bench("check", "--diff").json["checks"][0]["status"] == "ok"
+    assert bench("check", "--diff").json["summary"]["status"] == "skipped"
     assert "no commit '--stat'" in bench("check", "--diff", "--base=--stat").stderr
 
 
@@ -173,3 +173,40 @@ def test_a_dependency_that_the_base_gained_later_was_not_removed(bench):
     ]
     bench.write({"package.json": '{"dependencies": []'})
     assert "package.json could not be read" in bench("check").json["checks"][0]["errorMessage"]
+
+
+def undefined(name, file="caller.py"):
+    return {"file": file, "line": 1, "message": f'Name "{name}" is not defined', "severity": "error", "code": "name"}
+
+
+@pytest.mark.parametrize("has_baseline", [True, False])
+def test_a_rename_that_breaks_its_callers_blocks(bench, has_baseline):
+    bench.configure({"mypy": {}})
+    bench.write({"cart.py": "def total(): ...\n", "caller.py": "total()\n", "old.py": "other()\n"})
+    bench.answer("mypy", undefined("other", "old.py"), 1)
+    if has_baseline:
+        bench("baseline", "init")
+    bench.commit()
+    bench.write({"cart.py": "def amount(): ...\n"})
+    bench.answer("mypy", "\n".join(map(json.dumps, [undefined("total"), undefined("other", "old.py")])), 1)
+    ran = bench("check", "--diff")
+    assert (ran.code, ran.places, ran.findings[0]["introducedInDiff"]) == (1, [("caller.py", 1)], False)
+    assert any("No baseline" in each for each in ran.json["agentInstructions"]["shouldFix"]) != has_baseline
+
+
+def test_with_a_baseline_any_new_error_outside_the_changed_lines_blocks(bench):
+    bench.configure({"mypy": {}})
+    bench.answer("mypy", "")
+    bench("baseline", "init")
+    bench.commit()
+    bench.answer("mypy", undefined("total"), 1)
+    assert bench("check", "--diff").code == 1
+
+
+@pytest.mark.parametrize(("paths", "checked"), [(["**/*.{py,pyi}"], 2), (["*", "!src"], 1), (["src/**/*.pyi"], 0)])
+def test_patterns_choose_among_the_changed_files(bench, paths, checked):
+    bench.lint({})
+    bench.configure({"ruff": {"paths": paths}})
+    bench.commit()
+    bench.write({"a.py": "bad\n", "src/b.py": "bad\n"})
+    assert len(bench("check", "--diff").findings) == checked

@@ -70,8 +70,9 @@ def test_no_check_passes_on_a_tool_that_says_nothing_useful(bench, monkeypatch, 
         bench.tool(registry.load(id).tool.program, script)
     else:
         without_tools(bench, monkeypatch)
-    # Silence is how mypy says that all is well, and lockfile-lint has only its exit code.
-    clean = (id, script) == ("mypy", "exit 0") or (id == "lockfile-lint" and str(script).startswith(("exit 0", "echo")))
+    # Silence is how mypy says that all is well. Tools that print only text have their exit code.
+    text_only = id in (*registry.ROWS, "tsc", "cargo-test", "lockfile-lint")
+    clean = (id, script) == ("mypy", "exit 0") or (text_only and str(script).startswith(("exit 0", "echo")))
     assert bench("check", "--all").code == (0 if clean else 3)
 
 

@@ -109,5 +109,5 @@ def test_pre_commit_gets_an_entry_to_paste(bench):
     bench.commit()
     bench.write({".pre-commit-config.yaml": "repos: []\n"})
     (repo,) = yaml.safe_load(bench("install-hooks").json["hooks"][0]["entry"])
-    assert repo["hooks"][0]["entry"] == "sentiness check --tier=fast --trigger=pre-commit --format=text"
+    assert repo["hooks"][0]["entry"] == "sentiness check --tier=fast --trigger=pre-commit --format=text --staged"
     assert not (bench.folder / ".git/hooks/pre-commit").exists()

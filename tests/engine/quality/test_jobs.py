@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from sentience_engine.quality import locking
-from sentience_engine.quality.documents import now
+from sentience_engine.quality import file_lock
+from sentience_engine.quality.json_files import now
 from sentience_engine.quality.pending import Queue
 from tests.engine.quality.workbench import is_running, wait_until
 
@@ -85,7 +85,7 @@ def test_writers_at_once_lose_nothing(project):
     ids=["dead", "old", "held"],
 )
 def test_only_a_stale_lock_is_taken_over(bench, monkeypatch, pid, since, code):
-    monkeypatch.setattr(locking, "PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(file_lock, "PATIENCE_SECONDS", 0.1)
     Queue(bench.folder / QUEUE, print).add("job", "fast", "Blocked", "report.json")
     bench.lint({f"{QUEUE}.lock/owner": json.dumps({"pid": pid, "acquiredAt": since or now()})})
     # Reading needs no lock.

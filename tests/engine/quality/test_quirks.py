@@ -244,3 +244,52 @@ def test_osv_scanner_reads_both_documents_of_a_pnpm_lockfile(bench, real):
 @pytest.mark.parametrize("files", [{"yarn.lock": "<<<<<<< HEAD\n"}, {"requirements.txt": "-r absent.txt\n"}])
 def test_osv_scanner_passing_over_part_of_a_lockfile_gives_no_pass(real, files):
     assert "could not read all of" in only_check(real("osv-scanner", files))["errorMessage"]
+
+
+def test_eslints_warning_of_an_unused_directive_is_kept(real):
+    files = {"eslint.config.mjs": "export default [{}];", "a.js": "// eslint-disable-next-line eqeqeq\n1;\n"}
+    assert [(each["ruleId"], each["severity"]) for each in real("eslint", files).findings] == [("directive", "warning")]
+
+
+def test_biomes_format_finding_says_what_is_wrong(real):
+    ran = real("biome", {"biome.json": '{ "files": { "includes": ["a.js"] } }\n', "a.js": "export const a=1"})
+    assert [each["message"] for each in ran.findings] == ["The file is not formatted"]
+
+
+def test_tsc_follows_references_when_its_config_has_no_files(real):
+    files = {
+        "tsconfig.json": '{"files": [], "references": [{"path": "./app.json"}]}',
+        "app.json": '{"compilerOptions": {"noEmit": true, "types": []}, "include": ["a.ts"]}',
+        "a.ts": 'export const a: number = "1";',
+    }
+    assert real("tsc", files).places == [("a.ts", 1)]
+
+
+def test_an_error_that_vitest_caught_outside_any_test_is_a_finding(real):
+    test = 'test("a", async () => { Promise.reject(new Error("Lost")); await new Promise((f) => setTimeout(f, 9)); });'
+    assert [each["message"] for each in real("vitest", {"a.test.js": test}).findings] == ["Unhandled Error: Lost"]
+
+
+def test_hiding_a_go_test_that_panics_gives_no_pass(bench, real):
+    tests = 'package a\nimport "testing"\nfunc TestA(*testing.T) { panic("boom") }\nfunc TestB(*testing.T) {}\n'
+    ran = real("go-test", {"go.mod": "module a\n", "a_test.go": tests})
+    assert (ran.places, "ended early" in only_check(once_accepted(bench, ran))["errorMessage"]) == (
+        [("a_test.go", 3)],
+        True,
+    )
+
+
+def test_clippy_with_warnings_denied_reaches_every_crate(bench, real):
+    recordings.prepare(bench, "clippy")
+    ran = real(
+        "clippy", {"src/main.rs": "fn main() {\n    return;\n}\n"}, extraArgs=["--offline", "--", "-D", "warnings"]
+    )
+    assert (ran.code, ran.places) == (1, [("src/lib.rs", 2), ("src/main.rs", 2)])
+
+
+@pytest.mark.parametrize("refuses", [True, False])
+def test_an_older_ruff_prints_its_unformatted_files_as_lines(bench, refuses):
+    bench.configure({"ruff": {"lint": False, "format": True}})
+    refusal = """case "$*" in *json*) echo "error: unexpected argument '--output-format'" >&2; exit 2;; esac"""
+    bench.tool("ruff", f"{refusal if refuses else ''}\necho 'Would reformat: a.py'; exit 1")
+    assert bench("check").places == [("a.py", None)]

@@ -64,6 +64,37 @@ PLANTED = {
         ("pytest-test-error", "error", "test_cart.py", 13),
         ("coverage-below-threshold", "warning", "cart.py", None),
     ]),
+    "tsc": (1, None, [("TS2322", "error", "src/a.ts", 2)]),
+    **dict.fromkeys(("jest", "vitest"), (1, None, [
+        ("test-failed", "error", "broken.test.js", None),
+        ("test-failed", "error", "cart.test.js", 3),
+    ])),
+    "prettier": (1, None, [
+        ("invalid-syntax", "error", "src/broken.js", 2),
+        ("unformatted", "warning", "src/a b.js", None),
+    ]),
+    "oxlint": (1, None, [
+        ("invalid-syntax", "error", "src/broken.js", 1),
+        ("eslint(no-debugger)", "warning", "src/a.js", 2),
+    ]),
+    "pyright": (1, None, [("reportAssignmentType", "error", "cart.py", 1)]),
+    "black": (1, None, [("invalid-syntax", "error", "broken.py", 2), ("unformatted", "warning", "cart.py", None)]),
+    "gofmt": (1, None, [("invalid-syntax", "error", "broken.go", 2), ("unformatted", "warning", "a.go", None)]),
+    "go-vet": (1, None, [("vet", "error", "a.go", 5), ("compile-error", "error", "cart/cart.go", 3)]),
+    "golangci-lint": (1, None, [("govet", "error", "a.go", 5)]),
+    "go-test": (1, None, [
+        ("test-failed", "error", "cart/cart_test.go", 7),
+        ("compile-error", "error", "pay/pay.go", 3),
+    ]),
+    "cargo-fmt": (1, None, [
+        ("invalid-syntax", "error", "tests/broken.rs", 1),
+        ("unformatted", "warning", "src/lib.rs", None),
+    ]),
+    "cargo-test": (1, None, [
+        ("test-failed", "error", "Cargo.toml", None),
+        ("test-failed", "error", "src/lib.rs", 1),
+        ("test-failed", "error", "src/lib.rs", 6),
+    ]),
 }  # fmt: skip
 
 # For one finding of each check: its position in the report, its id, and its fingerprint's content and discriminator.
@@ -87,7 +118,12 @@ IDENTITIES = {
     "ruff": (3, "F401", "import os", "`os` imported but unused"),
     "mypy": (1, "no-redef", "def add() -> None: ...", 'Name "add" already defined on line'),
     "pytest": (0, "pytest-test-failed", "", "test_cart::test_fails"),
+    "jest": (1, "test-failed", "", "cart adds"),
+    "go-test": (0, "test-failed", "", "TestAdds/one"),
+    "cargo-test": (1, "test-failed", "", "src/lib.rs - total"),
 }
+# Their planted findings keep other code from being checked.
+STOPPED_EARLY = ("jest", "vitest", "go-vet", "go-test", "cargo-test")
 BROKEN_CONFIGS = {
     "biome": ({"biome.json": '{"linter": {"nope": 1}}'}, "unknown key"),
     "eslint": ({"eslint.config.mjs": "throw new Error('No such plugin');"}, "No such plugin"),
@@ -102,6 +138,18 @@ BROKEN_CONFIGS = {
     "ruff": ({"ruff.toml": "nope = 1"}, "nope"),
     "mypy": ({"mypy.ini": "[mypy]\nstrictt = true\n", "cart.py": ""}, "strictt"),
     "pytest": ({"pytest.ini": "[pytest]\naddopts = --nope\n"}, "--nope"),
+    "tsc": ({"tsconfig.json": '{"include": ["absent"]}'}, "No inputs"),
+    "jest": ({"jest.config.js": "throw new Error('No such preset');"}, "No such preset"),
+    "vitest": ({"vitest.config.mjs": "throw new Error('No such plugin');"}, "No such plugin"),
+    "prettier": ({".prettierrc": '{"plugins": ["absent"]}'}, "absent"),
+    "oxlint": ({".oxlintrc.json": "{"}, "oxlint"),
+    "pyright": ({"pyrightconfig.json": "{"}, "pyrightconfig.json"),
+    "black": ({"pyproject.toml": "[tool.black]\nline-length = 'wide'"}, "wide"),
+    "go-vet": ({"go.mod": "modul"}, "go.mod"),
+    "go-test": ({"go.mod": "modul"}, "go.mod"),
+    "golangci-lint": ({".golangci.yml": "version: '9'"}, "version"),
+    "cargo-fmt": ({"Cargo.toml": "[package"}, "Cargo.toml"),
+    "cargo-test": ({"Cargo.toml": "[package"}, "Cargo.toml"),
 }
 
 
@@ -182,7 +230,7 @@ def test_sarif_follows_the_official_schema(bench, monkeypatch, id):
     if not schema.exists():
         pytest.skip("needs the schema that .ci/quality installs")
     assert replayed(bench, monkeypatch, id).findings
-    assert bench("baseline", "init").code == 0
+    assert bench("baseline", "init").code == (3 if id in STOPPED_EARLY else 0)
     bench.configure({id: recordings.OPTIONS.get(id, {}), "unknown": {}})
     sarif = bench("check", "--all", "--format", "sarif").json
     pytest.importorskip("jsonschema").Draft7Validator(json.loads(schema.read_text("utf-8-sig"))).validate(sarif)

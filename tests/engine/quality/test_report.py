@@ -260,7 +260,7 @@ def test_the_documented_plugin_works(bench, plugin):
 
 def test_a_metric_without_a_direction_is_not_guessed_to_be_better_when_higher(bench, monkeypatch):
     check = Check("complexity", "fast", lambda _: Result([], {"branches": 9}))
-    monkeypatch.setattr(registry, "load", lambda _: check)
+    monkeypatch.setattr(registry, "load", lambda *_: check)
     bench.configure({"branches": {}})
     bench("baseline", "init")
     assert (bench.baseline["metrics"], bench("check").json["checks"][0]["metrics"]) == ({}, {"branches": 9})

@@ -28,7 +28,8 @@ def test_each_run_is_noted(bench, notes):
         ("blocked", 1, 2, []),
         ("baseline", 0, 2, ["added 2 findings to the baseline"]),
         ("passed", 0, 0, []),
-        *[("incomplete", 0, 0, [])] * 3,
+        ("nothing checked", 0, 0, []),
+        *[("incomplete", 0, 0, [])] * 2,
     ]
 
 

@@ -6,32 +6,12 @@ import pytest
 NODE = json.dumps({"devDependencies": {"eslint": "9", "vitest": "4"}})
 
 
-def test_init_finds_zones_and_recommends_their_checks(bench):
-    bench.write(
-        {
-            "package.json": NODE,
-            "packages/ui/package.json": "{}",
-            "node_modules/x/Cargo.toml": "",
-            "a/b/c/d/e/Cargo.toml": "",
-        }
-    )
-    bench.write(
-        {
-            "core/Cargo.toml": "",
-            "core/inner/go.mod": "",
-            "py/api/pyproject.toml": "[tool.mypy]\n",
-            ".gitignore": "dist\r\n",
-        }
-    )
+def test_init_adds_its_ignore_lines_once(bench):
+    bench.write({"package.json": NODE, ".gitignore": "dist\r\n"})
     for _ in range(2):
         assert bench("init", "--yes", "--no-baseline").code == 0
     config = bench.read("sentiness.config.json")
-    assert config["zones"] == [
-        {"path": ".", "checks": ["eslint", "knip", "deps-diff", "coverage", "stryker"]},
-        {"path": "core", "checks": ["clippy"]},
-        {"path": "py/api", "checks": ["ruff", "mypy"]},
-    ]
-    assert (config["checks"]["ruff"], config["reporting"]) == ({"version": "*", "tier": "fast"}, {"omitOk": True})
+    assert (config["checks"]["deps-diff"], config["reporting"]) == ({"version": "*", "tier": "fast"}, {"omitOk": True})
     assert (bench.folder / ".gitignore").read_bytes().count(b".sentiness/jobs/\r\n") == 1
 
 
@@ -50,24 +30,38 @@ def test_init_asks_on_stderr_and_changes_nothing_without_answers(bench, monkeypa
     assert (bench("init").code, len(list(bench.folder.iterdir()))) == (3, 2)
     monkeypatch.setattr("sys.stdin", io.StringIO("\nn\nwhat\nY\n\nno\n"))
     ran = bench("init")
-    assert (ran.json["checks"], [each["agent"] for each in ran.json["skills"]]) == (["ruff"], ["claude-code-skill"])
+    assert (ran.json["checks"], [each["agent"] for each in ran.json["skills"]]) == (
+        ["python-syntax"],
+        ["claude-code-skill"],
+    )
 
 
 def test_init_answers_in_words_only_whoever_it_asked_on_a_terminal(bench, monkeypatch):
+    bench.write({"a.py": ""})
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     monkeypatch.setattr("sys.stdin", io.StringIO("\n" * 20))
     assert "Next: sentiness check" in bench("init").stdout
     assert bench("init", "--json").json["config"] == bench("init", "--yes").json["config"] == "kept"
 
 
-def test_init_writes_no_baseline_while_a_check_errors(bench):
-    bench.tool("ruff", "exit 2")
-    ran = bench("init", "--yes", "--checks", "ruff")
-    assert (ran.code, "not written" in ran.stderr, (bench.folder / ".sentiness/baseline.json").exists()) == (
+def test_init_installs_no_hook_until_every_check_has_run(bench):
+    bench.lint({"a.py": "bad\n"})
+    bench.configure({"ruff": {}, "mypy": {}})
+    bench.tool("mypy", "exit 2")
+    bench.commit()
+    made = [bench.folder / name for name in (".sentiness/baseline.json", ".git/hooks/pre-commit", ".claude")]
+    ran = bench("init", "--yes", "--hooks", "--agent-hooks")
+    assert (ran.code, "mypy" in ran.stderr, [path.exists() for path in made]) == (3, True, [False] * 3)
+    bench.tool("mypy", "exit 0")
+    assert (bench("init", "--yes", "--hooks", "--agent-hooks").code, [path.exists() for path in made]) == (
         0,
-        True,
-        False,
+        [True] * 3,
     )
+
+
+def test_init_that_finds_nothing_to_check_is_no_success(bench):
+    ran = bench("init", "--yes")
+    assert (ran.code, "No check is enabled" in ran.stderr) == (3, True)
 
 
 def test_doctor_and_starter_configs(bench):

@@ -45,9 +45,9 @@ def test_init_lists_its_steps(bench, said):
         "✓ config written, with deps-diff",
         "✓ tools installed, and pinned in sentiness.lock",
         "✓ gemini wrote GEMINI.md",
+        "✓ baseline stored 0 findings and 0 metrics",
         "✓ pre-commit wrote .git/hooks/pre-commit",
         "✓ pre-push wrote .git/hooks/pre-push",
-        "✓ baseline stored 0 findings and 0 metrics",
     ]
     assert said("install-skill", "--agent", "gemini") == ["– gemini GEMINI.md is up to date"]
     assert said("install", "--frozen") == ["Installed the tools that sentiness.lock pins"]

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from sentience_engine.quality.documents import Ecosystem, QualityError
+from sentience_engine.quality.json_files import Ecosystem, QualityError
 from sentience_engine.quality.models import OpenDocument, read
 
 LOCK = "sentiness.lock"

@@ -13,7 +13,7 @@ from datetime import datetime
 from pathlib import Path
 
 from sentience_engine.quality import process
-from sentience_engine.quality.documents import QualityError, now, write_private
+from sentience_engine.quality.json_files import QualityError, now, write_private
 from sentience_engine.system.files import make_private_folder
 
 STALE_SECONDS = 600

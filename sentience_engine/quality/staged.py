@@ -1,0 +1,130 @@
+"""A copy of what is staged, for `check --staged`. The user's files, index and repository are only read.
+
+The copy is a repository of its own that borrows the project's objects, so tools and `git diff` see an ordinary
+checkout. It is kept between runs, so that git rewrites only what changed and the tools' caches stay warm.
+"""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+
+from sentience_engine.quality import git
+from sentience_engine.quality.json_files import QualityError
+from sentience_engine.quality.project import STATE, Project, is_ours
+from sentience_engine.system.files import open_private
+
+DEPENDENCY_FOLDERS = ("node_modules", ".venv", "venv")
+# What tools derive from the sources. Shared with the copy, it would describe the wrong code in one of the two.
+_DERIVED = re.compile(rf"__pycache__|coverage|\.coverage|\.\w+cache|.*\.tsbuildinfo|{re.escape(STATE)}")
+_PLAIN_INDEX = ("core.splitIndex", "core.fsmonitor", "core.untrackedCache", "index.sparse", "submodule.recurse")
+
+
+@contextmanager
+def staged_project(project: Project) -> Iterator[Project]:
+    """The project as it would be committed: a copy, or the project itself if its files are just what is staged."""
+    top = git.top(project.root)
+    if top is None:
+        raise QualityError("--staged needs a git repository")
+    # During `git commit --all` or `git commit FILE`, this variable names the index that will be committed.
+    index = top / (os.environ.get("GIT_INDEX_FILE") or _git_path(top, "index"))
+    if _is_all_staged(top, index):
+        yield project
+        return
+    home = project.cache_root / "cache" / "staged" / sha256(bytes(top)).hexdigest()[:16]
+    with open(home / "origin", "ab", opener=open_private) as origin:
+        fcntl.flock(origin, fcntl.LOCK_EX)
+        if not origin.tell():
+            origin.write(bytes(top))
+            origin.flush()
+            _remove_orphans(home.parent)
+        copy = home.resolve() / "tree" / top.name
+        _unlink(copy)
+        _check_out(top, index, copy)
+        _link(top, index, copy)
+        yield replace(project, root=copy / project.root.relative_to(top), origin=project)
+
+
+def _git_path(top: Path, name: str) -> Path:
+    return top / git.ask(top, "rev-parse", "--git-path", name).rstrip("\n")
+
+
+def _is_all_staged(top: Path, index: Path) -> bool:
+    differing = git.names(top, "--modified", "--others", "--exclude-standard", index=index)
+    return all(map(is_ours, differing))
+
+
+def _check_out(top: Path, index: Path, copy: Path) -> None:
+    repository = copy / ".git"
+    if not (repository / "objects").exists():
+        copy.mkdir(parents=True, exist_ok=True)
+        hashing = git.ask(top, "rev-parse", "--show-object-format").strip()
+        git.ask(copy, "-c", "init.defaultRefFormat=files", "init", "--template=", f"--object-format={hashing}")
+    (repository / "objects/info/alternates").write_bytes(bytes(_git_path(top, "objects")) + b"\n")
+    (repository / "packed-refs").write_text(git.ask(top, "for-each-ref", "--format=%(objectname) %(refname)"))
+    (repository / "HEAD").write_text(f"{git.commit(top) or 'ref: refs/heads/unborn'}\n")
+    # `write-tree` changes the index that it reads.
+    borrowed = repository / "borrowed-index"
+    for source, target in ((index, borrowed), (_git_path(top, "shallow"), repository / "shallow")):
+        target.unlink(missing_ok=True)
+        if source.exists():
+            shutil.copy(source, target)
+    (repository / "index.lock").unlink(missing_ok=True)  # left by a run that was killed
+
+    # The project's own repository does the work, so that its filters and line endings apply.
+    plain = [word for name in _PLAIN_INDEX for word in ("-c", f"{name}=false")]
+    objects = {"GIT_OBJECT_DIRECTORY": str(repository / "objects")}
+    tree = git.ask(top, *plain, "write-tree", env=objects | {"GIT_INDEX_FILE": str(borrowed)}).strip()
+    own_index = objects | {"GIT_INDEX_FILE": str(repository / "index")}
+    git.ask(top, *plain, f"--work-tree={copy}", "read-tree", "--reset", "-u", tree, env=own_index)
+    git.ask(copy, "clean", "-d", "--force", "--quiet")
+
+
+def _link(top: Path, index: Path, copy: Path) -> None:
+    """Links what the code needs and git does not hold: installed packages, generated files and submodules."""
+    excluded = [f"--exclude={name}" for name in DEPENDENCY_FOLDERS]
+    ignored = git.names(top, "--others", "--ignored", "--exclude-standard", *excluded, "--directory", index=index)
+    submodules = [entry.partition("\t")[2] for entry in git.names(copy, "--stage") if entry.startswith("160000")]
+    for name in submodules:
+        shutil.rmtree(copy / name, ignore_errors=True)
+    links = []
+    for name in (each.rstrip("/") for each in (*ignored, *submodules)):
+        link = copy / name
+        is_free = link.parent.is_dir() and link.parent.resolve() == link.parent and not os.path.lexists(link)
+        if is_free and not _is_derived(top / name):
+            links.append(name)
+    # The list comes first, so that the next run removes the links of one that was killed.
+    (copy / ".git/links").write_text("\0".join(links))
+    (copy / ".git/info").mkdir(exist_ok=True)
+    (copy / ".git/info/exclude").write_text("".join(re.sub(r"[][*?\\]", r"\\\g<0>", f"/{name}\n") for name in links))
+    for name in links:
+        if not (copy / name).parent.is_symlink():
+            (copy / name).symlink_to(top / name)
+
+
+def _is_derived(path: Path) -> bool:
+    is_cache = (path / "CACHEDIR.TAG").exists() and not (path / "pyvenv.cfg").exists()
+    return is_cache or bool(_DERIVED.fullmatch(path.name))
+
+
+def _unlink(copy: Path) -> None:
+    """Removes the last run's links, so that git cannot write through one."""
+    listed = copy / ".git/links"
+    for name in listed.read_text().split("\0") if listed.exists() else ():
+        if (copy / name).is_symlink():
+            (copy / name).unlink()
+
+
+def _remove_orphans(folder: Path) -> None:
+    """Deletes the copies of repositories that are gone."""
+    for origin in folder.glob("*/origin"):
+        path = origin.read_bytes()
+        if path and not os.path.exists(path):
+            shutil.rmtree(origin.parent, ignore_errors=True)
