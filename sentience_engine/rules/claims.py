@@ -22,7 +22,7 @@ _CLAIM = (
     rf"|\b(?:pass(?:es|ed|ing)?) (?:all|every|the (?:full|whole|entire|test(?= suite))) (?:\S+ ){{0,3}}?{_TESTS}"
     rf"|\b(?:all|[1-9]\d*) passing {_TESTS}"
     rf"|{_TESTS}.{{0,80}}\b(?:everything|all(?: \d+| of them)?|they|[1-9]\d*) (?:{_FILLER} ){{0,3}}{_PASS}{_NO_OBJECT}"
-    r"|\b[1-9]\d* passed(?:, \d+ (?:fail|skip|warn)| in \d|\.?$)|\ball [\d/]+ (?:now )?pass"
+    r"|(?<!/)(?<!of )\b[1-9]\d* passed(?:, \d+ (?:fail|skip|warn)| in \d|\.?$)|\ball [\d/]+ (?:now )?pass"
     r"|\b(?P<total>[1-9]\d*) ?(?:/|of|out of) ?(?P=total)\W{1,3}(?:all |are |now )?(?:pass(?:ed|ing)?|green)\b"
 )
 _CI = r"\b(?:ci|pipeline|github actions|(?:pr|status|required) checks)\b(?<!:ci)(?<!run ci)(?<!make ci)"
@@ -30,8 +30,8 @@ _CI_CLAIM = rf"{_CI}(?: (?:checks?|runs?|jobs?|build|tests?))?[ :—–-]+(?:{_F
 _HEDGE = (
     r"n't\b|\b(?:not|no|none|never|neither|cannot|unable|should|would|could|might|may|will|must|if|unless|whether|once"
     r"|until|when|hope\w*|expect(?:s|ing)?|expected to|assum\w+|probably|likely|believe|think|ensure|sure|check|verify"
-    r"|confirm|want|needs?|goal|let|please|try|trying|make|get|getting|keep\w*|so that|only|one|most|some|previously|before|earlier"
-    r"|said|says|claim\w*|asked|todo|untested)\b|'ll\b|\[ \]"
+    r"|confirm|want|needs?|goal|let|please|try|trying|make|get|getting|keep\w*|so that|only|one|most|some"
+    r"|previously|before|earlier|said|says|claim\w*|asked|todo|untested)\b|'ll\b|\[ \]"
 )
 _LIMIT = r"\b(?:if|unless|once|except|before|previously|apart from|other than)\b"
 _ADMISSION = (

@@ -85,6 +85,8 @@ def size_of(edit: FileEdit) -> int:
         return max(len(old), len(new), 1)
     if edit.path.endswith((".py", ".yml", ".yaml")) and _is_reindented(old, new):
         return len(new)
+    if edit.path.endswith(".py"):  # There `//` divides, and starts no comment.
+        old, new = old.replace("//", "÷"), new.replace("//", "÷")
     old, new = _essence(old), _essence(new)
     start = _shared_start(old, new)
     end = _shared_start(old[start:][::-1], new[start:][::-1])

@@ -47,6 +47,7 @@ SUMMARIES = (
 PASSES = (
     ("OK", r"OK(?: \((?:skipped|expected failures)=.*\))?$"),  # unittest, which counts only after "Ran 3 tests"
     ("All tests passed", r"[\d:]+ \+\d+(?: ~\d+)?: All tests passed!|All tests passed \(\d+ assert"),  # Dart, Catch2
+    ("100% tests passed", r"100% tests passed"),  # CTest
     ("0 fail", r"0 fail$"),  # Bun, with the count of passes cut off
     ("[  PASSED  ]", r"\[  PASSED  \] \d+ test"),  # GoogleTest
     ("TEST SUCCEEDED", r"\*\* TEST SUCCEEDED"),  # Xcode
@@ -104,6 +105,9 @@ NAMES = (
     ("● ", r"● (?!Console|Test suite failed)(.+)"),  # Jest
     ("✕ ", r"✕ (.+?)(?: \(\d+ m?s\))?$"),
     (") ", r"\d+\) (?:test )?(\S.+)"),  # Mocha, Playwright, RSpec, ExUnit, PHPUnit
+    ("✖ ", r"✖ (.+) \([\d.]+ms\)$"),  # node --test
+    ("[fail]: ", r". \[fail\]: (.+)"),  # AVA
+    (" (Failed)", r"\d+ - (\S+) \(Failed\)"),  # CTest
     ("[-] ", r"\[-\] (.+?)(?: \d+m?s .*)?$"),  # Pester
 )
 

@@ -23,7 +23,7 @@ _RAN = "tests?|examples?|specs?|runs?|run"
 _COUNT_THEN_WORD = (
     rf"(?<![\w.])(?P<count>\d{{1,9}})(?:/\d+)? (?:tests? |scenarios? )?(?P<word>{_PASSED}|{_FAILED}|{_RAN})\b"
 )
-_WORD_THEN_COUNT = rf"\b(?P<word>{_PASSED}|{_FAILED}|{_RAN}):? +(?P<count>\d{{1,9}})(?=,|$| +\w+:)"
+_WORD_THEN_COUNT = rf"\b(?P<word>{_PASSED}|{_FAILED}|{_RAN}):? +(?P<count>\d{{1,9}})(?=[,.]|$| +\w+:)"
 
 
 def read_tests(output: OutputText) -> TestOutput | None:
@@ -111,7 +111,7 @@ def _totals(summaries: list[str]) -> tuple[int, int]:
 
 def _counts_by_word(line: str) -> dict[str, int]:
     """Reads "3 passed, 1 failed", or else "passed: 3, failed: 1"."""
-    if re.search(r"(?:passed|failed|failures|assertions): +\d|(?:^[#ℹ] \w+|, failed) +\d", line.strip()):
+    if re.search(r"(?:passed|failed|failures|assertions): +\d|(?:[#ℹ] \w+|, failed) +\d", line.strip()):
         pattern = _WORD_THEN_COUNT
         line = line.replace("tests:", "run:")
     else:
@@ -130,5 +130,5 @@ def _counts(passed: int, failed: int) -> TestOutput:
 
 def _names(output: OutputText, failures: list[re.Match[str]]) -> list[str]:
     named = [*failures, *(found for hint, pattern in runners.NAMES for found in output.matches(hint, pattern))]
-    names = dict.fromkeys(found[found.lastindex] for found in named if found.lastindex)
+    names = dict.fromkeys(found[found.lastindex].rstrip(":") for found in named if found.lastindex)
     return [excerpt(name, LONGEST_NAME) for name in list(names)[:MOST_NAMES]]
