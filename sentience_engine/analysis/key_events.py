@@ -1,6 +1,7 @@
 """Picks the rows that tell a session's story."""
 
 from collections import deque
+from typing import Any
 
 from sentience_engine.analysis.listener import Listener
 from sentience_engine.analysis.report import Row
@@ -24,6 +25,9 @@ class KeyEvents(Listener):
     def result(self, row: Row, event: events.CallFinished) -> None:
         if row.outcome != "ok" and not _is_telling(row):
             self._add(row)
+
+    def work(self, flagged: list[Row]) -> list[Any]:
+        return []
 
     def _add(self, row: Row) -> None:
         self.rows.append(row)
