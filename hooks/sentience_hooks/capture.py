@@ -8,7 +8,9 @@ import os
 import sys
 
 from sentience_engine import __version__
+from sentience_engine.sources.claude_code import NAME
 from sentience_engine.system import paths
+from sentience_engine.system.detach import run_detached
 from sentience_hooks.payload import read_payload
 
 TYPE_CHECKING = False
@@ -36,9 +38,22 @@ def capture_one() -> None:
         if payload := read_payload():
             from sentience_engine.sources.claude_code.hook_events import HookCall
 
-            HookCall(payload).record()
+            hook = HookCall(payload)
+            hook.record()
+            if hook.needs_upkeep:
+                run_detached(lambda: _keep_up(hook.session_id, payload))
     except Exception as error:
         _log(error, payload)
+
+
+def _keep_up(session_id: str, payload: dict[str, Any]) -> None:
+    try:
+        from sentience_engine.history.upkeep import keep_up
+
+        gc.enable()
+        keep_up(session_id, NAME)
+    except Exception as error:
+        _log(error, payload | {"session_id": "", "hook_event_name": "upkeep"})  # no event was lost
 
 
 def _log(error: Exception, payload: dict[str, Any]) -> None:

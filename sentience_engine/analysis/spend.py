@@ -10,6 +10,7 @@ from typing import Any
 from msgspec import Struct
 
 from sentience_engine.analysis.report import Row, Share, Slot, Spend, Subagent, Turn
+from sentience_engine.analysis.titles import gist
 from sentience_engine.model.events import Counts, TurnUsage
 from sentience_engine.model.tokens import Tokens
 from sentience_engine.pricing.prices import Prices
@@ -56,9 +57,10 @@ class Meter:
         at = bisect_right(self._prompt_times, row.time)
         self._prompt_times.insert(at, row.time)
         self._prompt_indexes.insert(at + 1, row.index)
-        self._labels[row.index] = row.target
-        if len(row.target) > LABEL_LENGTH:
-            self._labels[row.index] = f"{row.target[: LABEL_LENGTH - 1]}…"
+        label = gist(row.target)
+        if len(label) > LABEL_LENGTH:
+            label = f"{label[: LABEL_LENGTH - 1]}…"
+        self._labels[row.index] = label
 
     def add_compaction(self) -> None:
         self._compactions.append(len(self._context))

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from sentience_engine.capture.privacy import with_each_text
+from sentience_engine.capture.privacy import with_each_fact, with_each_text
+from sentience_engine.capture.recent_ids import READS_SECRET
 from sentience_engine.masking.secrets import excerpt, has_credential
 from sentience_engine.model import events
+from sentience_engine.rules import facts
 from sentience_engine.rules.claims import claims_tests_pass, reports_failed_tests
 from sentience_engine.rules.scope import Places, home_of
 from sentience_engine.system.hashing import digest
@@ -13,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-    from sentience_engine.capture.privacy import AnyEvent
+    from sentience_engine.capture.privacy import AnyEvent, Facts
     from sentience_engine.capture.writer_state import WriterState
     from sentience_engine.model import messages
     from sentience_engine.model.tools import ToolCall
@@ -24,6 +26,9 @@ if TYPE_CHECKING:
 TARGET_LIMIT = 4000
 PROMPT_LIMIT = 2000
 ERROR_LIMIT = 400
+REPLY_START = 400
+REPLY_END = 400
+REPLY_LIMIT = 100_000
 PATH_LIMIT = 1000
 NAME_LIMIT = 200
 MOST_PATHS = 100
@@ -38,6 +43,8 @@ class Observer:
         self._policy = policy
         self._agents = agents
         self._places: dict[str, Places] = {}
+        self._showing_secrets: set[str] = set()  # calls whose output is worth learning from
+        self.effects: CallEffects | None = None  # of the last call
 
     def prompt(self, prompt: messages.Prompt) -> events.Prompted:
         event = events.Prompted(
@@ -48,6 +55,10 @@ class Observer:
             kind=prompt.kind,
             prompt_id=name(prompt.prompt_id),
             digest=digest(excerpt(prompt.text, PROMPT_LIMIT)),  # the same whichever secrets are known by then
+            size=len(prompt.text),
+            branch=self.text(prompt.branch, NAME_LIMIT),
+            permission_mode=name(prompt.permission_mode),
+            facts=self._masked(facts.of_prompt(prompt.text)),
         )
         if has_credential(prompt.text):
             event.risks = ("credential-prompt",)
@@ -58,7 +69,7 @@ class Observer:
 
         places = places or self.places_at(call.cwd)
         tool = call.tool
-        effects = rules.describe(tool, places)
+        effects = self.effects = rules.describe(tool, places)
         target = self.text(effects.target, TARGET_LIMIT)
         if effects.system != "filesystem" and target != effects.target and has_credential(effects.target):
             effects.risk("credential", "")
@@ -77,19 +88,32 @@ class Observer:
             risks=tuple([(rule, self.text(subject, ERROR_LIMIT)) for rule, subject in effects.risks]),
             traits=tuple(sorted(effects.traits)),
             profile_match=match or "",
+            permission_mode=name(call.permission_mode),
+            facts=self._masked(facts.of_call(tool, effects)),
         )
+        if effects.system == "shell":
+            event.branch = self.text(call.branch, NAME_LIMIT)
+        if "read-secrets" in effects.rules() or "show-secrets" in effects.rules():
+            self._showing_secrets.add(call.id)
         if effects.changes:
             event.changes, event.outside = _changes(effects, places)
         return event
 
     def result(self, result: messages.Result, tool: ToolCall | None) -> events.CallFinished:
         """`tool` is None if the call was not seen."""
-        event = events.CallFinished(
+        shown = facts.of_result(tool, result)
+        if shown.get("credential") or self._shows_secrets(result.id):
+            self._state.secrets.learn(result.output[:MATCH_LIMIT])
+        kind = events.BackgroundFinished if result.ends_background else events.CallFinished
+        event = kind(
             time=result.time,
             call_id=name(result.id),
             outcome=result.outcome,
             duration_ms=result.duration_ms,
             started_subagent=name(result.started_subagent),
+            in_background=result.in_background,
+            size=len(result.output),
+            facts=self._masked(shown),
         )
         if result.outcome == "ok":
             event.tests_failed = reports_failed_tests(result.output)
@@ -98,8 +122,16 @@ class Observer:
         return event
 
     def closing_reply(self, reply: messages.Reply) -> events.Stopped:
-        claim = claims_tests_pass(reply.text)
-        return events.Stopped(time=reply.time, line_id=name(reply.turn_id or reply.id), claims_tests_pass=claim)
+        text = self.text(reply.text.strip(), REPLY_LIMIT)
+        if len(text) > REPLY_START + REPLY_END:  # a summary comes first, and a question last
+            text = f"{text[:REPLY_START]}\n…\n{text[-REPLY_END:]}"
+        return events.Stopped(
+            time=reply.time,
+            line_id=name(reply.turn_id or reply.id),
+            reply=text,
+            facts=self._masked(facts.of_reply(reply.text)),
+            claims_tests_pass=claims_tests_pass(reply.text),
+        )
 
     def event(self, event: AnyEvent) -> AnyEvent:
         """An event that a source made itself, with its text masked and cut."""
@@ -120,6 +152,12 @@ class Observer:
         if shown == text and not secrets.holds(text):
             return text
         return secrets.excerpt(text, limit)
+
+    def _masked(self, found: Facts) -> Facts:
+        return found and with_each_fact(found, lambda text: self.text(text, PATH_LIMIT))
+
+    def _shows_secrets(self, call_id: str) -> bool:
+        return call_id in self._showing_secrets or bool(self._state.recent.call(call_id) & READS_SECRET)
 
     def places_at(self, cwd: str) -> Places:
         cwd = cwd or self._state.project

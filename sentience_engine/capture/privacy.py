@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sentience_engine.model.events import NOT_STORED, Event
+from sentience_engine.rules.facts import PLAIN_KEYS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     from typing import Any, TypeVar
 
     AnyEvent = TypeVar("AnyEvent", bound=Event)
+    Facts = TypeVar("Facts")
 
 # The fields that hold ids, names and our own fixed words. Every other string counts as text, so that a new field is
 # private until it is named here.
@@ -18,7 +20,7 @@ _PLAIN_FIELDS = frozenset(
     time origin agent call_id line_id flags violations session_id source project log folders agent_id version vendor
     owner capabilities profile_fingerprint stated kind prompt_id digest tool system operation traits input_digest
     sensitivity classified_by provenance outcome started_subagent id request_id model provider calls speed region
-    advisors store classification retention type started_by status trigger
+    advisors store classification retention type started_by status trigger permission_mode
     """.split()  # noqa: SIM905 - as a list it would take a line for each
 )
 
@@ -31,6 +33,11 @@ def with_each_text(event: AnyEvent, change: Callable[[str], str]) -> AnyEvent:
     return event.replace(**changed)
 
 
+def with_each_fact(facts: Facts, change: Callable[[str], str]) -> Facts:
+    changed: Facts = _changed(facts, change)
+    return changed
+
+
 def without_text(event: AnyEvent) -> AnyEvent:
     """The event for users who store no text: what happened stays, and the words and paths go."""
     return with_each_text(event, lambda _: NOT_STORED)
@@ -41,11 +48,13 @@ def _changed(value: Any, change: Callable[[str], str]) -> Any:
         return value and change(value)
     if isinstance(value, Event):
         return with_each_text(value, change)
+    if isinstance(value, dict):  # facts
+        return {key: each if key in PLAIN_KEYS else _changed(each, change) for key, each in value.items()}
     if isinstance(value, tuple | list):
         items = [_changed(each, change) for each in value]
         if items and all(each == NOT_STORED for each in items):
-            return (NOT_STORED,)
-        return tuple(items)
+            items = [NOT_STORED]
+        return type(value)(items)
     return value
 
 

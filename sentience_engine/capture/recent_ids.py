@@ -51,7 +51,7 @@ class RecentIds:
         """Whether the record has an event other than a turn. None if the event has no id to tell by."""
         if isinstance(event, events.CallStarted) and event.call_id:
             return bool(self.call(event.call_id) & RECORDED)
-        if isinstance(event, events.CallFinished) and event.call_id:
+        if type(event) is events.CallFinished and event.call_id:
             return bool(self.call(event.call_id) & ANSWERED)
         if key := key_of(event):
             return bool(_used(self.others, key))
@@ -62,7 +62,7 @@ class RecentIds:
     def note(self, event: events.Event) -> None:
         if isinstance(event, events.CallStarted):
             self._note_call(event)
-        elif isinstance(event, events.CallFinished):
+        elif type(event) is events.CallFinished:
             self.running_inputs.pop(event.call_id, None)
             self.calls[event.call_id] = self.calls.get(event.call_id, 0) | ANSWERED
         elif isinstance(event, events.TurnUsage):
@@ -110,12 +110,16 @@ class RecentIds:
 
 def key_of(event: events.Event) -> str:
     """What makes an event the same one when it comes again. Calls, results and turns have ids of their own."""
+    if isinstance(event, events.BackgroundFinished):
+        return f"background:{event.call_id}"
     if event.line_id:
         return f"{type(event).__name__}:{event.line_id}"
     if isinstance(event, events.SubagentStarted):
         return f"subagent:{event.agent}:{bool(event.started_by)}"
     if isinstance(event, events.Gap) and event.id:
         return f"gap:{event.id}"
+    if isinstance(event, events.GapFilled):
+        return f"filled:{event.id}"
     return ""
 
 

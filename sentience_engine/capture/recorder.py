@@ -19,6 +19,8 @@ from sentience_engine.system.times import now, seconds
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sentience_engine.capture.writer_state import WriterState
+    from sentience_engine.model.messages import Message
+    from sentience_engine.rules.effects import CallEffects
     from sentience_engine.rules.profile.policy import Policy
 
 REPEAT_SECONDS = 2
@@ -40,7 +42,12 @@ class Recorder:
         self.events: list[events.Event] = []
         self.lines: list[bytes] = []
         self.did_something = False
+        # For the archive: if `messages` is made a list, a source that reads the whole log may put it all there.
+        self.messages: list[Message | events.Event] | None = None
+        self.has_all_messages = False
+        self.effects: dict[str, CallEffects] = {}  # of the calls among those
         self._agent_id = agent_id
+        self._recorded_until = state.latest_time
         mode = "vendor_managed"
         if _setting(state.source, "DEPLOYMENT_MODE") == "enterprise_managed":
             mode = "enterprise_managed"
@@ -51,7 +58,11 @@ class Recorder:
         if event is None:
             return
         self._add_what_comes_first(event)
-        if isinstance(event, events.CallFinished) and not event.classified_by:
+        if event.time < self._recorded_until and _has_a_place_in_the_story(event):
+            event.is_late = True
+        if isinstance(event, events.BackgroundFinished):
+            event.brings_no_data = True
+        elif isinstance(event, events.CallFinished) and not event.classified_by:
             self._classify(event)
         self._keep(event)
         if isinstance(event, events.CallStarted) and "persists" in event.traits and self.state.project:
@@ -194,6 +205,15 @@ class Recorder:
         elif self.policy.fingerprint:
             registration.profile_loaded = True
             registration.profile_schema_version = self.policy.schema_version
+
+
+def _has_a_place_in_the_story(event: events.Event) -> bool:
+    """Whether readers must move the event back if it comes late. Hooks always record turns and their like late."""
+    if isinstance(event, events.Stopped | events.BackgroundFinished):
+        return bool(event.line_id)
+    if isinstance(event, events.TurnUsage) and event.is_correction:
+        return False
+    return event.origin != events.CAPTURED and not isinstance(event, events.Titled | events.Located)
 
 
 def _setting(source: str, name: str) -> str | None:

@@ -12,7 +12,34 @@ from sentience_engine.system.files import open_private
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sentience_engine.model.events import CallFinished, CallStarted
+    from sentience_engine.model.tools import ToolCall
+    from sentience_engine.rules.effects import CallEffects
     from sentience_engine.sources.jsonl import Json
+
+
+class TreeChanges:
+    """What a hook tells the working tree's watcher. Each method returns the events to record."""
+
+    def __init__(self, session_id: str, project: str, cwd: str, is_on: bool) -> None:
+        self._session_id = session_id
+        self._project = project
+        self._cwd = cwd
+        self._is_on = is_on
+
+    def at_prompt(self) -> list[FilesChanged]:
+        if self._is_on:
+            begin(self._session_id, self._project, self._cwd)
+        return []
+
+    def before_call(self, call: CallStarted, tool: ToolCall, effects: CallEffects) -> None:
+        pass
+
+    def after_call(self, result: CallFinished) -> list[FilesChanged]:
+        return []
+
+    def at_stop(self, work_goes_on: bool) -> list[FilesChanged]:
+        return collect(self._session_id, self._project, self._cwd, work_goes_on) if self._is_on else []
 
 
 def begin(session_id: str, project: str, cwd: str) -> None:

@@ -59,7 +59,7 @@ class _Reading:
             return None if known & RECORDED else self._observer.call(message)
         if isinstance(message, messages.Result):
             tool = self._pairing.finish(message)
-            return None if known & ANSWERED else self._observer.result(message, tool)
+            return None if known & ANSWERED and not message.ends_background else self._observer.result(message, tool)
         if message.agent:
             return None
         if isinstance(message, messages.Prompt):

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 REBUILD_BYTES = 1 << 20
 RECALL_BYTES = 16 << 20
+UNREAD = "unread:"
 
 
 class WriterState:
@@ -38,6 +39,8 @@ class WriterState:
         self.folders: list[str] = []
         self.log_version = ""  # of the log when all of it was last recorded
         self.captured_since: str | None = None
+        self.latest_time = ""
+        self.unread_history: list[str] = []  # the ids of the gaps that stand for what a hook had no time to read
         self.title_rank = 0
         self.title_digest = ""
         self.last_notice = ["", ""]  # a digest and a time, to drop a hook that is delivered twice
@@ -48,6 +51,10 @@ class WriterState:
         self.recent = RecentIds()
         self.secrets = KnownSecrets(salt=session_id)
         self.cursors = Cursors(f"{state_path(session_id)}.cursors")
+
+    @property
+    def has_unread_history(self) -> bool:
+        return bool(self.unread_history)
 
     @classmethod
     def load(cls, session_id: str, path: str) -> WriterState:
@@ -72,6 +79,7 @@ class WriterState:
     def note(self, event: events.Event) -> None:
         """Updates the state with an event that has just been recorded."""
         self.has_events = True
+        self.latest_time = max(self.latest_time, event.time)
         if event.origin == events.CAPTURED and not self.captured_since:
             self.captured_since = event.time
         if isinstance(event, events.Located):
@@ -81,6 +89,10 @@ class WriterState:
             self.title_digest = digest(event.title)
         elif isinstance(event, events.Prompted) and not event.line_id:
             self.hooks_report_prompts = True
+        elif isinstance(event, events.Gap) and event.id.startswith(UNREAD):
+            self.unread_history.append(event.id)
+        elif isinstance(event, events.GapFilled) and event.id in self.unread_history:
+            self.unread_history.remove(event.id)
         self.recent.note(event)
         self.judge.remember(event)
 

@@ -4,6 +4,10 @@ from __future__ import annotations
 
 from sentience_engine.model.value import Value
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sentience_engine.model.facts import CallFacts, PromptFacts, ReplyFacts, ResultFacts
+
 # An event's origin.
 CAPTURED = "captured"  # hooks, or the library, were watching
 RECONSTRUCTED = "reconstructed"  # read from a log afterwards
@@ -27,6 +31,7 @@ class Event(Value):
     line_id: str = ""  # the line of the log that it came from
     flags: tuple[str, ...] = ()  # advisory codes
     violations: tuple[str, ...] = ()  # policy codes
+    is_late: bool = False  # it was recorded after events that it came before
     # These are set on reading.
     session_id: str = ""
     index: int = 0  # its place among the session's lines
@@ -79,6 +84,10 @@ class Prompted(Intent):
     prompt_id: str = ""
     digest: str = ""  # of the text
     risks: tuple[str, ...] = ()
+    size: int = 0  # of the whole text, in characters
+    branch: str = ""
+    permission_mode: str = ""
+    facts: PromptFacts | None = None  # None, here and below, if it was recorded before there were facts
 
     @property
     def key(self) -> str:
@@ -99,6 +108,9 @@ class CallStarted(Event):
     traits: tuple[str, ...] = ()
     profile_match: str = ""
     input_digest: str = ""  # from a hook, to match the call with other reports of it
+    branch: str = ""
+    permission_mode: str = ""
+    facts: CallFacts | None = None
 
 
 class ContextObserved(Event):
@@ -117,8 +129,15 @@ class CallFinished(ContextObserved):
     error: str = ""
     duration_ms: int | None = None
     started_subagent: str = ""
-    tests_failed: bool = False
+    in_background: bool = False  # the call has only started
+    size: int = 0  # of the output, in characters
+    facts: ResultFacts | None = None
+    tests_failed: bool = False  # all that was kept of the output before there were facts
     ran_as: CallStarted | None = None  # if the call was changed after it was announced
+
+
+class BackgroundFinished(CallFinished):
+    """The real end of a call that went to the background."""
 
 
 class TurnUsage(ContextObserved):
@@ -164,9 +183,14 @@ class PermissionRequested(Event):
 
 
 class Stopped(Event):
-    """The agent finished a reply, or was interrupted."""
+    """The agent finished a reply, was interrupted, or met an error that it could not get past."""
 
-    claims_tests_pass: bool = False
+    reply: str = ""  # its start and its end
+    interrupted: bool = False
+    error: str = ""
+    work_goes_on: bool = False  # in the background
+    facts: ReplyFacts | None = None
+    claims_tests_pass: bool = False  # all that was kept of the reply before there were facts
 
 
 class Ended(Event):
@@ -174,11 +198,18 @@ class Ended(Event):
 
 
 class FilesChanged(Event):
-    """What the working tree shows as changed, whatever changed it."""
+    """What the working tree shows as changed, whatever changed it. With a call id, it changed during that call."""
 
     changes: tuple[str, ...] = ()
     count: int = 0  # more than are listed, in a large change
     not_compared: bool = False
+    added: tuple[str, ...] = ()  # these three are among the changes
+    deleted: tuple[str, ...] = ()
+    lost: tuple[str, ...] = ()  # they held work that git lacks, and that the session did not make
+    lost_count: int = 0
+    uncertain: bool = False  # something else ran at the same time
+    kept: bool = False  # their earlier contents are in a checkpoint
+    facts: ResultFacts | None = None
 
 
 class QualityChecked(Event):
@@ -208,7 +239,21 @@ class Gap(Event):
     id: str = ""  # a gap with an id is recorded only once
 
 
+class GapFilled(Event):
+    """What the gap with this id left out has been recorded after all."""
+
+    id: str
+
+
 class Unknown(Event):
     """An event of a later release, or of another program."""
 
     type: str | None = None
+
+
+def lacks_facts(event: Event) -> bool:
+    """Whether an earlier release of ours recorded the event, without what today's rules note."""
+    return isinstance(event, _WITH_FACTS) and event.facts is None and not event.by_governor
+
+
+_WITH_FACTS = (CallStarted, CallFinished, Prompted, Stopped)

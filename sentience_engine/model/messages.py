@@ -23,6 +23,8 @@ class Prompt(Message):
     # human, command (a slash command), scheduled (a wake-up), or task (what another agent asked this one to do)
     kind: str = "human"
     prompt_id: str = ""  # the id that the client's hooks give it
+    branch: str = ""
+    permission_mode: str = ""
 
 
 class Reply(Message):
@@ -34,6 +36,8 @@ class Reply(Message):
 class Call(Message):
     tool: ToolCall
     cwd: str = ""
+    branch: str = ""
+    permission_mode: str = ""
 
 
 class Result(Message):
@@ -45,3 +49,4 @@ class Result(Message):
     duration_ms: int | None = None
     started_subagent: str = ""
     in_background: bool = False  # the call has only started; another Result follows if its end is ever reported
+    ends_background: bool = False  # this is that other Result

@@ -15,6 +15,7 @@ class Pairing:
 
     def __init__(self) -> None:
         self._running: dict[str, Call] = {}
+        self._in_background: set[str] = set()
 
     def start(self, call: Call) -> None:
         self._running[call.id] = call
@@ -24,8 +25,11 @@ class Pairing:
         call = self._running.get(result.id)
         if not call:
             return None
-        if not result.in_background:
+        if result.in_background:
+            self._in_background.add(result.id)
+        else:
             del self._running[result.id]
+            result.ends_background |= result.id in self._in_background
         if result.duration_ms is None:
             began = seconds(call.time)
             ended = seconds(result.time)

@@ -69,6 +69,8 @@ def _event_of(stored: StoredEvent) -> events.Event:
         event.agent = payload.subagent
     if payload.line_id:
         event.line_id = payload.line_id
+    if payload.late:
+        event.is_late = True
     if stored.advisory_flags or stored.policy_violations:
         event.flags = stored.advisory_flags
         event.violations = stored.policy_violations
@@ -112,6 +114,10 @@ def _intent(payload: Payload, _: StoredEvent) -> events.Event:
             prompt_id=payload.prompt_id,
             digest=payload.prompt_digest,
             risks=tuple(payload.risks or ()),
+            size=payload.size,
+            branch=payload.branch,
+            permission_mode=payload.permission_mode,
+            facts=payload.prompt_facts,
         )
     intent.text = payload.stated_objective
     intent.stated = payload.intent_source
@@ -131,6 +137,9 @@ def _call_started(payload: Payload, _: StoredEvent) -> events.CallStarted:
         reads=payload.reads,
         traits=payload.traits,
         input_digest=payload.input_digest,
+        branch=payload.branch,
+        permission_mode=payload.permission_mode,
+        facts=payload.call_facts,
     )
     if payload.risks or payload.outside or payload.profile_match:
         call.risks = (*(payload.risks or {}).items(), *payload.more_risks)
@@ -162,11 +171,18 @@ def _call_finished(payload: Payload, stored: StoredEvent) -> events.CallFinished
         error=payload.error,
         duration_ms=payload.duration_ms,
         started_subagent=payload.started_subagent,
+        in_background=payload.in_background,
+        size=payload.size,
+        facts=payload.result_facts,
         tests_failed=payload.tests_failed,
     )
     if payload.operation_type:
         result.ran_as = _call_started(payload, stored)
     return result
+
+
+def _background_finished(payload: Payload, stored: StoredEvent) -> events.Event:
+    return events.BackgroundFinished(**vars(_call_finished(payload, stored)), brings_no_data=True)
 
 
 def _turn(payload: Payload) -> events.TurnUsage:
@@ -213,11 +229,29 @@ def _permission_requested(payload: Payload, _: StoredEvent) -> events.Event:
 
 
 def _stopped(payload: Payload, _: StoredEvent) -> events.Event:
-    return events.Stopped(claims_tests_pass=payload.claims_tests_pass)
+    return events.Stopped(
+        reply=payload.reply,
+        interrupted=payload.interrupted,
+        error=payload.error,
+        work_goes_on=payload.work_goes_on,
+        facts=payload.reply_facts,
+        claims_tests_pass=payload.claims_tests_pass,
+    )
 
 
 def _files_changed(payload: Payload, _: StoredEvent) -> events.Event:
-    return events.FilesChanged(changes=payload.changes, count=payload.count, not_compared=payload.not_compared)
+    return events.FilesChanged(
+        changes=payload.changes,
+        count=payload.count,
+        not_compared=payload.not_compared,
+        added=payload.added,
+        deleted=payload.deleted,
+        lost=payload.lost,
+        lost_count=payload.lost_count,
+        uncertain=payload.uncertain,
+        kept=payload.kept,
+        facts=payload.result_facts,
+    )
 
 
 def _quality_checked(payload: Payload, _: StoredEvent) -> events.Event:
@@ -237,6 +271,7 @@ _MAKERS: dict[str | None, Callable[[Payload, StoredEvent], events.Event]] = {
     record.CALL: _call_started,
     record.SNAPSHOT: _snapshot,
     record.TURN_CORRECTED: _turn_corrected,
+    record.BACKGROUND_FINISHED: _background_finished,
     record.SUBAGENT: _subagent_started,
     record.WAITING: _permission_requested,
     record.STOPPED: _stopped,
@@ -244,6 +279,8 @@ _MAKERS: dict[str | None, Callable[[Payload, StoredEvent], events.Event]] = {
     record.QUALITY: _quality_checked,
     record.MEMORY_WRITE: lambda payload, _: events.MemoryWritten(store=payload.target_store),
     record.GAP: lambda payload, _: events.Gap(reason=payload.failure_reason, id=payload.gap_id),
+    record.GAP_FILLED: lambda payload, _: events.GapFilled(id=payload.gap_id),
+    record.NOT_UNDERSTOOD: lambda payload, _: events.Unknown(type=payload.line_type),
     record.ENDED: lambda payload, _: events.Ended(reason=payload.reason),
     record.COMPACTED: lambda payload, _: events.Compacted(trigger=payload.trigger),
     record.API_FAILED: lambda payload, _: events.ApiFailed(error=payload.error),

@@ -103,7 +103,7 @@ class Encoder:
 
 def type_name(event: events.Event) -> str:
     """What the file calls this type of event."""
-    if isinstance(event, events.Unknown):
+    if isinstance(event, events.Unknown) and not event.line_id:
         return event.type or ""
     if isinstance(event, events.TurnUsage) and event.is_correction:
         return record.TURN_CORRECTED
@@ -118,6 +118,8 @@ def payload_of(event: events.Event) -> Json:
         payload["subagent"] = event.agent
     if event.line_id:
         payload["line_id"] = event.line_id
+    if event.is_late:
+        payload["late"] = True
     return payload
 
 
@@ -128,6 +130,11 @@ def _ascii_json(fields: Json) -> bytes:
 def _given(**fields: object) -> Json:
     """Leaves out the fields that are empty."""
     return {key: value for key, value in fields.items() if value}
+
+
+def _facts(key: str, facts: object) -> Json:
+    """Empty facts are written too, to show that the text was read."""
+    return {} if facts is None else {key: facts}
 
 
 def _located(event: events.Located) -> Json:
@@ -161,11 +168,18 @@ def _intent(event: events.Intent) -> Json:
 
 
 def _prompted(event: events.Prompted) -> Json:
-    return _intent(event) | _given(
-        prompt_kind=event.kind,
-        prompt_id=event.prompt_id,
-        prompt_digest=event.digest,
-        risks=dict.fromkeys(event.risks, ""),
+    return (
+        _intent(event)
+        | _facts("prompt_facts", event.facts)
+        | _given(
+            size=event.size,
+            branch=event.branch,
+            permission_mode=event.permission_mode,
+            prompt_kind=event.kind,
+            prompt_id=event.prompt_id,
+            prompt_digest=event.digest,
+            risks=dict.fromkeys(event.risks, ""),
+        )
     )
 
 
@@ -183,17 +197,23 @@ def _call_started(event: events.CallStarted) -> Json:
         "target_system": event.system,
         "operation_type": event.operation.upper(),
     }
-    return always | _given(
-        target=event.target,
-        changes=event.changes,
-        reads=event.reads,
-        outside=event.outside,
-        in_declared_scope=event.in_declared_scope,
-        risks=first_risks,
-        more_risks=more_risks,
-        traits=event.traits,
-        profile_match=event.profile_match,
-        input_digest=event.input_digest,
+    return (
+        always
+        | _facts("call_facts", event.facts)
+        | _given(
+            branch=event.branch,
+            permission_mode=event.permission_mode,
+            target=event.target,
+            changes=event.changes,
+            reads=event.reads,
+            outside=event.outside,
+            in_declared_scope=event.in_declared_scope,
+            risks=first_risks,
+            more_risks=more_risks,
+            traits=event.traits,
+            profile_match=event.profile_match,
+            input_digest=event.input_digest,
+        )
     )
 
 
@@ -216,7 +236,10 @@ def _call_finished(event: events.CallFinished) -> Json:
         error=event.error,
         started_subagent=event.started_subagent,
         tests_failed=event.tests_failed,
+        in_background=event.in_background,
+        size=event.size,
     )
+    fields |= _facts("result_facts", event.facts)
     if event.duration_ms is not None:
         fields["duration_ms"] = event.duration_ms
     if event.ran_as:
@@ -278,11 +301,27 @@ def _permission_requested(event: events.PermissionRequested) -> Json:
 
 
 def _stopped(event: events.Stopped) -> Json:
-    return _given(claims_tests_pass=event.claims_tests_pass)
+    return _facts("reply_facts", event.facts) | _given(
+        reply=event.reply,
+        interrupted=event.interrupted,
+        error=event.error,
+        work_goes_on=event.work_goes_on,
+        claims_tests_pass=event.claims_tests_pass,
+    )
 
 
 def _files_changed(event: events.FilesChanged) -> Json:
-    return _given(changes=event.changes, count=event.count, not_compared=event.not_compared)
+    return _facts("result_facts", event.facts) | _given(
+        changes=event.changes,
+        count=event.count,
+        not_compared=event.not_compared,
+        added=event.added,
+        deleted=event.deleted,
+        lost=event.lost,
+        lost_count=event.lost_count,
+        uncertain=event.uncertain,
+        kept=event.kept,
+    )
 
 
 def _quality_checked(event: events.QualityChecked) -> Json:
@@ -299,6 +338,7 @@ _LAYOUTS: dict[type[events.Event], tuple[str, Callable[[Any], Json]]] = {
     events.CallStarted: (record.CALL, _call_started),
     events.ContextObserved: (record.SNAPSHOT, _context),
     events.CallFinished: (record.SNAPSHOT, _call_finished),
+    events.BackgroundFinished: (record.BACKGROUND_FINISHED, _call_finished),
     events.TurnUsage: (record.SNAPSHOT, _turn),
     events.MemoryWritten: (record.MEMORY_WRITE, _memory_written),
     events.Gap: (record.GAP, _gap),
@@ -307,6 +347,8 @@ _LAYOUTS: dict[type[events.Event], tuple[str, Callable[[Any], Json]]] = {
     events.Stopped: (record.STOPPED, _stopped),
     events.FilesChanged: (record.FILES_CHANGED, _files_changed),
     events.QualityChecked: (record.QUALITY, _quality_checked),
+    events.GapFilled: (record.GAP_FILLED, lambda event: {"gap_id": event.id}),
+    events.Unknown: (record.NOT_UNDERSTOOD, lambda event: _given(line_type=event.type)),
     events.Ended: (record.ENDED, lambda event: _given(reason=event.reason)),
     events.Compacted: (record.COMPACTED, lambda event: _given(trigger=event.trigger)),
     events.ApiFailed: (record.API_FAILED, lambda event: _given(error=event.error)),

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from sentience_engine.model.events import UNKNOWN_SESSION
+from sentience_engine.model.facts import CallFacts, PromptFacts, ReplyFacts, ResultFacts
 from sentience_engine.record.format import FORMAT_VERSION
 
 Count = Annotated[int, Meta(ge=0, le=1 << 53)]
@@ -33,6 +34,14 @@ class Payload(Struct, gc=False):
     tool_use_id: str | None = None
     subagent: str | None = None
     line_id: str = ""
+    late: bool = False
+    size: Count = 0
+    branch: str = ""
+    permission_mode: str = ""
+    call_facts: CallFacts | None = None
+    result_facts: ResultFacts | None = None
+    prompt_facts: PromptFacts | None = None
+    reply_facts: ReplyFacts | None = None
     # Calls
     tool_id: str = ""
     target_system: str = ""
@@ -53,6 +62,7 @@ class Payload(Struct, gc=False):
     error: str = ""
     duration_ms: Count | None = None
     started_subagent: str = ""
+    in_background: bool = False
     tests_failed: bool = False
     data_classifications: Texts = ()
     classification_source: str = ""
@@ -107,6 +117,16 @@ class Payload(Struct, gc=False):
     claims_tests_pass: bool = False
     count: Count = 0
     not_compared: bool = False
+    added: Texts = ()
+    deleted: Texts = ()
+    lost: Texts = ()
+    lost_count: Count = 0
+    uncertain: bool = False
+    kept: bool = False
+    reply: str = ""
+    interrupted: bool = False
+    work_goes_on: bool = False
+    line_type: str = ""
     status: str = ""
     blocking: Count = 0
     findings: Count = 0

@@ -3,8 +3,15 @@
 from sentience_engine.model import events
 
 # One id can have an event of each of these classes, and one of any other.
-_BITS: dict[type, int] = {events.CallStarted: 1, events.CallFinished: 2, events.MemoryWritten: 4}
-_OTHER = 8
+_BITS: dict[type, int] = {
+    events.CallStarted: 1,
+    events.CallFinished: 2,
+    events.BackgroundFinished: 4,
+    events.MemoryWritten: 8,
+}
+_OTHER = 16
+# One call can have several of these.
+_RECURRING = (events.FilesChanged, events.PermissionRequested)
 
 
 class Deduplication:
@@ -21,7 +28,7 @@ class Deduplication:
     def _is_new(self, event: events.Event) -> bool:
         """sentience-governor's own repeats count, as they do in its reports."""
         key = event.call_id or event.line_id or _other_id(event)
-        if not key:
+        if not key or type(event) in _RECURRING:
             return True
         bit = _BITS.get(type(event), _OTHER)
         seen = self._seen.get(key, 0)

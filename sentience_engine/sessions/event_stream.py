@@ -5,18 +5,28 @@ owns; in the order in which they happened.
 """
 
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from sentience_engine.analysis.report import UNRECORDED, RecordCounts
-from sentience_engine.model.events import BEFORE_CAPTURE, CAPTURED, GOVERNOR, Event, Located, TurnUsage
+from sentience_engine.model.events import (
+    BEFORE_CAPTURE,
+    CAPTURED,
+    GOVERNOR,
+    NOT_STORED,
+    CallStarted,
+    Event,
+    Located,
+    TurnUsage,
+    lacks_facts,
+)
 from sentience_engine.model.log import Log
 from sentience_engine.record.catalog import SessionRef
 from sentience_engine.record.lines import line_at
 from sentience_engine.record.reader import RecordChanged, RecordReader
 from sentience_engine.sessions.deduplication import Deduplication
 from sentience_engine.sessions.ordering import Ordering
-from sentience_engine.sources.registry import source_named
+from sentience_engine.sources.registry import source_named, source_of
 
 FindCopies = Callable[[SessionRef], frozenset[str]]
 
@@ -64,7 +74,10 @@ class EventStream:
         """What is new in the record, a few hundred events at a time."""
         try:
             while (events := self._next_recorded()) is not None:
-                yield Batch(events) if self._ordering.can_follow(events) else self.from_the_start()
+                if any(map(lacks_facts, events)) or not self._ordering.can_follow(events):
+                    yield self.from_the_start()
+                else:
+                    yield Batch(events)
         except RecordChanged:
             self.times_replaced += 1
             self._start()
@@ -88,6 +101,8 @@ class EventStream:
         events = [event for batch in iter(self._next_recorded, None) for event in batch]
         if self._includes_unrecorded:
             events += self._new_unrecorded(self._read_unrecorded())
+        if any(map(lacks_facts, events)):
+            events = self._reviewed(events)
         events = self._ordering.arrange(events)
         self._before_capture = sum(each.origin == BEFORE_CAPTURE and each.index < UNRECORDED for each in events)
         return Batch(events, starts_over=True)
@@ -137,11 +152,27 @@ class EventStream:
             if event.mistyped:
                 self._mistyped += 1
             if isinstance(event, Located) and event.source not in ("", GOVERNOR):
-                self._location = Located(source=event.source, log=event.log or self._location.log)
+                self._locate(event)
         self._recorded += len(own)
         if self._keep_offsets:
             self._offsets.extend([event.offset for event in own])
         return self._without_repeats(own)
+
+    def _locate(self, event: Located) -> None:
+        project = self._location.project or event.project
+        self._location = Located(source=event.source, project=project, log=event.log or self._location.log)
+
+    def _reviewed(self, events: list[Event]) -> list[Event]:
+        from sentience_engine.archive.store import load  # only old records need these
+        from sentience_engine.sessions.review import Review
+
+        conversation: Iterable[object] = ()
+        if log := self.log():
+            conversation = source_of(log).read(log)
+        elif archived := load(self.ref.session_id):
+            conversation = archived.messages
+        stores_text = not any(isinstance(each, CallStarted) and each.target == NOT_STORED for each in events)
+        return Review(self.ref.session_id, self._location.project, conversation, stores_text).apply(events)
 
     def _read_unrecorded(self) -> list[Event]:
         if not source_named(self._source_name()):

@@ -1,4 +1,4 @@
-"""Small made-up sessions. Only what the agent did is given: the rules judge it and the analysis counts it, in memory."""
+"""Small made-up sessions. Only what the agent did is given: the rules judge it and the analysis counts it."""
 
 from typing import NamedTuple
 

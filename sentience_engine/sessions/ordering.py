@@ -1,11 +1,14 @@
 """Puts a session's events in the order in which they happened.
 
-A record is in that order, but for the part of a conversation from before capture. That part is recorded after the
-first captured events; or it was imported earlier, and only now turns out to have come before capture.
+A record is in that order, with two exceptions. Some events are recorded late: those that hooks missed, and the part of
+a conversation from before capture. And what was imported can turn out, once hooks begin, to have come before capture.
 """
 
-from operator import attrgetter
+import heapq
+from collections.abc import Iterator
+from operator import attrgetter, itemgetter
 
+from sentience_engine.model import events
 from sentience_engine.model.events import BEFORE_CAPTURE, RECONSTRUCTED, CallStarted, Event, Registered, TurnUsage
 
 
@@ -18,7 +21,9 @@ class Ordering:
     def can_follow(self, batch: list[Event]) -> bool:
         """Whether these events belong after all the earlier ones. If not, the whole session must be arranged."""
         origins = set(map(attrgetter("origin"), batch))
-        if BEFORE_CAPTURE in origins or (self._history and any(map(self._is_about_history, batch))):
+        if BEFORE_CAPTURE in origins or any(each.is_late or type(each) is events.GapFilled for each in batch):
+            return False
+        if self._history and any(map(self._is_about_history, batch)):
             return False
         if not self._is_captured and origins - {RECONSTRUCTED}:
             if self._has_events or batch[0].origin == RECONSTRUCTED:
@@ -30,9 +35,10 @@ class Ordering:
     def arrange(self, session: list[Event]) -> list[Event]:
         """All of a session's events, in order. Whatever belongs before capture gets that origin."""
         self._has_events = True
+        session = _without_filled_gaps(session)
         start = next((at for at, event in enumerate(session) if event.origin != RECONSTRUCTED), None)
         if start is None:
-            return session
+            return _with_late_ones_in_place(session)
         self._is_captured = True
         for event in session[:start]:
             event.origin = BEFORE_CAPTURE
@@ -41,9 +47,11 @@ class Ordering:
             self._place(event, observed)
         # The registration leads, as it says whose session this is.
         start = max(start, isinstance(session[0], Registered))
-        # Each of a session's files is read at a time of its own.
-        history = sorted((each for each in session[start:] if each.origin == BEFORE_CAPTURE), key=attrgetter("time"))
-        return session[:start] + history + [each for each in session[start:] if each.origin != BEFORE_CAPTURE]
+        history = [event for event in session[start:] if event.origin == BEFORE_CAPTURE]
+        for event in history:
+            event.is_late = True  # each of a session's files is read at a time of its own
+        captured = [event for event in session[start:] if event.origin != BEFORE_CAPTURE]
+        return _with_late_ones_in_place(session[:start] + history) + _with_late_ones_in_place(captured)
 
     def _place(self, event: Event, observed: set[str]) -> None:
         """A turn's correction and a call's result go where the turn or the call went."""
@@ -57,6 +65,30 @@ class Ordering:
 
     def _is_about_history(self, event: Event) -> bool:
         return not self._history.isdisjoint(_ids_in(event))
+
+
+def _without_filled_gaps(session: list[Event]) -> list[Event]:
+    filled = {event.id for event in session if isinstance(event, events.GapFilled)}
+    if not filled:
+        return session
+    return [each for each in session if not (isinstance(each, events.Gap | events.GapFilled) and each.id in filled)]
+
+
+def _with_late_ones_in_place(part: list[Event]) -> list[Event]:
+    late = sorted((event for event in part if event.is_late), key=attrgetter("time"))
+    if not late:
+        return part
+    on_time = _with_latest_times([event for event in part if not event.is_late])
+    return [event for _, event in heapq.merge(on_time, _with_latest_times(late), key=itemgetter(0))]
+
+
+def _with_latest_times(part: list[Event]) -> Iterator[tuple[str, Event]]:
+    """Each event with the latest time so far, so that they keep their order. The registration always leads."""
+    latest = ""
+    for event in part:
+        if not isinstance(event, Registered):
+            latest = max(latest, event.time)
+        yield latest, event
 
 
 def _ids_in(event: Event) -> tuple[str, ...]:

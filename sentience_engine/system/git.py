@@ -5,15 +5,38 @@ import os
 _LONGEST_PATH = 4096
 
 
+def root_of(folder: str) -> str | None:
+    """The top of the working tree that holds this absolute path."""
+    if not os.path.isabs(folder) or len(folder) > _LONGEST_PATH:
+        return None
+    while not os.path.exists(os.path.join(folder, ".git")):
+        if folder == os.path.dirname(folder):
+            return None
+        folder = os.path.dirname(folder)
+    return folder
+
+
+def current_branch(folder: str) -> str:
+    """The branch that is checked out there; empty if there is none."""
+    root = root_of(folder)
+    if not root:
+        return ""
+    git = os.path.join(root, ".git")
+    try:
+        with open(os.path.join(_pointer(git) or git, "HEAD"), encoding="utf-8", errors="replace") as head:
+            _, _, branch = head.readline(_LONGEST_PATH).partition("ref: refs/heads/")
+    except OSError:
+        return ""
+    return branch.strip()
+
+
 def checkouts(folder: str) -> list[str]:
     """Every working tree of the repository that holds this absolute path. The main one comes first."""
-    if not os.path.isabs(folder) or len(folder) > _LONGEST_PATH:
+    root = root_of(folder)
+    if not root:
         return []
-    while not os.path.exists(git := os.path.join(folder, ".git")):
-        if folder == os.path.dirname(folder):
-            return []
-        folder = os.path.dirname(folder)
-    found = [folder]
+    git = os.path.join(root, ".git")
+    found = [root]
     if (own := _pointer(git)) and (common := _pointer(f"{own}/commondir")):
         git = common
         if os.path.basename(git) == ".git":  # a bare repository has no main one

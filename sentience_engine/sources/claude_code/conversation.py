@@ -29,9 +29,9 @@ class Conversation:
     """Yields each item with the line that it came from. Turns are complete, and the rest is known, only at the end."""
 
     def __init__(self, transcript: Transcript, session_id: str) -> None:
+        self.agent = transcript.agent
         self.project = ""
         self.folders: list[str] = []
-        self.interrupt: Notice | None = None  # if no prompt or turn has followed it
         self._transcript = transcript
         self._session_id = session_id
         self._turns = Turns(session_id)
@@ -70,13 +70,13 @@ class Conversation:
         """Who the subagent of this transcript is, from the file beside it."""
         details = read_object(f"{self._transcript.path.removesuffix('.jsonl')}.meta.json")
         return events.SubagentStarted(
-            agent=self._transcript.agent,
+            agent=self.agent,
             type=text_of(details, "agentType"),
             description=text_of(details, "description"),
             started_by=text_of(details, "toolUseId"),
         )
 
-    def id_of(self, line: Line) -> str:
+    def _id_of(self, line: Line) -> str:
         """A line with no id of its own must not pass for a copy of another session's, or for a repeat."""
         return line.id or digest(f"{self._session_id}\n{line.time}\n{line.offset}")
 
@@ -98,25 +98,25 @@ class Conversation:
 
     def _prompt(self, line: PromptLine) -> messages.Prompt:
         self._since_prompt = set()
-        self.interrupt = None
         kind = "command" if line.is_command else "human"
-        return messages.Prompt(id=self.id_of(line), text=line.text, kind=kind, prompt_id=line.prompt_id)
+        return messages.Prompt(
+            id=self._id_of(line), text=line.text, kind=kind, prompt_id=line.prompt_id, branch=line.branch
+        )
 
     def _reply(self, line: ReplyLine) -> list[Item]:
         items: list[Item] = []
         turn, is_new = self._turns.add(line)
         if is_new:
             items.append(turn)
-            self.interrupt = None
         if line.text.strip():
             may_end = not turn.calls and line.stop_reason != "tool_use"
-            items.append(messages.Reply(id=self.id_of(line), text=line.text, turn_id=turn.id, ends_turn=may_end))
+            items.append(messages.Reply(id=self._id_of(line), text=line.text, turn_id=turn.id, ends_turn=may_end))
         for call_id, name, given in line.calls:
             if call_id in self._calls:
                 continue
             self._calls.add(call_id)
             tool = parse_tool(name, given)
-            items.append(messages.Call(id=call_id, tool=tool, cwd=line.cwd))
+            items.append(messages.Call(id=call_id, tool=tool, cwd=line.cwd, branch=line.branch))
             if name in SUBAGENT_TOOLS:
                 self._tasks[text_of(tool.arguments, "prompt")] = call_id
         return items
@@ -125,20 +125,20 @@ class Conversation:
         if notice.kind in TITLE_RANKS:
             self._titles[notice.kind] = notice
         elif notice.kind == "interrupt":
-            self.interrupt = notice
+            return [events.Stopped(line_id=self._id_of(notice), interrupted=True, facts={})]
         elif notice.kind == "folders":
             self.folders += [folder for folder in notice.data if isinstance(folder, str)]
         elif notice.kind == "task":
             return self._task(notice)
         elif notice.kind == "compaction" and not notice.agent:
-            return [events.Compacted(line_id=self.id_of(notice), trigger=notice.text)]
+            return [events.Compacted(line_id=self._id_of(notice), trigger=notice.text)]
         elif notice.kind == "api-error":
-            return [events.ApiFailed(line_id=self.id_of(notice), error=notice.text)]
+            return [events.ApiFailed(line_id=self._id_of(notice), error=notice.text)]
         return []
 
     def _task(self, notice: Notice) -> list[Item]:
-        task = messages.Prompt(id=self.id_of(notice), text=notice.text, kind="task")
-        if self._transcript.agent:
+        task = messages.Prompt(id=self._id_of(notice), text=notice.text, kind="task")
+        if self.agent:
             return [task]
         return [events.SubagentStarted(agent=notice.agent, started_by=self._tasks.get(notice.text, "")), task]
 

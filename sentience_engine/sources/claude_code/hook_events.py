@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import os
 
+from sentience_engine.archive.exclusions import is_forgotten, is_kept_out
 from sentience_engine.capture import live_sessions, observer, spool, transaction
 from sentience_engine.capture.recent_ids import RECORDED
+from sentience_engine.capture.tree_changes import TreeChanges
 from sentience_engine.model import events, messages
+from sentience_engine.model.tools import ShellCall
 from sentience_engine.record.format import file_name
 from sentience_engine.sources.claude_code import NAME
 from sentience_engine.sources.claude_code import message_patterns as patterns
 from sentience_engine.sources.claude_code.locations import subagent_folder
 from sentience_engine.sources.claude_code.own_files import ClaudeFiles
-from sentience_engine.sources.claude_code.results import result_of
+from sentience_engine.sources.claude_code.results import output_of, result_of
 from sentience_engine.sources.claude_code.tools import parse_tool
+from sentience_engine.system.git import current_branch
 from sentience_engine.system.json_values import count_of, object_of, objects_in, text_of
 from sentience_engine.system.times import now
 
@@ -26,6 +30,7 @@ if TYPE_CHECKING:
     from sentience_engine.system.json_values import Json
 
 _BETWEEN_TURNS = ("UserPromptSubmit", "PostToolBatch", "SubagentStop", "Stop", "StopFailure")
+_ENDS = ("Stop", "StopFailure", "SessionEnd")
 _AFTER_A_CALL = ("PostToolUse", "PostToolUseFailure")
 _SHORT_TRANSCRIPT_BYTES = 1 << 20
 
@@ -39,9 +44,12 @@ class HookCall:
         self.session_id = observer.name(text_of(payload, "session_id"))
         self.agent = observer.name(text_of(payload, "agent_id")) or None
         self.cwd = text_of(payload, "cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
+        self.needs_upkeep = False  # whether there is work left that takes too long for a hook
 
     def record(self) -> None:
-        if not self.session_id:
+        if not self.session_id or is_forgotten(self.session_id):
+            return
+        if is_kept_out(os.environ.get("CLAUDE_PROJECT_DIR") or self.cwd):
             return
         if self.event == "SessionStart":
             live_sessions.sweep(_record_last_turns, but=self.session_id)
@@ -73,11 +81,14 @@ class HookCall:
             self._add(observed, recorder)
 
         try:
-            return transaction.update(self.session_id, NAME, work).did_something
+            recorder = transaction.update(self.session_id, NAME, work)
         except OSError:
             if observed:
                 spool.spool(observed, preview)
             raise
+        left_unread = len(recorder.state.unread_history) > len(preview.state.unread_history)
+        self.needs_upkeep = recorder.state.has_events and (left_unread or self.event in _ENDS)
+        return recorder.did_something
 
     def _was_only_reopened(self, recorder: Recorder) -> bool:
         """Whether an old conversation was opened and closed again."""
@@ -128,28 +139,33 @@ class Observation:
         self._hook = hook
         self._payload = hook.payload
         self._state = recorder.state
-        self._stores_text = recorder.policy.store_text
+        self._tree = TreeChanges(hook.session_id, recorder.state.project, hook.cwd, recorder.policy.store_text)
         scratchpad = hook.path("scratchpad_dir")
         if scratchpad:
             self._state.folders = [*self._state.folders, scratchpad]
         self._observer = observer.Observer(recorder.state, recorder.policy, [ClaudeFiles()])
 
     def prompt(self) -> list[events.Event]:
-        from sentience_engine.capture import tree_changes
-
         text = patterns.human_prompt(text_of(self._payload, "prompt") or "[image]")
         if self._payload.get("over_limit"):
             text = "(too long to read)"
         if text is None:
             return []
-        if self._stores_text:
-            tree_changes.begin(self._hook.session_id, self._state.project, self._hook.cwd)
-        kind = "command" if patterns.looks_like_command(text) else "human"
-        prompt = messages.Prompt(id="", text=text, kind=kind, prompt_id=text_of(self._payload, "prompt_id"))
-        return [self._observer.prompt(prompt)]
+        prompt = messages.Prompt(
+            id="",
+            text=text,
+            kind="command" if patterns.looks_like_command(text) else "human",
+            prompt_id=text_of(self._payload, "prompt_id"),
+            branch=current_branch(self._hook.cwd),
+            permission_mode=text_of(self._payload, "permission_mode"),
+        )
+        return [*self._tree.at_prompt(), self._observer.prompt(prompt)]
 
     def call(self) -> list[events.Event]:
-        return self._call_unless_recorded(self._payload)
+        observed = self._call_unless_recorded(self._payload)
+        if observed and self._observer.effects:
+            self._tree.before_call(observed[0], _tool_of(self._payload), self._observer.effects)
+        return [*observed]
 
     def result(self) -> list[events.Event]:
         payload = self._payload
@@ -159,14 +175,13 @@ class Observation:
         if "duration_ms" in payload:
             result.duration_ms = count_of(payload, "duration_ms")
         tool = _tool_of(payload)
+        missed_start = self._call_unless_recorded(payload) if call_id else []
         finished = self._observer.result(result, tool)
         # Another hook, or the user at a permission prompt, can change a call after PreToolUse has seen it.
         announced = self._state.recent.running_inputs.get(call_id)
         if announced and tool.arguments and announced != observer.input_digest(tool):
             finished.ran_as = self._describe(call_id, tool)
-        if not call_id:
-            return [finished]
-        return [*self.call(), finished]
+        return [*missed_start, *self._tree.after_call(finished), finished]
 
     def batch(self) -> list[events.Event]:
         """A call that was refused, or turned down as invalid, has no result but the one here."""
@@ -179,7 +194,8 @@ class Observation:
             outcome = patterns.failure_outcome(response)
             if call_id and (outcome == "refused" or patterns.never_ran(response)):
                 observed += self._call_unless_recorded(call)
-                observed.append(self._observer.result(result_of(call_id, outcome, response, {}), _tool_of(call)))
+                finished = self._observer.result(result_of(call_id, outcome, response, {}), _tool_of(call))
+                observed += [*self._tree.after_call(finished), finished]
         return observed
 
     def permission_request(self) -> list[events.Event]:
@@ -195,20 +211,14 @@ class Observation:
         return []
 
     def stop(self) -> list[events.Event]:
-        from sentience_engine.capture import tree_changes
-
         reply = messages.Reply(id="", text=text_of(self._payload, "last_assistant_message"))
-        changes = []
-        if self._stores_text:
-            goes_on = bool(self._payload.get("background_tasks"))
-            changes = tree_changes.collect(self._hook.session_id, self._state.project, self._hook.cwd, goes_on)
-        return [*changes, self._observer.closing_reply(reply)]
+        stopped = self._observer.closing_reply(reply)
+        stopped.work_goes_on = bool(self._payload.get("background_tasks"))
+        return [*self._tree.at_stop(stopped.work_goes_on), stopped]
 
     def end(self) -> list[events.Event]:
-        from sentience_engine.capture import tree_changes
-
-        changes = tree_changes.collect_unfinished(self._hook.session_id, self._state.project, self._hook.cwd)
-        return [*changes, events.Ended(reason=observer.name(text_of(self._payload, "reason")))]
+        ended = events.Ended(reason=observer.name(text_of(self._payload, "reason")))
+        return [*self._tree.at_stop(work_goes_on=False), ended]
 
     def _outcome(self, response: Json) -> str:
         if self._payload.get("is_interrupt") is True or response.get("interrupted") is True:
@@ -218,9 +228,9 @@ class Observation:
     def _output(self, response: Json) -> str:
         if self._hook.event != "PostToolUse" or response.get("interrupted") is True:
             return text_of(self._payload, "error")
-        return text_of(response, "stdout")
+        return output_of(self._payload.get("tool_response"))
 
-    def _call_unless_recorded(self, call: Json) -> list[events.Event]:
+    def _call_unless_recorded(self, call: Json) -> list[events.CallStarted]:
         call_id = text_of(call, "tool_use_id")
         tool = _tool_of(call)
         if not tool.name or (call_id and self._state.recent.call(call_id) & RECORDED):
@@ -230,7 +240,11 @@ class Observation:
         return [self._describe(call_id, tool).replace(input_digest=observer.input_digest(tool))]
 
     def _describe(self, call_id: str, tool: ToolCall) -> events.CallStarted:
-        return self._observer.call(messages.Call(id=call_id, tool=tool, cwd=self._hook.cwd, agent=self._hook.agent))
+        call = messages.Call(id=call_id, tool=tool, cwd=self._hook.cwd, agent=self._hook.agent)
+        call.permission_mode = text_of(self._payload, "permission_mode")
+        if isinstance(tool, ShellCall):
+            call.branch = current_branch(self._hook.cwd)
+        return self._observer.call(call)
 
     def _unread_call(self, call_id: str, tool: str) -> events.CallStarted:
         """A call whose input was past our limits, and which might have done anything."""

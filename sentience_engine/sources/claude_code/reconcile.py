@@ -8,6 +8,7 @@ import stat
 import time
 
 from sentience_engine.capture import observer
+from sentience_engine.capture.writer_state import UNREAD
 from sentience_engine.model import events
 from sentience_engine.model.value import Value
 from sentience_engine.sources.claude_code.conversation import Conversation
@@ -25,12 +26,14 @@ if TYPE_CHECKING:
 
     from sentience_engine.capture.recorder import Recorder
     from sentience_engine.capture.writer_state import WriterState
+    from sentience_engine.sources.claude_code.conversation import Item
     from sentience_engine.sources.jsonl import Loads
 
 UNSEEN_BYTES = 1 << 20  # the most that a hook reads of files that it has no cursor for
 UNREAD_BYTES = 32 << 20  # and the most that it reads past a cursor
 RUNNING_SECONDS = 600
 _MISSED = "Hooks missed some calls. They were filled in from the transcript."
+_UNREAD = "An earlier part of this conversation was never recorded, and its transcript can no longer be read."
 
 
 class Cursor(Value):
@@ -50,6 +53,7 @@ class Reconciler:
     def __init__(self, recorder: Recorder, in_hook: bool, loads: Loads = json.loads) -> None:
         self.problems: list[str] = []  # about files that were unreadable or damaged
         self.left_some = False  # whether a later reconciler may find more in the same files
+        self.read_whole: list[tuple[Conversation, Iterable[Item]]] = []  # the files that were read from their start
         self._recorder = recorder
         self._state = recorder.state
         self._observer = observer.Observer(recorder.state, recorder.policy, [ClaudeFiles()])
@@ -114,7 +118,10 @@ class Reconciler:
             return []
         transcript = Transcript(path, cursor.offset, self._loads)
         conversation = Conversation(transcript, self._state.session_id)
-        matching = HookMatching(self._read(conversation), self._state, cursor.was_watched, self._is_fresh(status))
+        read = self._read(conversation)
+        if not cursor.offset:
+            self._note_read_whole(path, conversation, read)
+        matching = HookMatching(read, self._state, cursor.was_watched, self._is_fresh(status))
         settled = matching.settled()
         moved = cursor.replace(stamp=_stamp(status), is_whole=to_the_end and not matching.held_back)
         if settled:
@@ -142,11 +149,21 @@ class Reconciler:
         state = self._state
         if not self._in_hook:
             state.recall_ids(everything=True)
-        read = TranscriptSteps(conversation, state, self._observer)
+        read = TranscriptSteps(conversation, self._recorder, self._observer)
         has_unknown_call = any(step.ran and not state.recent.call(call_id) for call_id, step in read.calls.items())
         if has_unknown_call and not state.recent.unnamed_calls:
             state.recall_ids(everything=False)
         return read
+
+    def _note_read_whole(self, path: str, conversation: Conversation, read: TranscriptSteps) -> None:
+        self.read_whole.append((conversation, read.items))
+        name = digest(os.path.basename(path))
+        self._remarks += [events.GapFilled(id=each) for each in self._state.unread_history if name in each]
+
+    def _leave_unread(self, path: str, size: int) -> None:
+        """Until a later reconciler has been there, the record says that it lacks that part."""
+        gap_id = f"{UNREAD}{digest(os.path.basename(path))}:{size}"
+        self._remarks.append(observer.gap(_UNREAD, gap_id))
 
     def _is_fresh(self, status: os.stat_result) -> bool:
         changed_in_capture = timestamp(status.st_mtime + 1) >= (self._state.captured_since or "")
@@ -163,7 +180,7 @@ class Reconciler:
         """Where to read a file from; None if there is nothing to read in it now."""
         saved = self._state.cursors.get(path)
         cursor = Cursor(**saved) if saved else None
-        if cursor and cursor.skipped and not self._in_hook:
+        if not self._in_hook and (self._has_unread_part(path) or (cursor and cursor.skipped)):
             return Cursor()
         if cursor and cursor.stamp == _stamp(status) and (cursor.is_whole or not to_the_end):
             return None
@@ -172,6 +189,9 @@ class Reconciler:
         if self._in_hook:
             return self._within_bounds(cursor, path, status.st_size)
         return cursor or Cursor()
+
+    def _has_unread_part(self, path: str) -> bool:
+        return any(digest(os.path.basename(path)) in each for each in self._state.unread_history)
 
     def _within_bounds(self, cursor: Cursor | None, path: str, size: int) -> Cursor | None:
         if cursor:
@@ -182,12 +202,14 @@ class Reconciler:
             self._allowance -= size
             return Cursor()
         elif subagent_of(path) and size <= UNSEEN_BYTES:
+            self._leave_unread(path, size)
             return None
         # Far from the end: take the last part if the record may lack some of it, and nothing if capture has just begun.
         start = size
         if self._state.recent.turns or subagent_of(path):
             start = max(0, size - UNSEEN_BYTES // 4)
         self._state.judge.assume_prompted()
+        self._leave_unread(path, size)
         return Cursor(offset=start, skipped=start)
 
     def _begins_with_history(self, path: str) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from sentience_engine.model.messages import Result
 from sentience_engine.model.tools import FileEdit
 from sentience_engine.sources.claude_code import message_patterns as patterns
-from sentience_engine.system.json_values import count_of, objects_in, text_of
+from sentience_engine.system.json_values import count_of, first_text, object_of, objects_in, text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +20,23 @@ def result_of(call_id: str, outcome: str, output: str, response: Json) -> Result
     elif "structuredPatch" in response and text_of(response, "filePath"):
         result.edits = (_edit(response),)
     return result
+
+
+def output_of(response: object) -> str:
+    """What a hook's `tool_response` shows of the text that the model was given."""
+    if isinstance(response, str):
+        return response
+    if not isinstance(response, dict):
+        return "\n".join(text_of(block, "text") for block in objects_in(response))
+    if "stdout" in response:
+        return "\n".join(filter(None, [text_of(response, "stdout"), text_of(response, "stderr")]))
+    if "file" in response:
+        return text_of(object_of(response, "file"), "content")
+    if "structuredPatch" in response:
+        return ""
+    if "answers" in response:
+        return "\n".join(f"{question}: {answer}" for question, answer in object_of(response, "answers").items())
+    return output_of(response.get("content")) or first_text(response, ("plan", "result", "output", "message"))
 
 
 def _edit(response: Json) -> FileEdit:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import heapq
 import os
-from collections.abc import Iterator
-from operator import itemgetter
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -18,7 +16,6 @@ from sentience_engine.sources.interface import Discovery, Log, Source
 if TYPE_CHECKING:
     from sentience_engine.capture.recorder import Recorder
     from sentience_engine.model.tools import ToolCall
-    from sentience_engine.sources.claude_code.conversation import Conversation
 
 Item = messages.Message | events.Event
 
@@ -53,30 +50,17 @@ class ClaudeCode(Source):
         return log.replace(files=tuple(dict.fromkeys([*log.files, *locations.subagent_files(log.path)])))
 
     def read(self, log: Log) -> Iterator[Item]:
-        """Turns come last, as any line may add to one."""
         from sentience_engine.sources.claude_code.conversation import Conversation
         from sentience_engine.sources.claude_code.transcript import Transcript
+        from sentience_engine.sources.claude_code.whole_session import joined
 
-        conversations = []
-        streams = []
+        parts: list[tuple[Conversation, Iterable[Item]]] = []
         for path in log.files:
-            transcript = Transcript(path, loads=msgspec.json.decode)
-            conversations.append(Conversation(transcript, log.session_id))
-            stream = _with_times(conversations[-1], is_subagent=transcript.agent is not None)
+            conversation = Conversation(Transcript(path, loads=msgspec.json.decode), log.session_id)
+            items = (item for _, item in conversation)
             # There may be more subagents than files that can be open at once.
-            streams.append(iter(list(stream)) if transcript.agent else stream)
-        turns = []
-        located = False
-        for _, item in heapq.merge(*streams, key=itemgetter(0)):
-            if not located:
-                located = True
-                yield events.Located(source=NAME, project=conversations[0].project, log=log.path)
-            if isinstance(item, events.TurnUsage):
-                turns.append(item)
-            else:
-                yield item
-        yield from turns
-        yield from filter(None, (conversation.title() for conversation in conversations))
+            parts.append((conversation, list(items) if conversation.agent else items))
+        return joined(parts, log.path)
 
     def catch_up(self, log: Log, recorder: Recorder) -> list[str]:
         from sentience_engine.sources.claude_code.reconcile import Reconciler
@@ -85,6 +69,11 @@ class ClaudeCode(Source):
         reconciler = Reconciler(recorder, in_hook=False, loads=msgspec.json.decode)
         reconciler.catch_up(log.files, to_the_end=True)
         recorder.state.log_version = "" if reconciler.left_some else version
+        if recorder.messages is not None and len(reconciler.read_whole) == len(log.files):
+            from sentience_engine.sources.claude_code.whole_session import joined
+
+            recorder.messages += joined(reconciler.read_whole, log.path)
+            recorder.has_all_messages = True
         return reconciler.problems
 
     def is_unique(self, given_id: str) -> bool:
@@ -97,13 +86,3 @@ class ClaudeCode(Source):
 
     def resume_command(self, session_id: str) -> list[str]:
         return ["claude", "--resume", session_id]
-
-
-def _with_times(conversation: Conversation, is_subagent: bool) -> Iterator[tuple[str, Item]]:
-    """Each item with the latest time so far, so that a file keeps its own order whatever its clock did."""
-    reached = ""
-    for _, item in conversation:
-        if is_subagent and not reached:
-            yield item.time, conversation.introduction().replace(time=item.time)
-        reached = max(reached, item.time or "0")
-        yield reached, item

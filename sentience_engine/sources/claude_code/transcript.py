@@ -29,6 +29,7 @@ class Line:
     id: str
     time: str  # empty if no line so far had one
     cwd: str
+    branch: str
     agent: str | None
 
 
@@ -106,6 +107,7 @@ class Transcript:
                 line.time = time
                 line.cwd = cwd
                 line.agent = agent
+                line.branch = text_of(fields, "gitBranch")
                 yield line
 
     def _sidechain(self, fields: Json, line_id: str) -> str | None:

@@ -12,8 +12,8 @@ from sentience_engine.sources.claude_code.transcript import Line, PromptLine, Re
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sentience_engine.capture.observer import Observer
-    from sentience_engine.capture.writer_state import WriterState
-    from sentience_engine.sources.claude_code.conversation import Conversation
+    from sentience_engine.capture.recorder import Recorder
+    from sentience_engine.sources.claude_code.conversation import Conversation, Item
 
 
 class Step:
@@ -34,14 +34,18 @@ class Step:
 
 
 class TranscriptSteps:
-    def __init__(self, conversation: Conversation, state: WriterState, observer: Observer) -> None:
+    def __init__(self, conversation: Conversation, recorder: Recorder, observer: Observer) -> None:
         self.steps: list[Step] = []
         self.calls: dict[str, Step] = {}
-        self._state = state
+        self.items: list[Item] = []  # all that was read, if the recorder collects messages
+        self._recorder = recorder
+        self._state = recorder.state
         self._observer = observer
         self._pairing = Pairing()
         for line, item in conversation:
             observer.work_in(conversation.project)
+            if recorder.messages is not None:
+                self.items.append(item)
             if isinstance(item, messages.Call):
                 self._add_call(line, item)
             elif isinstance(item, messages.Result):
@@ -50,10 +54,6 @@ class TranscriptSteps:
                 self.steps.append(Step(line, observer.event(item)))
             elif not item.agent:
                 self._add_words(line, item)
-        # No hook tells of an interrupt, and without this the agent would seem to be at work still.
-        if conversation.interrupt and state.captured_since:
-            stop = events.Stopped(line_id=conversation.id_of(conversation.interrupt))
-            self.steps.append(Step(conversation.interrupt, stop))
 
     def _add_call(self, line: Line, call: messages.Call) -> None:
         self._pairing.start(call)
@@ -61,6 +61,8 @@ class TranscriptSteps:
             step = Step(line, events.CallStarted(call_id=call.id))  # describing a call is slow, and this is a repeat
         else:
             step = Step(line, self._observer.call(call))
+            if self._recorder.messages is not None and self._observer.effects:
+                self._recorder.effects[call.id] = self._observer.effects
         if self._state.recent.unnamed_calls:
             step.input_digest = input_digest(call.tool)
         self.calls[step.event.call_id] = step
@@ -71,7 +73,8 @@ class TranscriptSteps:
         if result.id in self.calls and isinstance(line, ResultLine):
             was_turned_down = result.outcome == "failed" and patterns.never_ran(line.text)
             self.calls[result.id].ran = result.outcome in ("ok", "failed") and not was_turned_down
-        if self._state.recent.call(result.id) & (RECORDED | ANSWERED) != RECORDED | ANSWERED:
+        is_recorded = self._state.recent.call(result.id) & (RECORDED | ANSWERED) == RECORDED | ANSWERED
+        if result.ends_background or not is_recorded:
             self.steps.append(Step(line, self._observer.result(result, tool)))
 
     def _add_words(self, line: Line, message: messages.Message) -> None:
@@ -80,8 +83,6 @@ class TranscriptSteps:
             step.queued = isinstance(line, PromptLine) and line.queued
             self.steps.append(step)
         elif isinstance(message, messages.Reply) and message.ends_turn:
-            stop = self._observer.closing_reply(message)
-            if stop.claims_tests_pass:
-                step = Step(line, stop)
-                step.closes_turn = True
-                self.steps.append(step)
+            step = Step(line, self._observer.closing_reply(message))
+            step.closes_turn = True
+            self.steps.append(step)

@@ -1,0 +1,27 @@
+"""Runs work in a process that outlives this one, so that whoever waits for us does not wait for it."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+_POLITENESS = 5
+
+
+def run_detached(work: Callable[[], object]) -> None:
+    """For a process that has no threads, and ends soon after."""
+    if os.fork():
+        return
+    try:
+        os.setsid()
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        for stream in (0, 1, 2):
+            os.dup2(nowhere, stream)
+        os.closerange(3, 256)
+        os.nice(_POLITENESS)
+        work()
+    finally:
+        os._exit(0)
