@@ -20,6 +20,7 @@ class Filters(NamedTuple):
     until: str | None = None
     tool: str | None = None
     file: str | None = None
+    agent: str | None = None  # a source's name
 
     def overlaps(self, first: str, last: str) -> bool:
         return last >= (self.since or "") and (not self.until or first < self.until)

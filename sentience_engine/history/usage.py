@@ -1,4 +1,4 @@
-"""Tokens and cost across sessions, by local day, week or month, or by project, model or session."""
+"""Tokens and cost across sessions, by local day, week or month, or by project, model, session or agent."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -13,15 +13,16 @@ from sentience_engine.history.index.database import Database, using_index
 from sentience_engine.history.selection import selected
 from sentience_engine.model.tokens import Tokens
 from sentience_engine.pricing.prices import Prices
+from sentience_engine.sources.registry import title_of
 from sentience_engine.system.times import quarter_hour
 
 PERIODS = ("day", "week", "month")
-GROUPINGS = (*PERIODS, "project", "model", "session")
+GROUPINGS = (*PERIODS, "project", "model", "session", "agent")
 UNKNOWN = "unknown"
 
 
 class UsageRow(Struct):
-    key: str  # a date (a week's is its Monday), a month, a project's path, a model or a session id
+    key: str  # a date (a week's is its Monday), a month, a project's path, a model, a session id or a source
     label: str
     sessions: int = 0
     turns: int = 0
@@ -75,6 +76,7 @@ def _namer(by: str) -> Callable[[Overview, Slot], tuple[str, str]]:
     others: dict[str, Callable[[Overview, Slot], tuple[str, str]]] = {
         "project": lambda overview, _: (overview.project or UNKNOWN, project_name(overview.project) or UNKNOWN),
         "model": lambda _, slot: (slot.model or UNKNOWN, slot.model or UNKNOWN),
+        "agent": lambda overview, _: (overview.source, title_of(overview.source)),
         "session": lambda overview, _: (overview.session_id, overview.title or ""),
     }
     return others.get(by, lambda _, slot: period(slot.start))

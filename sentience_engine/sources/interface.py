@@ -56,6 +56,10 @@ class Source:
         """
         raise NotImplementedError
 
+    def is_foreign(self, log: Log) -> bool:
+        """Whether a log that `discover` took for its name alone turns out to be some other kind of file."""
+        return False
+
     def log_at(self, session_id: str, place: str) -> Log | None:
         """One session's log, if it is in this file or folder."""
         found = Discovery()

@@ -28,6 +28,12 @@ def all_sources() -> list[Source]:
     return [_load(place) for place in SOURCES.values()]
 
 
+def title_of(name: str) -> str:
+    """A source's name as people write it."""
+    source = source_named(name)
+    return source.title if source else name
+
+
 def source_of(log: Log) -> Source:
     return _load(SOURCES[log.source])
 
@@ -55,12 +61,32 @@ def discover(places: Sequence[str] = ()) -> Discovery:
             source.discover(place, found)
         if source.name == DEFAULT or any(map(os.path.exists, looked)):  # an agent that is not there is not named
             found.places += [place for place in looked if place not in found.places]
-    taken = {path for log in found.logs for path in log.files}
+    if given:
+        _check_given(given, found)
     found.logs = _one_for_each_session(found.logs)
-    for place in given:
-        if not os.path.isdir(place) and place not in taken and not any(place in each for each in found.problems):
-            raise SentienceError(f"{place!r} is not a transcript of any agent that Sentience knows")
     return found
+
+
+def _check_given(given: list[str], found: Discovery) -> None:
+    """A file that was named must be a log. In a folder, those that only look like one are left out and said."""
+    foreign = {log.path for log in found.logs if source_of(log).is_foreign(log)}
+    found.logs = [log for log in found.logs if log.path not in foreign]
+    taken = {path for log in found.logs for path in log.files}
+    for place in given:
+        is_accounted_for = os.path.isdir(place) or place in taken or any(place in each for each in found.problems)
+        if not is_accounted_for and not _is_a_copy(place):
+            raise SentienceError(f"{place!r} is not a transcript of any agent that Sentience knows")
+    unknown = sorted(path for path in foreign if not _is_a_copy(path))
+    if unknown:
+        found.problems.append(f"Files that no known agent wrote, left out: {len(unknown):,}, such as {unknown[0]}")
+
+
+def _is_a_copy(path: str) -> bool:
+    """Whether a file that is in no log is a session's all the same: a fuller copy of it was found."""
+    found = Discovery()
+    for source in all_sources():
+        source.discover(path, found)
+    return not all(source_of(log).is_foreign(log) for log in found.logs)
 
 
 def _one_for_each_session(logs: list[Log]) -> list[Log]:

@@ -47,7 +47,7 @@ class Thread:
         if may_be_an_act:
             self.add_gap(key, f"a line in the log is of an unknown kind: {kind}")
         else:
-            self.add(Unknown(type=kind, line_id=f"{self.id}:{key}"))
+            self.add(Unknown(type=f"LOG_LINE {kind}", line_id=f"{self.id}:{key}"))
 
 
 def joined(threads: list[Thread]) -> Iterator[Message | Event]:

@@ -4,12 +4,17 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from functools import partial
 
 from sentience_engine.history.filters import Filters, period
+from sentience_engine.model.events import GOVERNOR, LIBRARY
+from sentience_engine.sources.registry import SOURCES
 from sentience_tui.cli.output import note
 from sentience_tui.views.text import one_line
+
+AGENTS = (*sorted(SOURCES), LIBRARY, GOVERNOR)
 
 
 def add_filters(parser: ArgumentParser, calls: bool) -> None:
     parser.add_argument("--project", metavar="NAME", help="a project's name, or a path such as .")
+    parser.add_argument("--agent", metavar="NAME", choices=AGENTS, type=str.lower, help=f"one of: {', '.join(AGENTS)}")
     parser.add_argument(
         "--since", metavar="WHEN", type=partial(_edge, 0), help="from this local time on: 2026-03-01, today, 7d, 12h"
     )

@@ -1,4 +1,4 @@
-"""The sessions board: each session with its state, project, title, findings, cost and age."""
+"""The sessions board: each session with its state, agent, project, title, findings, cost and age."""
 
 from collections import Counter
 
@@ -29,10 +29,16 @@ def board(sessions: list[Overview], now: float, width: int) -> Pane:
     states = {each.state_at(now) for each in sessions}
     state_width = max(len(_words(state) if width >= ROOMY else state) for state in (*states, "State"))
     findings_width = max(len("Focus"), *(_length(_findings(each)) for each in sessions)) + 1
+    agents = {each.source for each in sessions}
+    agent_width = max(map(len, ["Agent", *agents])) + 2 if len(agents) > 1 else 0
     age_width = max(len("Active"), *(len(age(each.last_active, now)) for each in sessions))
 
-    def line(state: Span, name: Span, title: Span, findings: list[Span], figures: tuple[str, str, str]) -> Line:
-        left = ((f" {state[0]:<{state_width + 2}}  ", state[1]), (fit(name[0], name_width) + "  ", name[1]))
+    def line(state: Span, agent: str, name: Span, title: Span, findings: list[Span], figures: tuple[str, ...]) -> Line:
+        left = (
+            (f" {state[0]:<{state_width + 2}}  ", state[1]),
+            (fit(agent, agent_width) if agent_width else "", "muted"),
+            (fit(name[0], name_width) + "  ", name[1]),
+        )
         calls, price, when = figures
         padding = " " * (findings_width - _length(findings))
         more = (f" {calls:>7}" if width >= ROOMY else "", "muted")
@@ -43,7 +49,7 @@ def board(sessions: list[Overview], now: float, width: int) -> Pane:
             ((padding, ""), *findings, more, (f" {price:>8}", "" if title[1] != "muted" else "muted"), last),
         )
 
-    heads = (("  State", "muted"), ("Project", "muted"), ("Title", "muted"))
+    heads = (("  State", "muted"), "Agent", ("Project", "muted"), ("Title", "muted"))
     lines = [line(*heads, [("Focus", "muted")], ("Calls", "Cost", "Active"))]
     for each in ordered:
         state, totals = each.state_at(now), each.totals
@@ -51,6 +57,7 @@ def board(sessions: list[Overview], now: float, width: int) -> Pane:
         price = money(totals.cost_usd, totals.unpriced_tokens) if totals.tokens.total else ""
         drawn = line(
             (f"{glyph} {_words(state) if width >= ROOMY else state}", style),
+            each.source,
             (name_of(each), "accent"),
             (title_of(each), "" if each.title else "muted"),
             _findings(each),
@@ -75,7 +82,7 @@ def _findings(overview: Overview) -> list[Span]:
 
 
 def merged_line(row: Row, report: Report, severity: str | None, width: int) -> Line:
-    """A row among those of other sessions. Part of the id tells apart two sessions in one project."""
+    """A row among those of other sessions. The id's end tells them apart, as some ids begin with the time."""
     overview, line = report.overview, trace_line(row, report, severity)
-    name = ((f" {fit(name_of(overview), min(width // 10, 14))}", "accent"), (f" {overview.session_id[:4]:4}", "muted"))
+    name = ((f" {fit(name_of(overview), min(width // 10, 14))}", "accent"), (f" {overview.session_id[-4:]:4}", "muted"))
     return line._replace(left=(*name, *line.left))

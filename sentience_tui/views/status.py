@@ -50,7 +50,7 @@ def _figures(report: Report) -> Iterator[Line]:
     yield from other_parts(overview)
     if found := {severity: number for severity, number in overview.finding_counts.items() if number}:
         listed = " · ".join(f"{number:,} {severity}" for severity, number in found.items())
-        command = f"sentience pulse {overview.session_id[:8]}"
+        command = f"sentience pulse {overview.session_id[:12]}"
         yield labelled("Findings", f"{listed}. See them with: {command}", next(iter(found)))
     else:
         yield labelled("Findings", "none")

@@ -5,16 +5,18 @@ from __future__ import annotations
 import os
 import re
 import time
+from functools import lru_cache
 from glob import escape, glob
 
 from sentience_engine.sources.codex.own_files import codex_home
 from sentience_engine.sources.codex.rollout_file import Rollout, identify
 from sentience_engine.sources.interface import Discovery
 from sentience_engine.sources.log_files import families, files_in
+from sentience_engine.system.hashing import file_stamp
 
 _LOG_FOLDERS = ("sessions", "archived_sessions")
 _IN_A_HOME = re.compile(r"(.*)/(?:sessions/\d{4}/\d\d/\d\d|archived_sessions)/rollout-[^/]*")
-_DAY = 24 * 3600
+_LOOK_AGAIN_SECONDS = 5
 
 
 def sessions_in(place: str, found: Discovery) -> list[list[Rollout]]:
@@ -28,23 +30,26 @@ def sessions_in(place: str, found: Discovery) -> list[list[Rollout]]:
 
 
 def _session_of(path: str, found: Discovery) -> list[list[Rollout]]:
+    """Only its first line says whose subagent a rollout is, so all that lie around this one are looked at."""
     rollout = identify(path, found)
     if not rollout:
         return []
-    sessions = _grouped([path, *_possible_relatives(rollout)], Discovery())
-    return [session for session in sessions if any(each.id == rollout.id for each in session)]
+    folders: tuple[str, ...] = (escape(os.path.dirname(path)),)
+    growing = os.path.dirname(path)
+    at_home = _IN_A_HOME.fullmatch(path)
+    if at_home:
+        folders = (f"{escape(at_home[1])}/sessions/*/*/*", f"{escape(at_home[1])}/archived_sessions")
+        growing = at_home[1] + time.strftime("/sessions/%Y/%m/%d")
+    stamp = file_stamp(growing), time.monotonic() // _LOOK_AGAIN_SECONDS
+    relatives = _sessions_by_thread(folders, stamp).get(rollout.id, [])
+    return _grouped([path, *(each.path for each in relatives)], Discovery())
 
 
-def _possible_relatives(rollout: Rollout) -> list[str]:
-    at_home = _IN_A_HOME.fullmatch(rollout.path)
-    if not at_home:
-        return glob(os.path.join(escape(os.path.dirname(rollout.path)), "rollout-*"))
-    # A subagent starts while its parent runs, and names begin with the local time of the start.
-    first = "" if rollout.parent else os.path.basename(rollout.path)[: len("rollout-2026-01-31")]
-    last = time.strftime("rollout-%Y-%m-%d~", time.gmtime(os.path.getmtime(rollout.path) + 2 * _DAY))
-    home = escape(at_home[1])
-    paths = glob(f"{home}/sessions/*/*/*/rollout-*") + glob(f"{home}/archived_sessions/rollout-*")
-    return [path for path in paths if rollout.parent or first <= os.path.basename(path) <= last]
+@lru_cache(4)
+def _sessions_by_thread(folders: tuple[str, ...], stamp: object) -> dict[str, list[Rollout]]:
+    """Kept while `stamp` holds, or each of a thousand sessions would look at all the others."""
+    paths = [path for folder in folders for path in glob(f"{folder}/rollout-*") if os.path.isfile(path)]
+    return {rollout.id: session for session in _grouped(paths, Discovery()) for rollout in session}
 
 
 def _grouped(paths: list[str], found: Discovery) -> list[list[Rollout]]:

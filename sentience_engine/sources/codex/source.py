@@ -18,6 +18,7 @@ class Codex(Source):
     name = "codex"
     title = "Codex"
     own_files = CodexFiles()
+    session_variable = "CODEX_THREAD_ID"
 
     def usual_places(self) -> list[str]:
         return [codex_home()]
@@ -29,14 +30,21 @@ class Codex(Source):
             files = tuple(rollout.path for rollout in session)
             found.logs.append(Log(source=self.name, session_id=session[0].id, path=files[0], files=files))
 
+    def refreshed(self, log: Log) -> Log:
+        return self.find(log.session_id, log.path) or log
+
     def read(self, log: Log) -> Iterator[Message | Event]:
         from sentience_engine.sources.codex.rollout import RolloutReader
         from sentience_engine.sources.threads import joined
 
-        readers = [RolloutReader(path, as_subagent=path != log.path) for path in log.files]
-        main = readers[0]
+        main = RolloutReader(log.path, as_subagent=False)
+        readers = {main.thread.id: main}
+        for path in log.files:
+            if path != log.path:
+                reader = RolloutReader(path, as_subagent=True)
+                readers.setdefault(reader.thread.id, reader)  # a backup may hold a thread a second time
         started = main.thread.time
-        threads = [reader.read() for reader in readers]
+        threads = [reader.read() for reader in readers.values()]
         roots = main.header.get("runtime_workspace_roots")
         folders = [root for root in roots if isinstance(root, str)] if isinstance(roots, list) else []
         others = tuple(folder for folder in folders if folder != main.project)

@@ -44,6 +44,18 @@ def identify(path: str, found: Discovery) -> ChatFile | None:
     return ChatFile(path=path, id=fields[1].decode(errors="replace"), parent=parent)
 
 
+def files_beside(path: str, session_id: str) -> list[str]:
+    """What a session can gain while it runs: its subagents' chats, and the lines that continue an old document."""
+    others = [f"{path}l", *_subagent_files(os.path.dirname(path), session_id)]
+    return [each for each in others if os.path.isfile(each) and identify(each, Discovery())]
+
+
+def _subagent_files(folder: str, session_id: str) -> list[str]:
+    if os.path.basename(session_id) != session_id or session_id.startswith("."):
+        return []
+    return list(files_in(os.path.join(folder, session_id), Discovery()))
+
+
 def _session_of(path: str, found: Discovery) -> dict[str, list[ChatFile]]:
     chat = identify(path, found)
     if not chat:
@@ -53,8 +65,7 @@ def _session_of(path: str, found: Discovery) -> dict[str, list[ChatFile]]:
         folder = os.path.dirname(folder)
     main = chat.parent or chat.id
     relatives = glob(os.path.join(escape(folder), f"session-*-{escape(main[:8])}.json*"))
-    if os.path.basename(main) == main and not main.startswith("."):
-        relatives += files_in(os.path.join(folder, main), Discovery())
+    relatives += _subagent_files(folder, main)
     sessions = _grouped(sorted({path, *relatives}), Discovery())
     return {main: files for main, files in sessions.items() if chat in files}
 

@@ -31,6 +31,11 @@ class Gemini(Source):
             files = tuple(chat.path for chat in chats)
             found.logs.append(Log(source=self.name, session_id=session_id, path=files[0], files=files))
 
+    def refreshed(self, log: Log) -> Log:
+        from sentience_engine.sources.gemini.locations import files_beside
+
+        return log.replace(files=tuple(dict.fromkeys([*log.files, *files_beside(log.path, log.session_id)])))
+
     def read(self, log: Log) -> Iterator[Message | Event]:
         from sentience_engine.sources.gemini.chat import Chat
         from sentience_engine.sources.gemini.locations import identify, project_of

@@ -10,7 +10,7 @@ from sentience_engine.errors import SentienceError
 from sentience_engine.sources.interface import Discovery, Log
 from sentience_engine.sources.log_files import families, files_in
 from sentience_engine.sources.opencode.own_files import data_folder
-from sentience_engine.sources.opencode.stores import Database, Store, storage_of, store_at
+from sentience_engine.sources.opencode.stores import Database, Files, Store, storage_of, store_at
 from sentience_engine.system.hashing import file_stamp
 
 
@@ -38,16 +38,29 @@ def sessions_in(place: str, found: Discovery) -> dict[str, str]:
 
 def family_of(log: Log) -> tuple[Store, list[str]]:
     """The store that holds a session, and the ids of that session and its subagents."""
-    changing = (os.path.dirname(log.path) if storage_of(log.path) else log.path, f"{log.path}-wal")
-    store, in_store = _opened(log.path, tuple(map(file_stamp, changing)))
+    store, in_store = _opened(log.path)
     return store, in_store.get(log.session_id, [log.session_id])
 
 
-@lru_cache(4)
-def _opened(path: str, stamp: object) -> tuple[Store, dict[str, list[str]]]:
-    store = store_at(path, Discovery())
+def holds(path: str, session_id: str) -> bool:
+    try:
+        return session_id in _opened(path)[1]
+    except SentienceError:
+        return False
+
+
+def _opened(path: str) -> tuple[Store, dict[str, list[str]]]:
+    if storage_of(path):
+        return _opened_at(storage_of(path), file_stamp(os.path.dirname(path)))
+    return _opened_at(path, (file_stamp(path), file_stamp(f"{path}-wal")))
+
+
+@lru_cache(64)
+def _opened_at(place: str, stamp: object) -> tuple[Store, dict[str, list[str]]]:
+    """Kept while `stamp` holds, as each of a store's sessions asks."""
+    store = Files(place) if os.path.isdir(place) else store_at(place, Discovery())
     if not store:
-        raise SentienceError(f"{path} no longer holds OpenCode's sessions")
+        raise SentienceError(f"{place} no longer holds OpenCode's sessions")
     return store, families(store.parents())
 
 

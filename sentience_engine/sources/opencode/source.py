@@ -30,8 +30,14 @@ class OpenCode(Source):
         from sentience_engine.sources.opencode.locations import sessions_in
 
         for session_id, path in sessions_in(place, found).items():
-            files = tuple(each for each in (path, f"{path}-wal") if os.path.exists(each))
-            found.logs.append(Log(source=self.name, session_id=session_id, path=path, files=files))
+            found.logs.append(self._log(session_id, path))
+
+    def log_at(self, session_id: str, place: str) -> Log | None:
+        from sentience_engine.sources.opencode.locations import holds
+
+        if not os.path.isfile(place):
+            return super().log_at(session_id, place)
+        return self._log(session_id, place) if holds(place, session_id) else None
 
     def read(self, log: Log) -> Iterator[Message | Event]:
         from sentience_engine.sources.opencode.locations import family_of
@@ -55,3 +61,6 @@ class OpenCode(Source):
 
     def resume_command(self, session_id: str) -> list[str]:
         return ["opencode", "--session", session_id]
+
+    def _log(self, session_id: str, path: str) -> Log:
+        return Log(source=self.name, session_id=session_id, path=path, files=(path,))

@@ -141,18 +141,13 @@ def storage_of(path: str) -> str:
 def store_at(path: str, found: Discovery) -> Store | None:
     """The store that a file is, or is a session's file in."""
     if storage_of(path):
-        return _files_at(storage_of(path), file_stamp(os.path.dirname(path)))
+        return Files(storage_of(path))
     head = head_of(path, found)
     if head.startswith(b"SQLite format 3\0"):
         database = Database(path)
         return database if all(map(database.has_table, ("session", "message", "part"))) else None
     export = _EXPORT.match(head)
     return Export(path, export[2].decode()) if export else None
-
-
-@lru_cache(64)
-def _files_at(storage: str, stamp: object) -> Files:
-    return Files(storage)
 
 
 @lru_cache(4)
