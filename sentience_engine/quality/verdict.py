@@ -7,8 +7,7 @@ from __future__ import annotations
 
 import uuid
 from collections import Counter
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterable, Iterator
 
 from sentience_engine import __version__
 from sentience_engine.quality import baseline
@@ -25,7 +24,7 @@ _RANK = {severity: rank for rank, severity in enumerate(SEVERITIES)}
 def build_report(assessment: Assessment) -> Json:
     project, request, outcomes = assessment.project, assessment.request, assessment.outcomes
     by_check = [sorted(assessment.kept(outcome), key=_worst_first) for outcome in outcomes]
-    kept = sorted((found for each in by_check for found in each), key=_worst_first)
+    kept = sorted(_each_once(by_check), key=_worst_first)
     zoned = project.config.zoned
     checks = [_check(outcome, each, zoned) for outcome, each in zip(outcomes, by_check, strict=True)]
     statuses = Counter(check["status"] for check in checks)
@@ -49,7 +48,9 @@ def build_report(assessment: Assessment) -> Json:
             checksRun=len(checks) - statuses["skipped"],
             checksSkipped=statuses["skipped"],
             checksErrored=statuses["error"],
-            outsideDiff=sum(len(each.found) for each in outcomes) - hidden - len(kept) if assessment.diff else None,
+            outsideDiff=sum(len(each.found) for each in outcomes) - hidden - sum(map(len, by_check))
+            if assessment.diff
+            else None,
         ),
         checks=checks,
         trend=trend,
@@ -109,6 +110,15 @@ def reported(found: Found) -> Json:
 def _present(**fields: object) -> Json:
     """An optional field is left out, never null."""
     return {name: value for name, value in fields.items() if value is not None}
+
+
+def _each_once(by_check: list[list[Found]]) -> Iterator[Found]:
+    """Leaves out what an earlier check has said, as two tools that compile the same code do."""
+    said: set[tuple[str, int | None, int | None, str, str]] = set()
+    for kept in by_check:
+        keys = [(each.file, each.line, each.column, each.severity, each.message) for each in (f.finding for f in kept)]
+        yield from (found for found, key in zip(kept, keys, strict=True) if key not in said)
+        said.update(keys)
 
 
 def _worst_first(found: Found) -> tuple[int, str, int]:
@@ -217,8 +227,6 @@ def _where(outcome: Outcome) -> str:
 
 
 def _listed(first: list[str], findings: list[Found]) -> list[str]:
-    # Two tools that compile the same code give the same errors.
-    distinct = {(each.file, each.line, each.column, each.message): each for each in (f.finding for f in findings)}
-    lines = first + [instruction(each) for each in islice(distinct.values(), MOST_LISTED)]
-    rest = len(first) + len(distinct) - MOST_LISTED
+    lines = first + [instruction(found.finding) for found in findings[:MOST_LISTED]]
+    rest = len(first) + len(findings) - MOST_LISTED
     return [*lines[:MOST_LISTED], f"... and {rest} more"] if rest > 0 else lines

@@ -89,11 +89,11 @@ def caveats(report: Report) -> list[RenderableType]:
 
 
 def worst_first(report: Report) -> list[ReportedFinding]:
-    """Findings that two tools word alike, such as a compile error, are listed once."""
-    distinct: dict[tuple[str, int | None, str], ReportedFinding] = {}
-    for finding in (finding for check in report.checks for finding in check.findings):
-        distinct.setdefault((place(finding), finding.location.start_column, finding.message), finding)
-    findings = distinct.values()
+    """What an earlier check has said, such as a compile error, is left out, as it is from the totals."""
+    findings: list[ReportedFinding] = []
+    for check in report.checks:
+        said = {_words(each) for each in findings}
+        findings += [each for each in check.findings if _words(each) not in said]
     return sorted(findings, key=lambda f: (SEVERITIES.index(f.severity), f.location.file, f.location.start_line or 0))
 
 
@@ -148,6 +148,10 @@ def no_report(project: str, problem: str | None = None) -> RenderableType:
         *([] if problem else [Text.assemble(("  sentiness init ", "accent"), ("   choose the checks, once", "muted"))]),
         Text.assemble(("  sentiness check", "accent"), ("   run them; the report appears here", "muted")),
     )
+
+
+def _words(finding: ReportedFinding) -> tuple[str, int | None, str, str]:
+    return place(finding), finding.location.start_column, finding.severity, finding.message
 
 
 def _glyph(finding: ReportedFinding) -> Text:

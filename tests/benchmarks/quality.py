@@ -5,6 +5,7 @@ The tool is a stand-in for Ruff that prints a prepared answer, so that its own t
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -17,6 +18,7 @@ ROUNDS = 9
 SIZES = (0, 100, 10_000, 50_000)
 MOST_ADDED_MS = 250
 PER_FILE = 100
+REPOSITORY_FILES = 2000
 KINDS = ("new", "baselined")
 
 
@@ -64,6 +66,39 @@ def plant(folder, findings):
     (folder / "answer.json").write_text(json.dumps(answer, indent=2))
 
 
+def beside_pre_commit(scratch):
+    """What each adds to one tool in a repository with one staged file. It needs pre-commit on PATH."""
+    pre_commit = shutil.which("pre-commit")
+    if not pre_commit:
+        return {}
+    cases = {}
+    for state in ("all staged", "other changes too"):
+        folder = Path(scratch, state)
+        make_project(folder, {"ruff": "echo []"})
+        hook = {"id": "ruff", "name": "ruff", "entry": ".venv/bin/ruff", "language": "system", "require_serial": True}
+        files = {f"p{n % 50}_{n}.py": f"x = {n}\n" for n in range(REPOSITORY_FILES)}
+        files[".pre-commit-config.yaml"] = json.dumps({"repos": [{"repo": "local", "hooks": [hook]}]})
+        files[".gitignore"] = ".venv\n.cache\n.sentiness\n"
+        for name, text in files.items():
+            (folder / name).write_text(text)
+        git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com"]
+        for arguments in (["init", "-q"], ["add", "--all"], ["commit", "-qm", "First"]):
+            run([*git, *arguments], folder)
+        (folder / "p0_0.py").write_text("x = 'staged'\n")
+        run([*git, "add", "p0_0.py"], folder)
+        cases[state, "check"] = ([SCRIPT, "check", "--staged", "--format=text"], folder)
+        cases[state, "pre-commit"] = ([pre_commit, "run"], folder)
+    (folder / "p1_1.py").write_text("x = 'not staged'\n")
+    cases["every file", "check"] = ([SCRIPT, "check", "--format=text"], folder)
+    cases["every file", "pre-commit"] = ([pre_commit, "run", "--all-files"], folder)
+    best = {name: min(times) for name, times in measure(cases | {"tool": ([".venv/bin/ruff"], folder)}).items()}
+    print(f"Added in a repository of {REPOSITORY_FILES:,} files, with text output")
+    states = dict.fromkeys(state for state, _ in cases)
+    for state in states:
+        print(f"{state:>18}:", *(f"{who} {best[state, who] - best['tool']:.0f} ms " for who in ("check", "pre-commit")))
+    return {"no more than pre-commit": all(best[state, "check"] <= best[state, "pre-commit"] for state in states)}
+
+
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         check = [SCRIPT, "check"]
@@ -79,6 +114,7 @@ def main():
             cases |= {("tool", size): ([new / ".venv/bin/ruff"], new)}
             cases |= {("new", size): (check, new), ("baselined", size): (check, known)}
         times = measure(cases)
+        compared = beside_pre_commit(scratch)
 
     def added(kind, size, pick=min):
         return pick(times[kind, size]) - pick(times["tool", size])
@@ -99,6 +135,7 @@ def main():
         f"at most {MOST_ADDED_MS} ms added": max(added(kind, 100) for kind in (*KINDS, "edited")) <= MOST_ADDED_MS,
         "linear": growth < 10,
         "parallel": both < 2000,
+        **compared,
     }
     print(", ".join(f"{name}: {'met' if met else 'MISSED'}" for name, met in targets.items()))
     return 0 if all(targets.values()) else 1

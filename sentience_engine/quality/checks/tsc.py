@@ -24,8 +24,9 @@ def run(scope: Scope) -> Result:
     if not (given or scope.present([CONFIG])):
         raise Skipped(f"No {CONFIG}")
     builds = any(word in BUILD for word in given) or (not given and _only_refers(scope))
-    mode = "--build" if builds else "--noEmit"
-    output = scope.run(mode, "--pretty", "false", *(word for word in given if word not in BUILD), found=(1, 2))
+    # A build goes by the times of files, and would pass over one that was put back from an older copy.
+    mode = ["--build", "--force"] if builds else ["--noEmit"]
+    output = scope.run(*mode, "--pretty", "false", *(word for word in given if word not in BUILD), found=(1, 2))
     result = read_lines(scope, output.stdout, PATTERNS)
     if re.search(r"^error TS", output.stdout, re.MULTILINE):
         result.unfinished = output.failure("could not load the project")
