@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from sentience_engine.quality import git, moves
+from sentience_engine.quality import git
 from sentience_engine.quality.accepted import Accepted, Known, Metrics
 from sentience_engine.quality.fingerprint import Sources, fingerprint
 from sentience_engine.quality.json_files import Direction, QualityError, read_text
+from sentience_engine.quality.moves import moved
 from sentience_engine.quality.outcome import NO_FINGERPRINT, Found, Outcome
 from sentience_engine.quality.project import Project, remembered
 
@@ -92,7 +93,7 @@ def hide(
                 used[taken.number] = found
 
     unknown = [found for group in alike.values() for found in group if not found.baselined]
-    for entry, found in moves.moved(project.root, spare, unknown) if unknown else ():
+    for entry, found in moved(project.root, spare, unknown) if unknown else ():
         found.baselined = True
         used[entry.number] = found
     return used

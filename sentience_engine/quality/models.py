@@ -7,12 +7,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
-from pydantic.json_schema import SkipJsonSchema
 
 from sentience_engine.quality.json_files import QualityError, read_text
-
-# An optional field is left out, never null.
-Absent = SkipJsonSchema[None]
 
 
 class Document(BaseModel):

@@ -5,66 +5,78 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field
+import msgspec
 
-from sentience_engine.quality.json_files import Category, Direction, Metric, Severity, Tier
-from sentience_engine.quality.models import Absent, Document, read
+from sentience_engine.quality.json_files import (
+    Category,
+    Direction,
+    Json,
+    Metric,
+    QualityError,
+    Severity,
+    Tier,
+    read_text,
+)
 from sentience_engine.quality.project import LATEST_REPORT, find_root
 
-Position = Annotated[int, Field(ge=1)]
+Position = Annotated[int, msgspec.Meta(ge=1)]
 CheckStatus = Literal["ok", "violations", "error", "skipped"]
 Mode = Literal["full", "diff", "trend"]
 
 
-class Location(Document):
+class Part(msgspec.Struct, rename="camel", omit_defaults=True):
+    """Not a pydantic model, which would take longer to load than the rest of a commit hook takes to run."""
+
+
+class Location(Part):
     file: str
-    start_line: Position | Absent = None
-    start_column: Position | Absent = None
-    end_line: Position | Absent = None
-    end_column: Position | Absent = None
-    package_name: str | Absent = None
-    package_version: str | Absent = None
+    start_line: Position | None = None
+    start_column: Position | None = None
+    end_line: Position | None = None
+    end_column: Position | None = None
+    package_name: str | None = None
+    package_version: str | None = None
 
 
-class Suggestion(Document):
+class Suggestion(Part):
     kind: Literal["refactor", "add-test", "upgrade", "remove", "rename", "other"]
     description: str
-    command: str | Absent = None
+    command: str | None = None
 
 
-class ReportedFinding(Document):
+class ReportedFinding(Part):
     id: str
     check_id: str
     rule_id: str
     severity: Severity
     message: str
     location: Location
-    fingerprint: str = Field(pattern="^[0-9a-f]{64}$")
-    introduced_in_diff: bool | Absent = None
-    snippet: str | Absent = None
-    references: list[str] | Absent = None
-    suggestion: Suggestion | Absent = None
+    fingerprint: Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{64}$")]
+    introduced_in_diff: bool | None = None
+    snippet: str | None = None
+    references: list[str] | None = None
+    suggestion: Suggestion | None = None
 
 
-class Truncation(Document):
+class Truncation(Part):
     total: int
     shown: int
 
 
-class ReportedCheck(Document):
+class ReportedCheck(Part):
     id: str
     category: Category
     status: CheckStatus
     duration_ms: int
     findings: list[ReportedFinding]
-    metrics: dict[str, Metric] | Absent = None
-    skip_reason: str | Absent = None
-    error_message: str | Absent = None
-    zone: str | Absent = None
-    truncated: Truncation | Absent = None
+    metrics: dict[str, Metric] | None = None
+    skip_reason: str | None = None
+    error_message: str | None = None
+    zone: str | None = None
+    truncated: Truncation | None = None
 
 
-class Context(Document):
+class Context(Part):
     cwd: str
     tier: Tier
     trigger: str | None
@@ -74,17 +86,17 @@ class Context(Document):
     changed_files: list[str]
     added_dependencies: list[str]
     removed_dependencies: list[str]
-    staged: bool | Absent = None
-    fixed_files: list[str] | Absent = None
+    staged: bool | None = None
+    fixed_files: list[str] | None = None
 
 
-class Totals(Document):
+class Totals(Part):
     error: int
     warning: int
     info: int
 
 
-class Summary(Document):
+class Summary(Part):
     status: CheckStatus
     totals: Totals
     new_in_diff: Totals
@@ -93,37 +105,37 @@ class Summary(Document):
     checks_run: int
     checks_skipped: int
     checks_errored: int
-    outside_diff: int | Absent = None
+    outside_diff: int | None = None
 
 
-class Regression(Document):
+class Regression(Part):
     metric: str
     baseline_value: int | float
     current_value: int | float
     direction: Direction
 
 
-class Trend(Document):
+class Trend(Part):
     available: bool
-    regressions: list[Regression] | Absent = None
-    reason: str | Absent = None
+    regressions: list[Regression] | None = None
+    reason: str | None = None
 
 
-class BaselineUse(Document):
+class BaselineUse(Part):
     applied: bool
     mode: Literal["suppress", "metrics-only", "none"]
     path: str
     suppressed_findings: int
 
 
-class AgentInstructions(Document):
+class AgentInstructions(Part):
     blocking: bool
     must_fix: list[str]
     should_fix: list[str]
     informational: list[str]
 
 
-class Report(Document):
+class Report(Part):
     """What is still wrong in a codebase, and whether it blocks."""
 
     schema_version: Literal["1.0"]
@@ -143,4 +155,18 @@ class Report(Document):
 def latest_report(folder: Path) -> Report | None:
     """The last report of the project around a folder. Reading it runs nothing, not even a scripted config."""
     path = find_root(folder) / LATEST_REPORT
-    return read(Report, path) if path.exists() else None
+    try:
+        return msgspec.json.decode(read_text(path), type=Report) if path.exists() else None
+    except msgspec.DecodeError as error:
+        raise QualityError(f"{path}: {error}") from None
+
+
+def report_schema() -> Json:
+    _, parts = msgspec.json.schema_components([Report])
+    for part in parts.values():
+        for name, field in part["properties"].items():
+            # An optional field is left out, never null.
+            if name not in part["required"]:
+                del field["default"]
+                field["anyOf"].remove({"type": "null"})
+    return {**parts.pop("Report"), "$defs": parts}

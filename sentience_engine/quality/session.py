@@ -7,9 +7,6 @@ from pathlib import Path
 
 import msgspec
 
-from sentience_engine.capture.annotations import append_to_captured
-from sentience_engine.capture.observer import paths
-from sentience_engine.model.events import QualityChecked
 from sentience_engine.quality import baseline
 from sentience_engine.quality.accepted import Accepted
 from sentience_engine.quality.assessment import Assessment
@@ -23,6 +20,11 @@ from sentience_engine.system.files import write_atomically
 def note_quality(status: str, blocking: int, findings: int, loosened: list[str]) -> None:
     """Adds the result to the record of the session whose agent ran the check, if one did."""
     if session_id := calling_session():
+        # Imported here, so that a check outside any session does not load the recorder.
+        from sentience_engine.capture.annotations import append_to_captured
+        from sentience_engine.capture.observer import paths
+        from sentience_engine.model.events import QualityChecked
+
         event = QualityChecked(status=status, blocking=blocking, findings=findings, loosened=paths(loosened))
         with suppress(OSError):
             append_to_captured(session_id, event)

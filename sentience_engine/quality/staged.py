@@ -24,6 +24,7 @@ from sentience_engine.system.files import open_private
 DEPENDENCY_FOLDERS = ("node_modules", ".venv", "venv")
 # What tools derive from the sources. Shared with the copy, it would describe the wrong code in one of the two.
 _DERIVED = re.compile(rf"__pycache__|coverage|\.coverage|\.\w+cache|.*\.tsbuildinfo|{re.escape(STATE)}")
+_WHERE = ("rev-parse", "--git-path", "index", "--git-path", "objects")
 _PLAIN_INDEX = ("core.splitIndex", "core.fsmonitor", "core.untrackedCache", "index.sparse", "submodule.recurse")
 
 
@@ -34,7 +35,8 @@ def staged_project(project: Project) -> Iterator[Project]:
     if top is None:
         raise QualityError("--staged needs a git repository")
     # During `git commit --all` or `git commit FILE`, this variable names the index that will be committed.
-    index = top / (os.environ.get("GIT_INDEX_FILE") or _git_path(top, "index"))
+    usual_index, objects = (top / path for path in git.ask(top, *_WHERE).splitlines())
+    index = top / (os.environ.get("GIT_INDEX_FILE") or usual_index)
     if _is_all_staged(top, index):
         yield project
         return
@@ -47,13 +49,9 @@ def staged_project(project: Project) -> Iterator[Project]:
             _remove_orphans(home.parent)
         copy = home.resolve() / "tree" / top.name
         _unlink(copy)
-        _check_out(top, index, copy)
+        _check_out(top, index, objects, copy)
         _link(top, index, copy)
         yield replace(project, root=copy / project.root.relative_to(top), origin=project)
-
-
-def _git_path(top: Path, name: str) -> Path:
-    return top / git.ask(top, "rev-parse", "--git-path", name).rstrip("\n")
 
 
 def _is_all_staged(top: Path, index: Path) -> bool:
@@ -61,18 +59,18 @@ def _is_all_staged(top: Path, index: Path) -> bool:
     return all(map(is_ours, differing))
 
 
-def _check_out(top: Path, index: Path, copy: Path) -> None:
+def _check_out(top: Path, index: Path, objects: Path, copy: Path) -> None:
     repository = copy / ".git"
     if not (repository / "objects").exists():
         copy.mkdir(parents=True, exist_ok=True)
         hashing = git.ask(top, "rev-parse", "--show-object-format").strip()
         git.ask(copy, "-c", "init.defaultRefFormat=files", "init", "--template=", f"--object-format={hashing}")
-    (repository / "objects/info/alternates").write_bytes(bytes(_git_path(top, "objects")) + b"\n")
+    (repository / "objects/info/alternates").write_bytes(bytes(objects) + b"\n")
     (repository / "packed-refs").write_text(git.ask(top, "for-each-ref", "--format=%(objectname) %(refname)"))
     (repository / "HEAD").write_text(f"{git.commit(top) or 'ref: refs/heads/unborn'}\n")
     # `write-tree` changes the index that it reads.
     borrowed = repository / "borrowed-index"
-    for source, target in ((index, borrowed), (_git_path(top, "shallow"), repository / "shallow")):
+    for source, target in ((index, borrowed), (objects.with_name("shallow"), repository / "shallow")):
         target.unlink(missing_ok=True)
         if source.exists():
             shutil.copy(source, target)
@@ -80,9 +78,9 @@ def _check_out(top: Path, index: Path, copy: Path) -> None:
 
     # The project's own repository does the work, so that its filters and line endings apply.
     plain = [word for name in _PLAIN_INDEX for word in ("-c", f"{name}=false")]
-    objects = {"GIT_OBJECT_DIRECTORY": str(repository / "objects")}
-    tree = git.ask(top, *plain, "write-tree", env=objects | {"GIT_INDEX_FILE": str(borrowed)}).strip()
-    own_index = objects | {"GIT_INDEX_FILE": str(repository / "index")}
+    own_objects = {"GIT_OBJECT_DIRECTORY": str(repository / "objects")}
+    tree = git.ask(top, *plain, "write-tree", env=own_objects | {"GIT_INDEX_FILE": str(borrowed)}).strip()
+    own_index = own_objects | {"GIT_INDEX_FILE": str(repository / "index")}
     git.ask(top, *plain, f"--work-tree={copy}", "read-tree", "--reset", "-u", tree, env=own_index)
     git.ask(copy, "clean", "-d", "--force", "--quiet")
 
@@ -91,7 +89,8 @@ def _link(top: Path, index: Path, copy: Path) -> None:
     """Links what the code needs and git does not hold: installed packages, generated files and submodules."""
     excluded = [f"--exclude={name}" for name in DEPENDENCY_FOLDERS]
     ignored = git.names(top, "--others", "--ignored", "--exclude-standard", *excluded, "--directory", index=index)
-    submodules = [entry.partition("\t")[2] for entry in git.names(copy, "--stage") if entry.startswith("160000")]
+    entries = git.names(copy, "--stage") if (copy / ".gitmodules").exists() else []
+    submodules = [entry.partition("\t")[2] for entry in entries if entry.startswith("160000")]
     for name in submodules:
         shutil.rmtree(copy / name, ignore_errors=True)
     links = []

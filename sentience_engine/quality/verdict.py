@@ -1,6 +1,6 @@
 """Turns what was found into the report: totals, what blocks, and what to do first.
 
-It is built as plain JSON, since pydantic would take longer to load than all the rest. `report.Report` is its model.
+It is built as plain JSON. `report.Report` is its model.
 """
 
 from __future__ import annotations

@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
-from xml.etree import ElementTree
 
 from sentience_engine.quality.checks import outputs
 from sentience_engine.quality.checks.interface import (
@@ -110,7 +109,7 @@ class Command:
             return outputs.read_lines(scope, text.replace("\r\n", "\n"), self.patterns)
         if self.format == "sarif":
             return outputs.read_sarif(scope, read_text(report) if report else output.stdout)
-        return outputs.read_junit(scope, ElementTree.fromstring(report.read_bytes() if report else output.stdout))
+        return outputs.read_junit(scope, report.read_bytes() if report else output.stdout)
 
 
 def _from_exit_code(scope: Scope, output: Output) -> Result:

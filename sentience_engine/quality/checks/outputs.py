@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from urllib.parse import unquote, urljoin
-from xml.etree.ElementTree import Element
 
 import msgspec
 
@@ -73,9 +72,11 @@ def _from_line(scope: Scope, pattern: LinePattern, groups: dict[str, str | None]
     )
 
 
-def read_junit(scope: Scope, root: Element) -> Result:
+def read_junit(scope: Scope, xml: str | bytes) -> Result:
+    from xml.etree import ElementTree
+
     run = TestRun(scope)
-    for case in root.iter("testcase"):
+    for case in ElementTree.fromstring(xml).iter("testcase"):
         name = "::".join(filter(None, [case.get("classname"), case.get("name")]))
         problem = next((child for child in case if child.tag in ("failure", "error")), None)
         if problem is not None:

@@ -12,7 +12,7 @@ from typing import Any
 from sentience_engine.errors import SentienceError
 from sentience_engine.quality.config import Config
 from sentience_engine.quality.project import find_root, has_config
-from sentience_engine.quality.report import Report
+from sentience_engine.quality.report import report_schema
 from sentience_engine.quality.setup import hooks, skills
 from sentience_engine.quality.setup.doctor import diagnose
 from sentience_engine.quality.setup.install import install as install_tools
@@ -61,6 +61,6 @@ def install_skill(args: Namespace) -> int:
 
 
 def schema(args: Namespace) -> int:
-    model = Report if args.of == "report" else Config
-    print_json({"$schema": "https://json-schema.org/draft/2020-12/schema", **model.model_json_schema()})
+    described = report_schema() if args.of == "report" else Config.model_json_schema()
+    print_json({"$schema": "https://json-schema.org/draft/2020-12/schema", **described})
     return 0

@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
 import pytest
 
 from sentience_engine.quality.report import Report
@@ -93,7 +94,7 @@ class Workbench:
         ran = Ran(code, *self._capsys.readouterr())
         if '"agentInstructions": {\n    "blocking"' in ran.stdout:
             # Every report of every test fits the model, with nothing over and no stray null.
-            assert Report.model_validate_json(ran.stdout, strict=True).as_json() == ran.json
+            assert msgspec.to_builtins(msgspec.json.decode(ran.stdout, type=Report)) == ran.json
         return ran
 
     def write(self, files):
