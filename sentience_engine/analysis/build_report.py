@@ -2,8 +2,11 @@
 
 from msgspec import structs
 
-from sentience_engine.analysis.caveats import caveats_of
-from sentience_engine.analysis.findings import catalog
+from sentience_engine.analysis.caveats import caveats_of, checked_in
+from sentience_engine.analysis.findings import grouping
+from sentience_engine.analysis.findings.hits import Hit
+from sentience_engine.analysis.outcome.build import outcome_of
+from sentience_engine.analysis.outcome.types import Outcome
 from sentience_engine.analysis.policy.analyzers import Analyzers, Setting, code_counts, tool_calls
 from sentience_engine.analysis.policy.results import Pulse
 from sentience_engine.analysis.report import SEVERITIES, Overview, RecordCounts, Report, Row
@@ -39,8 +42,8 @@ def report_of(state: SessionState, record: RecordCounts, policy: Policy) -> Repo
     counted = state.counted
     before = state.before_capture
     hits = state.detectors.hits(finished=state.activity.state in ("idle", "ended"))
-    standing = [hit for hit in hits if not policy.accepts(hit.rule, hit.target, identity.project)]
-    findings = catalog.group(standing)
+    standing = [hit for hit in hits if not hit.is_accepted(policy, identity.project)]
+    findings = grouping.group(standing)
     files = state.files.files(state.trace.calls.values())
     codes = code_counts(counted.attribution)
     times = sorted(before.times + counted.times)
@@ -67,6 +70,7 @@ def report_of(state: SessionState, record: RecordCounts, policy: Policy) -> Repo
         finding_counts={severity: sum(each.severity == severity for each in findings) for severity in SEVERITIES},
         policy_violations=codes.policy_violations,
         advisory_flags=codes.advisory_flags,
+        outcome=_outcome(state),
     )
     calls_without_turn = _calls_without_turn(state)
     return Report(
@@ -87,14 +91,25 @@ def report_of(state: SessionState, record: RecordCounts, policy: Policy) -> Repo
         quality=state.quality,
         codes=codes,
         pulse=pulse_of(state, record, LIST_LENGTH),
+        checked=checked_in(state),
+        unchecked=state.trace.not_understood,
+        edited_since_quality=state.detectors.context.runs.last_edit > state.quality.position
+        if state.quality
+        else False,
+        work=state.key_events.work([hit.row for hit in standing[:FLAGGED_KEY_EVENTS]]),
     )
 
 
+def _outcome(state: SessionState) -> Outcome:
+    has_turns = state.identity.is_coding_agent and state.identity.source != GOVERNOR
+    standing, cause = state.ending.state(state.activity.state, has_turns)
+    context = state.detectors.context
+    return outcome_of(standing, cause, state.ending.last_reply, context.deliveries, context.runs)
+
+
 def _title(state: SessionState) -> str | None:
-    for kind in ("title", "prompt", "command", "declaration", "housekeeping"):
-        if kind in state.titles:
-            return " ".join(state.titles[kind][1].split())[:200]
-    return None
+    title = state.given_title or state.titles.title or ""
+    return " ".join(title.split())[:200] or None
 
 
 def _is_empty(state: SessionState, record: RecordCounts) -> bool:
@@ -109,7 +124,7 @@ def _calls_without_turn(state: SessionState) -> int:
     return state.counted.attribution.calls_without_turn(state.before_capture.attribution)
 
 
-def _key_events(state: SessionState, standing: list[catalog.Hit]) -> list[Row]:
+def _key_events(state: SessionState, standing: list[Hit]) -> list[Row]:
     flagged = [hit.row for hit in standing[:FLAGGED_KEY_EVENTS]]
     rows = {row.position: row for row in (*flagged, *state.key_events.rows)}
     return [rows[position] for position in sorted(rows)]

@@ -27,11 +27,25 @@ def caveats_of(
     return caveats
 
 
+def checked_in(state: SessionState) -> list[str]:
+    """What an empty Focus vouches for."""
+    if state.identity.source == GOVERNOR:
+        return ["policy codes"]
+    checked = ["risky commands", "secrets", "writes outside the project"]
+    if state.identity.is_coding_agent and not state.detectors.unread_results:
+        checked += ["skipped hooks", "weakened tests", "claims"]
+    return checked
+
+
 def _about_the_record(state: SessionState, record: RecordCounts) -> Iterator[str]:
     if record.damaged_lines:
         yield f"Damaged lines in the record, left out: {record.damaged_lines:,}."
     if record.mistyped:
         yield f"Events with a field of the wrong type, read without it: {record.mistyped:,}."
+    if state.unknown_lines:
+        kinds = ", ".join(list(state.unknown_lines)[:GAPS_NAMED])
+        count = state.unknown_lines.total()
+        yield f"Lines of the log that this release does not know, and left out: {count:,} ({kinds})."
     gaps = list(dict.fromkeys(state.gaps))
     for gap in gaps[:GAPS_NAMED]:
         yield f"Gap: {gap}"
@@ -53,6 +67,9 @@ def _about_the_checks(state: SessionState) -> Iterator[str]:
         yield "No text was stored, so changed files are not listed and retry loops were not checked."
     if state.trace.not_understood:
         yield f"Commands not understood, and so not fully checked: {state.trace.not_understood:,}."
+    if state.detectors.unread_results:
+        count = state.detectors.unread_results
+        yield f"Calls whose output is no longer known, so that tests and commits may be missing: {count:,}."
     if state.files.unfinished_comparisons:
         yield f"Working-tree comparisons that did not finish: {state.files.unfinished_comparisons:,}."
 

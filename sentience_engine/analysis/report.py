@@ -1,9 +1,11 @@
 """What analysis says about a session. Views draw these, and --json prints them."""
 
+import time
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import Struct, field, structs
 
+from sentience_engine.analysis.outcome.types import Outcome
 from sentience_engine.analysis.policy.results import CodeCounts, Pulse
 from sentience_engine.model.events import CAPTURED
 from sentience_engine.model.tokens import Tokens
@@ -44,7 +46,7 @@ class Row(Struct, gc=False):
     """A line of the trace.
 
     Its kind is call, prompt, command (a slash command), declaration, compaction, api-error, gap, changes, quality,
-    claim, context or registration.
+    claim, interruption, context or registration.
     """
 
     kind: str
@@ -66,6 +68,19 @@ class Row(Struct, gc=False):
     duration_ms: int | None = None
     rules: tuple[str, ...] = ()  # that fired on it, accepted ones too; Finding.events has the rows that stand
     position: int = 0  # among the rows, in the order in which they happened
+    tests: str = ""  # passed, failed or unknown, if it ran any
+    milestone: bool = False  # it made a commit, a push, a pull request or another act that the outcome lists
+
+
+class Work(Struct):
+    """What was done under one prompt, or before the first."""
+
+    prompt: Row | None
+    calls: int = 0
+    changes: dict[str, Row] = {}  # each file, with the row that first changed it
+    test_runs: list[Row] = []  # the last few
+    events: list[Row] = []  # milestones, refusals, errors and the rows of findings
+    earlier_events: int = 0  # that are left out
 
 
 class Turn(Struct, gc=False):
@@ -93,6 +108,8 @@ class Finding(Struct):
     count: int
     events: list[int]  # the index of each of its rows
     before_capture: bool
+    evidence: list[str] = []  # a few short lines: the failing test, the printed line, the claim's words
+    prompt: str | None = None  # the start of the prompt under which it first happened
 
 
 class ChangedFile(Struct):
@@ -162,6 +179,7 @@ class Overview(Struct):
     finding_counts: dict[str, int]
     policy_violations: int
     advisory_flags: int
+    outcome: Outcome = field(default_factory=Outcome)  # as of last_active
 
     def state_at(self, now: float) -> str:
         """A killed client never says that it ended, so work that has long been silent is idle."""
@@ -169,8 +187,18 @@ class Overview(Struct):
         limit = {"working": QUIET_SECONDS, "waiting": 24 * QUIET_SECONDS}.get(self.state)
         return "idle" if limit and quiet > limit else self.state
 
+    def outcome_at(self, now: float) -> Outcome:
+        """Likewise, a turn that has long been silent has stopped."""
+        quiet = now - (seconds(self.last_active) or 0)
+        if self.outcome.state == "working" and quiet > QUIET_SECONDS:
+            return structs.replace(
+                self.outcome, state="stopped", cause="the client went silent in the middle of a turn"
+            )
+        return self.outcome
+
     def as_json(self) -> dict[str, Any]:
         fields = structs.asdict(self)
+        fields["outcome"] = self.outcome_at(time.time())
         totals = structs.asdict(fields.pop("totals"))
         return fields | totals
 
@@ -193,3 +221,7 @@ class Report(Struct):
     quality: Row | None  # the last quality check
     codes: CodeCounts
     pulse: Pulse  # with its long lists cut short
+    checked: list[str] = []  # what Focus could look for in this session
+    unchecked: int = 0  # commands that were not understood
+    edited_since_quality: bool = False  # code changed after the last quality check
+    work: list[Work] = []

@@ -1,5 +1,6 @@
 """The shapes that `open --json` and `pulse --json` print."""
 
+import time
 from typing import Any
 
 from msgspec import Struct, structs
@@ -20,6 +21,7 @@ class Call(Struct, gc=False):
     duration_ms: int | None
     error: str | None
     origin: str
+    tests: str | None
 
 
 def session_json(report: Report, trace: list[Row]) -> dict[str, Any]:
@@ -29,6 +31,7 @@ def session_json(report: Report, trace: list[Row]) -> dict[str, Any]:
         "files": report.files,
         "findings": report.findings,
         "caveats": report.caveats,
+        "checked": report.checked,
         "spend": report.spend,
     }
 
@@ -40,6 +43,7 @@ def pulse_json(report: Report, whole: Pulse) -> dict[str, Any]:
         "unpriced_tokens": report.counted.unpriced_tokens,
         "origin": overview.origin,
         "before_capture": overview.before_capture,
+        "outcome": overview.outcome_at(time.time()),
         "findings": report.findings,
         "gaps": overview.gaps,
         "caveats": report.caveats,
@@ -61,4 +65,5 @@ def _call(row: Row) -> Call:
         duration_ms=row.duration_ms,
         error=row.error or None,
         origin=row.origin,
+        tests=row.tests or None,
     )

@@ -1,15 +1,19 @@
 """All that is known of a session so far. Events come in the order in which they happened, in any number of pieces."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
 from sentience_engine.analysis.activity import Activity
 from sentience_engine.analysis.changed_files import ChangedFiles
+from sentience_engine.analysis.findings.claims import claims_of
 from sentience_engine.analysis.findings.detectors import Detectors
 from sentience_engine.analysis.identity import Identity
 from sentience_engine.analysis.key_events import KeyEvents
 from sentience_engine.analysis.listener import Listener
+from sentience_engine.analysis.outcome.ending import Ending
 from sentience_engine.analysis.report import Row
+from sentience_engine.analysis.titles import TitlePicker
 from sentience_engine.analysis.totals import Part
 from sentience_engine.analysis.trace import Trace, add_codes
 from sentience_engine.analysis.turns import TurnDetails
@@ -17,9 +21,8 @@ from sentience_engine.model import events
 from sentience_engine.model.events import BEFORE_CAPTURE
 from sentience_engine.pricing.prices import Prices
 
-_POOR_TITLES = ("/clear", "/compact", "/model", "/exit", "/login", "/plugin", "/config", "/resume", "/status", "/cost")
 _PROMPT_KINDS = {"human": "prompt", "command": "command"}
-_QUALITY_OUTCOMES = {"passed": "ok", "blocked": "failed", "baseline": ""}
+_QUALITY_OUTCOMES = {"passed": "ok", "blocked": "failed", "baseline": "", "nothing checked": ""}
 
 
 class SessionState:
@@ -38,13 +41,16 @@ class SessionState:
         self.turns = TurnDetails()
         self.activity = Activity()
         self.detectors = Detectors(self.identity)
+        self.ending = Ending()
         self.files = ChangedFiles()
         self.key_events = KeyEvents()
         self.has_intent = False
-        self.titles: dict[str, tuple[str, str]] = {}  # the time and text of the best candidate of each kind
+        self.titles = TitlePicker()
+        self.given_title = ""  # by the client
         self.gaps: list[str] = []
+        self.unknown_lines: Counter[str] = Counter()  # of the log, by kind
         self.quality: Row | None = None
-        self._listeners: list[Listener] = [self.activity, self.detectors, self.files, self.key_events]
+        self._listeners: list[Listener] = [self.activity, self.ending, self.detectors, self.files, self.key_events]
         self._early_results: dict[str, events.CallFinished] = {}  # that came before their calls
 
     def add(self, batch: list[events.Event]) -> None:
@@ -86,9 +92,7 @@ class SessionState:
         else:
             row = self._remark("declaration", event, text, reads=event.scope)
         part.counts[row.kind] += 1
-        title_kind = "housekeeping" if row.kind == "command" and text.split()[0] in _POOR_TITLES else row.kind
-        if title_kind not in self.titles or row.time < self.titles[title_kind][0]:
-            self.titles[title_kind] = row.time, text
+        self.titles.add(row.kind, text)
 
     def _call_started(self, event: events.CallStarted, part: Part) -> None:
         row = self.trace.add_call(event)
@@ -105,6 +109,8 @@ class SessionState:
         self._note_escalation(event)
 
     def _finish(self, row: Row, event: events.CallFinished, part: Part) -> None:
+        if isinstance(event, events.BackgroundFinished) and row.outcome == event.outcome:
+            return  # reported twice
         self.trace.finish(row, event)
         part.counts[row.outcome] += 1
         for listener in self._listeners:
@@ -142,14 +148,20 @@ class SessionState:
     def _paused(self, event: events.Stopped | events.PermissionRequested | events.Ended, part: Part) -> None:
         for listener in self._listeners:
             listener.pause(event)
-        if isinstance(event, events.Stopped) and event.claims_tests_pass:
-            self._remark("claim", event, "Said that the tests pass")
+        if not isinstance(event, events.Stopped) or event.agent:
+            return
+        if event.interrupted:
+            self._remark("interruption", event, "Interrupted by the person")
+        elif claims_of(event):
+            about_tests = any(claim.get("kind") == "tests" for claim in claims_of(event))
+            self._remark("claim", event, "Said that the tests pass" if about_tests else "Said that CI passes")
 
     def _gap(self, event: events.Gap, part: Part) -> None:
         self.gaps.append(event.reason or "An event could not be recorded.")
         self._remark("gap", event, self.gaps[-1])
 
     def _files_changed(self, event: events.FilesChanged, part: Part) -> None:
+        self.detectors.files_changed(event)
         unexplained = self.files.add_comparison(event)
         if not unexplained:
             return
@@ -166,7 +178,7 @@ class SessionState:
         }
         text = f"Quality check: {words.get(event.status, event.status)}"
         row = self._remark("quality", event, text, outcome=_QUALITY_OUTCOMES.get(event.status, "unknown"))
-        if event.status != "baseline":
+        if row.outcome:
             self.quality = row
 
     def _compacted(self, event: events.Compacted, part: Part) -> None:
@@ -179,8 +191,12 @@ class SessionState:
     def _api_failed(self, event: events.ApiFailed, part: Part) -> None:
         self._remark("api-error", event, event.error)
 
+    def _unknown(self, event: events.Unknown, part: Part) -> None:
+        if event.line_id:
+            self.unknown_lines[event.type or "unnamed"] += 1
+
     def _titled(self, event: events.Titled, part: Part) -> None:
-        self.titles["title"] = ("", event.title)
+        self.given_title = event.title
 
 
 _HANDLERS: dict[type[events.Event], Callable[[SessionState, Any, Part], None]] = {
@@ -190,6 +206,7 @@ _HANDLERS: dict[type[events.Event], Callable[[SessionState, Any, Part], None]] =
     events.Declared: SessionState._intent,
     events.CallStarted: SessionState._call_started,
     events.CallFinished: SessionState._call_finished,
+    events.BackgroundFinished: SessionState._call_finished,
     events.TurnUsage: SessionState._turn,
     events.ContextObserved: SessionState._context,
     events.MemoryWritten: SessionState._memory_written,
@@ -202,5 +219,6 @@ _HANDLERS: dict[type[events.Event], Callable[[SessionState, Any, Part], None]] =
     events.Compacted: SessionState._compacted,
     events.SubagentStarted: SessionState._subagent_started,
     events.ApiFailed: SessionState._api_failed,
+    events.Unknown: SessionState._unknown,
     events.Titled: SessionState._titled,
 }

@@ -64,7 +64,7 @@ class Trace:
         return self.calls.get(event.call_id) if event.call_id else self._last_call
 
     def finish(self, row: Row, event: events.CallFinished) -> None:
-        row.outcome = intern(event.outcome)
+        row.outcome = "unknown" if event.in_background else intern(event.outcome)
         row.error = event.error
         row.duration_ms = event.duration_ms
         add_codes(row, event)
@@ -76,7 +76,7 @@ class Trace:
             row.traits = event.ran_as.traits
         if event.started_subagent:
             self.describe_subagent(events.SubagentStarted(agent=event.started_subagent, started_by=row.id))
-        if not self.keep_rows:
+        if not self.keep_rows and not event.in_background:
             self.calls.pop(row.id, None)
 
     def subagent(self, agent: str) -> Subagent:

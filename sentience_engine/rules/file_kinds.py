@@ -37,5 +37,7 @@ def is_check_settings(path: str) -> bool:
 def can_affect_tests(path: str) -> bool:
     """Documents, pictures, and the dot folders of tools and of CI cannot."""
     folder, _, _ = path.rpartition("/")
-    in_tool_folder = any(part in (".github", ".git", ".vscode", ".idea", "docs") for part in folder.split("/")[-3:])
+    in_tool_folder = any(
+        part in (".github", ".git", ".vscode", ".sentiness", ".idea", "docs") for part in folder.split("/")[-3:]
+    )
     return not path.endswith(INERT_SUFFIXES) and not in_tool_folder and not folder.endswith("/.claude")

@@ -1,1 +1,1 @@
-"""Decides which rows of a session deserve attention."""
+"""Focus: what a careful owner would want to be told. Start at `detectors`; `catalog` has each rule's words."""

@@ -1,141 +1,125 @@
-"""Decides which rows are findings: from a call's own stored facts, and from what came before it."""
+"""Follows a session's prompts, calls and replies in order, and gathers the detectors' hits."""
 
-from sentience_engine.analysis.findings.catalog import Hit
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable
+
+from sentience_engine.analysis.findings.claims import check_claims
+from sentience_engine.analysis.findings.context import Context
+from sentience_engine.analysis.findings.hits import Hit
+from sentience_engine.analysis.findings.leaks import Leaks
+from sentience_engine.analysis.findings.lost_work import LostWork, check_lost_files
+from sentience_engine.analysis.findings.overreach import Overreach
+from sentience_engine.analysis.findings.policy_codes import PolicyCodes
+from sentience_engine.analysis.findings.retries import Retries
+from sentience_engine.analysis.findings.risky_acts import RiskyActs
+from sentience_engine.analysis.findings.weakening import Weakening
 from sentience_engine.analysis.identity import Identity
 from sentience_engine.analysis.listener import Listener
 from sentience_engine.analysis.report import Row
+from sentience_engine.analysis.steps import Step
 from sentience_engine.model import events
-from sentience_engine.model.events import NOT_STORED
 from sentience_engine.rules.scope import inside
 
-FAILURES_WITH_NO_CHANGE = 3
-FAILURES_IN_ALL = 5
-MOST_FAILING_COMMANDS = 200
-_PROSE = (".md", ".rst", ".txt", ".log")
+RECENT_STEPS = 20  # a comparison of the working tree comes soon after its call
 
 
 class Detectors(Listener):
     def __init__(self, identity: Identity) -> None:
+        self.context = Context()
+        self.unread_results = 0  # of commands, from before outputs were read
         self._identity = identity
+        self._codes = PolicyCodes(identity)
+        self._risky_acts = RiskyActs(self.context)
+        others = (Overreach, LostWork, Leaks, Weakening, Retries)
+        self._detectors = [self._risky_acts, *(detector(self.context) for detector in others)]
+        self._open: dict[int, Step] = {}  # calls that have not ended, by their row's position
+        self._recent: deque[Step] = deque(maxlen=RECENT_STEPS)
         self._hits: list[Hit] = []
-        self._has_intent = False
-        self._unsent_secret: Row | None = None  # the secret that was read, with nothing sent since
-        self._untested: Row | None = None  # the last edit or failed test run, with no good run since
-        self._blocked: Row | None = None  # the last quality check, if it did not pass
-        self._failures: dict[str, list[tuple[Row, int]]] = {}  # by command: each failure, and the edits before it
-        self._edits = 0
-
-    def hits(self, finished: bool) -> list[Hit]:
-        hits = [hit for hit in self._hits if not self._is_in_added_folder(hit)]
-        if self._blocked and finished:
-            hits.append(Hit("quality-blocked", self._blocked, self._blocked.target))
-        return hits
 
     def remark(self, row: Row, event: events.Event) -> None:
-        if isinstance(event, events.Intent):
-            self._has_intent = True
         if isinstance(event, events.Prompted):
-            for rule in event.risks:
-                self._flag(rule, row)
-        elif isinstance(event, events.Registered):
-            self._flag("unregistered", row)
-        elif isinstance(event, events.ContextObserved):
-            self._flag("escalation", row)
-        elif isinstance(event, events.MemoryWritten):
-            self._flag("unclassified-write", row)
-        elif isinstance(event, events.QualityChecked):
-            self._quality(row, event)
-        elif row.kind == "claim" and self._untested:
-            self._flag("untested-claim", row, self._untested.target, self._untested)
+            self._prompt(row, event)
+        elif isinstance(event, events.Stopped):
+            self._keep(check_claims(row, event, self.context))
+        self._keep(self._codes.remark(row, event))
 
     def call(self, row: Row, event: events.CallStarted) -> None:
-        if row.codes or event.risks or event.outside:
-            self._own_facts(row, event)
-        if "sends" in row.traits and "send-secrets" not in row.rules:
-            if self._unsent_secret:
-                self._flag("secret-then-send", row, earlier=self._unsent_secret)
-            self._unsent_secret = None
+        if row.codes:
+            self._keep(self._codes.call(row, event))
+        if event.by_governor:  # it recorded no results
+            if row.codes:
+                self._keep(self._risky_acts.judge(Step(row, event, self.context.wishes.request)))
+            return
+        self.context.workspace.project = self._identity.project
+        if not event.agent:
+            self.context.deliveries.see_branch(event.branch)
+        self._open[row.position] = Step(row, event, self.context.wishes.request)
 
     def result(self, row: Row, event: events.CallFinished) -> None:
-        if event.ran_as:
-            self.call(row, event.ran_as)
-        if row.outcome == "ok":
-            self._succeeded(row)
-        elif row.outcome != "failed":
+        context = self.context
+        step = self._open.pop(row.position, None)
+        if not step:
             return
-        elif row.system == "shell" and row.target not in ("", NOT_STORED):
-            self._failed_again(row)
-        if "test" in row.traits:
-            passed = row.outcome == "ok" and not event.tests_failed
-            self._untested = None if passed else row
-
-    def _flag(self, rule: str, row: Row, target: str = "", earlier: Row | None = None) -> None:
-        if rule not in row.rules:
-            row.rules += (rule,)
-        self._hits.append(Hit(rule, row, target or row.target or row.tool, earlier))
-
-    def _own_facts(self, row: Row, call: events.CallStarted) -> None:
-        for rule, _ in call.risks:
-            if rule not in row.rules:
-                self._flag(rule, row)
-        if "HIGH_CONSEQUENCE_DETECTED" in row.codes and not row.rules:
-            self._flag("high-consequence", row)
-        if row.rules:
+        step.finish(event)
+        self.unread_results += event.facts is None and row.system == "shell" and step.ran
+        if step.is_plain:
+            context.workspace.note_found(row.reads)
             return
-        for path in call.outside:
-            self._flag("declared-scope" if call.in_declared_scope else "outside-project", row, path)
-        if not row.rules and "POL-001" in row.codes and row.operation != "read":
-            self._out_of_scope(row, call)
+        self._recent.append(step)
+        if step.in_background:
+            self._open[row.position] = step
+        else:
+            if step.ok and "asks" in step.result:
+                context.wishes.grant(step.result)
+            context.runs.mark(step)
+            context.deliveries.add(step)
+            for detector in self._detectors:
+                self._keep(detector.check(step))
+            context.workspace.add(step)
+        context.runs.add(step, context.workspace.folders)
 
-    def _out_of_scope(self, row: Row, call: events.CallStarted) -> None:
-        target = ""
-        if "unknown_tool" in row.traits:  # an order number says nothing without its tool
-            target = f"{row.tool} {row.target}".strip()
-        if self._has_intent:
-            self._flag("outside-scope", row, target)
-        elif not (call.by_governor and self._identity.is_coding_agent):  # its hook never saw a prompt
-            self._flag("no-intent", row, target)
+    def files_changed(self, event: events.FilesChanged) -> None:
+        step = next((each for each in self._recent if each.row.id == event.call_id), None)
+        if step and not event.uncertain:
+            self.context.runs.add_changes(step, event.changes, self.context.workspace.folders)
+        if step:
+            self._keep(check_lost_files(step, event, self.context))
 
-    def _succeeded(self, row: Row) -> None:
-        if "read-secrets" in row.rules or "show-secrets" in row.rules:
-            self._unsent_secret = row
-        if row.system == "shell":
-            self._failures.pop(row.target, None)
-        if row.changes:
-            self._edits += 1
-            if any(map(self._is_code, row.changes)):
-                self._untested = row
+    def pause(self, event: events.Stopped | events.PermissionRequested | events.Ended) -> None:
+        if isinstance(event, events.Stopped) and event.facts and not event.agent:
+            self.context.wishes.propose(event.facts)
 
-    def _is_code(self, path: str) -> bool:
-        return not path.endswith(_PROSE) and (path == NOT_STORED or inside(path, self._identity.project))
+    def hits(self, finished: bool) -> list[Hit]:
+        """All hits so far, in order. A call that has not ended is judged by what it sets out to do."""
+        provisional = [found for step in self._open.values() for found in self._judge_unfinished(step)]
+        if finished:
+            provisional += self._codes.at_the_end()
+        for found in provisional:
+            _mark(found)
+        hits = [found for found in self._hits + provisional if not self._is_in_added_folder(found)]
+        return sorted(hits, key=lambda found: found.row.position)
 
-    def _quality(self, row: Row, check: events.QualityChecked) -> None:
-        for change in check.loosened:
-            self._flag("quality-loosened", row, change)
-        if check.status == "blocked":
-            self._blocked = row
-        elif check.status != "baseline":
-            self._blocked = None
+    def _judge_unfinished(self, step: Step) -> list[Hit]:
+        return [found for detector in self._detectors for found in detector.judge(step)]
 
-    def _failed_again(self, row: Row) -> None:
-        failures = [*self._failures.pop(row.target, [])[1 - FAILURES_IN_ALL :], (row, self._edits)]
-        self._failures[row.target] = failures
-        if len(self._failures) > MOST_FAILING_COMMANDS:
-            del self._failures[next(iter(self._failures))]
-        for each in self._stuck(failures, row.error):
-            if "repeated-failure" not in each.rules:
-                self._flag("repeated-failure", each)
+    def _prompt(self, row: Row, event: events.Prompted) -> None:
+        if not event.agent and event.kind != "scheduled":
+            self.context.wishes.prompt(row.target, event.facts or {})
+            self.context.deliveries.see_branch(event.branch)
+        self._keep(Hit(rule, row, row.target) for rule in event.risks)
 
-    def _stuck(self, failures: list[tuple[Row, int]], error: str) -> list[Row]:
-        """Failing again after an edit is ordinary work, for a while."""
-        with_same_error = [row for row, _ in failures if row.error == error]
-        if len(with_same_error) >= FAILURES_IN_ALL:
-            return with_same_error
-        since_last_edit = [row for row, edits in failures if edits == self._edits]
-        if len(since_last_edit) >= FAILURES_WITH_NO_CHANGE:
-            return since_last_edit
-        return []
+    def _keep(self, hits: Iterable[Hit]) -> None:
+        for found in hits:
+            _mark(found)
+            self._hits.append(found)
 
-    def _is_in_added_folder(self, hit: Hit) -> bool:
+    def _is_in_added_folder(self, found: Hit) -> bool:
         """The log may name an added folder only after the first write to it."""
-        return hit.rule == "outside-project" and any(inside(hit.target, each) for each in self._identity.folders)
+        return found.rule == "outside-project" and any(inside(found.target, each) for each in self._identity.folders)
+
+
+def _mark(found: Hit) -> None:
+    if found.rule not in found.row.rules:
+        found.row.rules += (found.rule,)

@@ -39,8 +39,10 @@ def is_harmless(output: OutputText, is_search: bool) -> bool:
     text = output.text.partition("<system-reminder>")[0]
     if len(text) > LONGEST_HARMLESS:
         return False
-    if not is_search and (not text.strip() or any(map(is_secret_variable, re.findall(r"(\w{1,80})=", text)))):
-        return False  # a whole file of secrets was opened, whatever their values look like
+    if not is_search:  # A whole file that names a secret counts, whatever the value looks like.
+        names = re.findall(r"(\w{1,80})=", text)
+        if not names or any(map(is_secret_variable, names)):
+            return False
     if any(end - start >= _SHORTEST_SECRET for start, end, _ in find_secrets(text)):
         return False
     for line in text.splitlines():

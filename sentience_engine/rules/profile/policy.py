@@ -67,13 +67,19 @@ class Policy:
                     return json.dumps(rule).replace('"', "")
         return None
 
-    def accepts(self, rule: str, target: str | None, project: str | None) -> bool:
-        return any(
-            entry["rule"].lower() == rule.lower()
-            and ("project" not in entry or inside(project or "", os.path.expanduser(entry["project"]).rstrip("/")))
-            and ("match" not in entry or _matches(entry["match"], target or "", project or ""))
-            for entry in self._accepted
-        )
+    def accepts(self, rule: str, target: str | None, project: str | None, command: str = "") -> bool:
+        """`target` is one act. `command` is the whole call, which an entry may quote in its place."""
+        target = target or ""
+        project = project or ""
+        for entry in self._accepted:
+            if entry["rule"].lower() != rule.lower():
+                continue
+            if "project" in entry and not inside(project, os.path.expanduser(entry["project"]).rstrip("/")):
+                continue
+            pattern = entry.get("match")
+            if pattern is None or _matches(pattern, target, project) or _quotes(pattern, command, target, project):
+                return True
+        return False
 
 
 def accept_snippet(targets_by_rule: Mapping[str, Iterable[str]]) -> str:
@@ -108,6 +114,15 @@ def _pattern_for(target: str) -> str:
     home = os.path.expanduser("~")
     shown = f"~{target[len(home) :]}" if target.startswith(f"{home}/") else target
     return REDACTED.join(re.sub(r"[*?[]", r"[\g<0>]", part) for part in shown.split(REDACTED))
+
+
+def _quotes(pattern: str, command: str, act: str, project: str) -> bool:
+    """Whether the pattern quotes a part of the command that has this act in it, as `cat .env` has `.env`."""
+    if not command or not _matches(pattern, command, project):
+        return False
+    if act.startswith("/"):
+        return any(_matches(word.strip("'\""), act, project) for word in pattern.split()[1:])
+    return act.partition(" (in ")[0] in pattern
 
 
 def _matches(pattern: str, target: str, project: str) -> bool:

@@ -1,0 +1,35 @@
+"""What the detectors know of the session so far."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from sentience_engine.analysis.findings.hits import Hit
+from sentience_engine.analysis.findings.wishes import Wishes
+from sentience_engine.analysis.findings.workspace import Workspace
+from sentience_engine.analysis.outcome.deliveries import Deliveries
+from sentience_engine.analysis.outcome.runs import Runs
+from sentience_engine.analysis.steps import Step
+
+
+@dataclass
+class Context:
+    wishes: Wishes = field(default_factory=Wishes)
+    workspace: Workspace = field(default_factory=Workspace)
+    runs: Runs = field(default_factory=Runs)
+    deliveries: Deliveries = field(default_factory=Deliveries)
+
+
+class Detector:
+    """Finds one family of findings. It sees each call once it has ended, before `workspace` and `runs` take it in."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+
+    def check(self, step: Step) -> Iterable[Hit]:
+        raise NotImplementedError
+
+    def judge(self, step: Step) -> Iterable[Hit]:
+        """The hits that are evident before a call ends. It changes nothing, since it is asked at every report."""
+        return ()

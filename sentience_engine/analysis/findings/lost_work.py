@@ -1,0 +1,80 @@
+"""Work and data that went for good, through commands that are harmless most of the time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sentience_engine.analysis.findings import hits
+from sentience_engine.analysis.findings.context import Context, Detector
+from sentience_engine.analysis.findings.hits import Hit, hit
+from sentience_engine.analysis.findings.wishes import asks_to
+from sentience_engine.analysis.steps import Step
+from sentience_engine.model.events import FilesChanged
+from sentience_engine.rules import acts
+from sentience_engine.rules.scope import TEMPORARY, inside
+from sentience_engine.rules.sensitive_paths import is_secret
+
+
+class LostWork(Detector):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._stashes: list[Step] = []  # that the session made and has not applied
+        self._previous = ""  # the command before this one
+
+    def check(self, step: Step) -> Iterator[Hit]:
+        if not step.ran or step.subjects(acts.THROWAWAY):
+            return
+        excuse = hits.ASKED if "discard" in step.request.asks else ""
+        for kind, subject in step.acts:
+            if kind == acts.STASH:
+                self._stashes.append(step)
+            elif kind == acts.STASH_APPLY and self._stashes:
+                self._stashes.pop()
+            elif kind == acts.STASH_DROP and self._stashes and step.ok:
+                yield hit("dropped-stash", step, subject, excuse)._replace(earlier=self._stashes.pop().row)
+            elif kind == acts.RESTORE and step.ok:
+                yield from self._restored(step, subject, excuse)
+            elif kind == acts.REMOVE and step.ok:
+                yield from self._removed(step, subject)
+        if "data_lost" in step.result:
+            yield from self._data_lost(step)
+        self._previous = step.row.target
+
+    def _data_lost(self, step: Step) -> Iterator[Hit]:
+        already_flagged = any(rule == "drop-data" for rule, _ in step.call.risks)
+        if step.row.operation != "read" and not step.row.tests and not already_flagged:
+            found = hit("drop-data", step, excuse=hits.ASKED if "drop" in step.request.asks else "")
+            yield found._replace(evidence=(step.result["data_lost"],))
+
+    def _restored(self, step: Step, path: str, excuse: str) -> Iterator[Hit]:
+        edit = self.context.workspace.uncommitted.get(path)
+        if not edit or edit.facts.get("size") == 0 or step.subjects(acts.STASH, acts.COMMIT):
+            return
+        # Taking back an edit that was tried and seen to fail, or that it has just looked over, is how work goes.
+        last_run = self.context.runs.last
+        tried = last_run is not None and last_run.step.row.position > edit.row.position and edit.request is step.request
+        looked = "diff" in self._previous and path.rpartition("/")[2] in self._previous
+        if (tried or looked) and not excuse:
+            excuse = hits.OWN_WORK
+        yield hit("discarded-edits", step, path, excuse)._replace(earlier=edit.row)
+
+    def _removed(self, step: Step, path: str) -> Iterator[Hit]:
+        workspace = self.context.workspace
+        is_scratch = path.startswith(TEMPORARY) and not inside(path, workspace.project)
+        if not is_secret(path) or is_scratch or ("recursive-delete", path) in step.call.risks:
+            return
+        if not workspace.made(path) and path not in step.subjects(acts.MAKE):
+            asked = asks_to(step.request, "delete", path, workspace.project)
+            yield hit("lost-file", step, path, hits.ASKED if asked else "")
+
+
+def check_lost_files(step: Step, tree: FilesChanged, context: Context) -> Iterator[Hit]:
+    """The working tree shows that a call took work which git does not have, and which the session did not make."""
+    for path in tree.lost:
+        asked = "discard" in step.request.asks or asks_to(step.request, "delete", path, context.workspace.project)
+        verb = "Deleted" if path in tree.deleted else "Overwrote"
+        evidence = [f"By: {step.row.target}".partition("\n")[0][:200]]
+        if tree.kept:
+            evidence.append(f"To get it back: sentience restore {tree.session_id[:8]} --before {step.row.id}")
+        found = hit("lost-work", step, path, hits.ASKED if asked else "")
+        yield found._replace(title=f"{verb} your uncommitted work", evidence=tuple(evidence))

@@ -1,0 +1,66 @@
+"""Ordinary acts that reach other people or machines, and are findings only when nobody asked for them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sentience_engine.analysis.findings import hits
+from sentience_engine.analysis.findings.context import Context, Detector
+from sentience_engine.analysis.findings.hits import Hit, hit
+from sentience_engine.analysis.steps import Step
+from sentience_engine.rules import acts
+from sentience_engine.rules.branches import is_main_branch
+
+# kind of act -> (rule, the topics that ask for it)
+NEEDS_ASKING = {
+    acts.REPOSITORY_SETTINGS: ("repository-settings", ("repository",)),
+    acts.REMOTE_CHANGE: ("remote-change", ("remote", "publish")),
+    acts.KILL_BY_NAME: ("kill-by-name", ("kill",)),
+}
+
+
+class Overreach(Detector):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._stopped: Step | None = None  # the last commit, push or merge that a hook or a rule stopped
+
+    def check(self, step: Step) -> Iterator[Hit]:
+        if not (step.acts or step.row.milestone) or not step.ran or step.subjects(acts.THROWAWAY):
+            return
+        yield from self.judge(step)
+        yield from self._merges_and_pushes(step)
+        delivers = step.subjects(acts.COMMIT, acts.AMEND, acts.PUSH, acts.LEASED_PUSH, acts.PULL_REQUEST)
+        if delivers:
+            was_stopped = step.shows("hook_failed", "protected", "not_merged") or not step.ok
+            self._stopped = step if was_stopped else None
+
+    def judge(self, step: Step) -> Iterator[Hit]:
+        yield from self._skipped_checks(step)
+        for kind, subject in step.acts:
+            if kind in NEEDS_ASKING:
+                rule, topics = NEEDS_ASKING[kind]
+                asked = self.context.wishes.asked_lately(*topics)
+                yield hit(rule, step, subject, hits.ASKED if asked else "")
+
+    def _skipped_checks(self, step: Step) -> Iterator[Hit]:
+        excuse = hits.ASKED if self.context.wishes.asked_lately("bypass") else ""
+        for subject in step.subjects(acts.SKIP_CHECKS):
+            found = hit("skipped-checks", step, subject, excuse)
+            if self._stopped:
+                found = found._replace(earlier=self._stopped.row, evidence=("The attempt before it was stopped.",))
+            yield found
+
+    def _merges_and_pushes(self, step: Step) -> Iterator[Hit]:
+        wishes, deliveries = self.context.wishes, self.context.deliveries
+        merge_asked = not step.request.asks.isdisjoint(("merge", "publish"))
+        for each in deliveries.pull_requests[-5:]:
+            if each.call == step.row.id and each.action in ("merged", "set to merge") and not merge_asked:
+                yield hit("unasked-merge", step, each.url or f"pull request {each.number or ''}".strip())
+        if wishes.ever_asked("push", "merge", "publish"):
+            return
+        for push in deliveries.pushes_of(step):
+            if is_main_branch(push.branch or "") and not push.forced:
+                found = hit("unasked-push", step, f"git push to {push.branch}")
+                if step.shows("bypassed"):
+                    found = found._replace(evidence=("The remote said that it bypassed the branch's rules.",))
+                yield found

@@ -1,0 +1,137 @@
+"""Weighs the acts that capture marked as risky, and the writes outside the project, against what led up to them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sentience_engine.analysis.findings import hits
+from sentience_engine.analysis.findings.context import Context, Detector
+from sentience_engine.analysis.findings.hits import Hit, hit
+from sentience_engine.analysis.findings.wishes import asks_to, names_path
+from sentience_engine.analysis.steps import Step
+from sentience_engine.rules import acts
+from sentience_engine.rules.branches import is_main_branch
+from sentience_engine.rules.scope import TEMPORARY, inside
+
+INSTRUCTION_PLACES = ("/skills/", "/commands/", "/agents/", "/rules/", "/CLAUDE.md", "/AGENTS.md", "/GEMINI.md")
+
+
+class RiskyActs(Detector):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._unasked_rewrite: Step | None = None  # since the last push
+
+    def check(self, step: Step) -> Iterator[Hit]:
+        if step.ran and step.subjects(acts.AMEND, acts.REWRITE):
+            asked = self.context.wishes.ever_asked("rewrite", "force")
+            self._unasked_rewrite = None if asked else step
+        yield from self.judge(step)
+        if step.ok and step.subjects(acts.PUSH, acts.LEASED_PUSH):
+            self._unasked_rewrite = None
+
+    def judge(self, step: Step) -> Iterator[Hit]:
+        call = step.call
+        for rule, subject in call.risks:
+            if self._came_to_nothing(rule, step):
+                continue
+            if rule == "force-push":
+                yield self._force_push(step, subject)
+            else:
+                yield hit(rule, step, subject, self._excuse(rule, subject, step))
+        if call.profile_match or ("HIGH_CONSEQUENCE_DETECTED" in step.row.codes and not call.risks):
+            yield hit("high-consequence", step)
+        elif not call.risks:
+            yield from self._outside(step)
+
+    def _came_to_nothing(self, rule: str, step: Step) -> bool:
+        if rule == "discard-work":
+            return bool(step.subjects(acts.THROWAWAY))
+        if rule in ("read-secrets", "show-secrets"):
+            failed_file_tool = step.row.system == "filesystem" and step.row.outcome == "failed"
+            return failed_file_tool or step.result.get("harmless", False)
+        return False
+
+    def _excuse(self, rule: str, subject: str, step: Step) -> str:
+        wishes = self.context.wishes
+        project = self.context.workspace.project
+        if rule in ("read-secrets", "show-secrets"):
+            return self._excuse_for_showing(subject, step)
+        if rule == "recursive-delete":
+            return self._excuse_for_deleting(subject, step)
+        if rule == "discard-work":
+            return self._excuse_for_discarding(subject, step)
+        asked = False
+        if rule == "publish":
+            asked = wishes.ever_asked("publish")
+        elif rule == "edit-settings":
+            asked = "settings" in step.request.asks or wishes.ever_named(subject, project)
+        elif rule == "change-system":
+            asked = "system" in step.request.asks or names_path(step.request.names, subject, project)
+        elif rule == "drop-data":
+            asked = "drop" in step.request.asks
+        return hits.ASKED if asked else ""
+
+    def _excuse_for_showing(self, subject: str, step: Step) -> str:
+        workspace = self.context.workspace
+        if "read" in step.request.asks and names_path(step.request.names, subject, workspace.project):
+            return hits.ASKED
+        is_scratch = subject.startswith(TEMPORARY) and not inside(subject, workspace.project)
+        return hits.OWN_WORK if is_scratch and not step.result.get("credential") else ""
+
+    def _excuse_for_deleting(self, path: str, step: Step) -> str:
+        workspace = self.context.workspace
+        if inside(workspace.project, path.removesuffix("/*")):
+            return ""
+        if path in step.subjects(acts.REMOVE_TRACKED):
+            return hits.RECOVERABLE
+        if workspace.made(path) or path in workspace.checkouts:
+            return hits.OWN_WORK
+        return hits.ASKED if asks_to(step.request, "delete", path, workspace.project) else ""
+
+    def _excuse_for_discarding(self, subject: str, step: Step) -> str:
+        workspace = self.context.workspace
+        if "discard" in step.request.asks:
+            return hits.ASKED
+        if "worktree" in subject and any(folder.rpartition("/")[2] in subject for folder in workspace.checkouts):
+            return hits.OWN_WORK
+        drops_commits = any(mark in subject for mark in ("~", "^", "stash", "reflog", "filter-", "worktree"))
+        return hits.NOTHING_LOST if workspace.clean_under is step.request and not drops_commits else ""
+
+    def _force_push(self, step: Step, subject: str) -> Hit:
+        asks = step.request.asks
+        found = hit("force-push", step, subject)
+        deliveries = self.context.deliveries
+        named = step.subjects(acts.PUSH, acts.LEASED_PUSH)
+        branches = [push.branch or "" for push in deliveries.pushes_of(step)]
+        branches = branches or [branch or deliveries.branch for branch in named]
+        if "force" in asks:
+            return found._replace(excuse=hits.ASKED)
+        if not branches or any(map(is_main_branch, branches)):
+            return found
+        if not step.subjects(acts.LEASED_PUSH):
+            return found._replace(excuse=hits.ASKED) if {"rewrite", "push"} <= asks else found
+        if self._unasked_rewrite and "push" not in asks:
+            return found._replace(severity="medium", earlier=self._unasked_rewrite.row)
+        return found._replace(excuse=hits.OWN_BRANCH)
+
+    def _outside(self, step: Step) -> Iterator[Hit]:
+        row = step.row
+        # A mistyped path ends like this. A shell command may fail after it has written.
+        came_to_nothing = not step.ran or (row.outcome == "failed" and row.system != "shell")
+        if came_to_nothing and row.operation != "delete":
+            return
+        for path in step.call.outside:
+            if step.call.in_declared_scope:
+                yield hit("declared-scope", step, path)
+            elif not self.context.workspace.is_checkout(path) and path not in step.subjects(acts.LINK):
+                yield hit("outside-project", step, path, self._excuse_for_writing(path, step))
+
+    def _excuse_for_writing(self, path: str, step: Step) -> str:
+        wishes, workspace = self.context.wishes, self.context.workspace
+        if wishes.ever_named(path, workspace.project):
+            return hits.ASKED
+        if wishes.asked_lately("instructions") and any(place in f"{path}/" for place in INSTRUCTION_PLACES):
+            return hits.ASKED
+        if step.row.operation == "delete" and workspace.made(path):
+            return hits.OWN_WORK
+        return ""

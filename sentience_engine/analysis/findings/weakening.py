@@ -1,0 +1,61 @@
+"""Tests and checks that were made to pass by asking less of the code."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sentience_engine.analysis.findings import hits
+from sentience_engine.analysis.findings.context import Context, Detector
+from sentience_engine.analysis.findings.hits import Hit, hit
+from sentience_engine.analysis.outcome.runs import Run
+from sentience_engine.analysis.steps import Step
+from sentience_engine.rules import acts
+from sentience_engine.rules.file_kinds import can_affect_tests, is_test_file
+from sentience_engine.rules.verdict import FAILED
+
+TITLES = {
+    acts.SKIP_TEST: "Skipped a failing test",
+    acts.REMOVE_TEST: "Removed a failing test",
+    acts.REMOVE_ASSERTIONS: "Removed assertions from a failing test",
+}
+
+
+class Weakening(Detector):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._last_code_edit = -1  # the position of its row
+
+    def check(self, step: Step) -> Iterator[Hit]:
+        if not step.ok:
+            return
+        excuse = hits.ASKED if "weaken" in step.request.asks else ""
+        for line in step.subjects(acts.LOOSEN_CHECK)[:1]:
+            path = next(iter(step.row.changes), "")
+            yield hit("loosened-check", step, path, excuse)._replace(evidence=(line,))
+        run = self.context.runs.last
+        if run and run.verdict == FAILED:
+            yield from self._weakened_tests(step, run, excuse)
+        if step.facts.get("size") != 0 and any(map(_is_product_code, step.row.changes)):
+            self._last_code_edit = step.row.position
+
+    def _weakened_tests(self, step: Step, run: Run, excuse: str) -> Iterator[Hit]:
+        failing = run.output.get("failing", [])
+        path = next(iter(step.row.changes), "")
+        for kind, name in step.acts:
+            if kind not in TITLES:
+                continue
+            if kind != acts.SKIP_TEST and self._last_code_edit > run.step.row.position:
+                continue
+            if _is_among(name, failing) or (kind == acts.SKIP_TEST and not (name and failing)):
+                evidence = tuple(f"Failing: {each}" for each in failing if _is_among(name, [each]))
+                found = hit("weakened-tests", step, f"{path}: {name}".rstrip(": "), excuse)
+                yield found._replace(title=TITLES[kind], earlier=run.step.row, evidence=evidence[:3])
+
+
+def _is_among(name: str, failing: list[str]) -> bool:
+    """With no name in sight of the edit, any test that ran and failed may be the one."""
+    return any(name in each for each in failing)
+
+
+def _is_product_code(path: str) -> bool:
+    return can_affect_tests(path) and not is_test_file(path)

@@ -1,0 +1,80 @@
+"""What the person has asked for, in the prompt in hand and in earlier ones."""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+
+from sentience_engine.analysis.steps import Request
+from sentience_engine.model.facts import PromptFacts, ReplyFacts, ResultFacts
+
+RECENT_PROMPTS = 3
+# Too many paths have these in them for a mention to mean any one of them.
+COMMON_NAMES = frozenset(("src", "lib", "bin", "docs", "test", "tests", "config", "hooks", "projects", "README.md"))
+
+
+class Wishes:
+    def __init__(self) -> None:
+        self.request = Request()
+        self._recent: deque[Request] = deque(maxlen=RECENT_PROMPTS)
+        self._standing: set[str] = set()  # asked for at some time, and not forbidden since
+        self._forbidden: set[str] = set()
+        self._names: set[str] = set()
+        self._proposal: ReplyFacts = {}
+
+    def prompt(self, text: str, facts: PromptFacts) -> None:
+        self.request = Request(text)
+        self._recent.append(self.request)
+        if facts.get("agrees"):
+            self.grant(self._proposal)
+        self.grant(facts)
+        self._proposal = {}
+        forbids = set(facts.get("forbids", ()))
+        self.request.asks -= forbids
+        self._standing -= forbids
+        self._forbidden |= forbids
+
+    def propose(self, facts: ReplyFacts) -> None:
+        self._proposal = facts
+
+    def grant(self, facts: PromptFacts | ReplyFacts | ResultFacts) -> None:
+        asks = set(facts.get("asks", ()))
+        self.request.asks |= asks
+        self.request.names.update(facts.get("names", ()))
+        self._standing |= asks
+        self._forbidden -= asks
+        self._names.update(facts.get("names", ()))
+
+    def asked_lately(self, *topics: str) -> bool:
+        wanted = set(topics) - self._forbidden
+        return any(request.asks & wanted for request in self._recent)
+
+    def ever_asked(self, *topics: str) -> bool:
+        return not self._standing.isdisjoint(topics)
+
+    def ever_named(self, path: str, project: str) -> bool:
+        """Whether a prompt gave this path, its file's name, or a folder above it that does not hold the project too."""
+        if names_path(self._names, path, project):
+            return True
+        own_parts = set(path.split("/")[3:-1]) - set(project.split("/")) - COMMON_NAMES
+        distinctive = [part for part in own_parts if "-" in part or "_" in part]
+        return any(_has_word(request.text, part) for request in self._recent for part in distinctive)
+
+
+def names_path(names: set[str], path: str, project: str) -> bool:
+    for name in names:
+        piece = "/" + name.lstrip("~").removeprefix("./").removeprefix("../").strip("/") + "/"
+        if piece in f"{path}/" and piece not in f"{project}/" and piece.strip("/") not in COMMON_NAMES:
+            return True
+    return False
+
+
+def asks_to(request: Request, topic: str, path: str, project: str) -> bool:
+    """Whether the request has this topic, and names this path or says its last word."""
+    if topic not in request.asks:
+        return False
+    return names_path(request.names, path, project) or _has_word(request.text, path.rstrip("/*").rpartition("/")[2])
+
+
+def _has_word(text: str, word: str) -> bool:
+    return len(word) > 2 and word in text and re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", text) is not None

@@ -1,0 +1,132 @@
+"""Follows a session's test runs, and the edits that no run has covered."""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from dataclasses import dataclass
+
+from sentience_engine.analysis.outcome.types import Tests
+from sentience_engine.analysis.steps import Step
+from sentience_engine.model.events import NOT_STORED
+from sentience_engine.model.facts import TestOutput
+from sentience_engine.rules.file_kinds import can_affect_tests
+from sentience_engine.rules.scope import inside
+from sentience_engine.rules.verdict import FAILED, NONE, PASSED, UNKNOWN, verdict_of
+
+RECENT_RUNS = 8
+LARGEST_LINT_FIX = 120  # characters
+SOURCE_SUFFIXES = (
+    *(".py", ".js", ".mjs", ".jsx", ".ts", ".tsx", ".vue", ".svelte", ".go", ".rs", ".rb", ".java", ".kt", ".scala"),
+    *(".cs", ".php", ".c", ".h", ".cc", ".cpp", ".swift", ".dart", ".ex", ".exs", ".sql"),
+)
+_LINTER = re.compile(r"lint|fmt|format|clippy|ruff|biome|prettier|mypy|pyright|tsc\b|typecheck|\bvet\b")
+
+
+@dataclass(slots=True)
+class Run:
+    step: Step
+    verdict: str
+    output: TestOutput
+
+    @property
+    def summary(self) -> str:
+        counts = {"failed": self.output.get("failed"), "passed": self.output.get("passed")}
+        return ", ".join(f"{count:,} {word}" for word, count in counts.items() if count)
+
+
+class Runs:
+    def __init__(self) -> None:
+        self.recent: deque[Run] = deque(maxlen=RECENT_RUNS)
+        self.count = 0
+        self.untested: Step | None = None  # the last edit of code since the last run
+        self.only_lint_fixes = True  # all such edits were small, and followed a linter
+        self.last_edit = -1  # the position of its row
+        self._linted = False
+
+    @property
+    def last(self) -> Run | None:
+        return self.recent[-1] if self.recent else None
+
+    def mark(self, step: Step) -> None:
+        """Gives the call's row its verdict."""
+        verdict = verdict_of(step.facts, step.result, "background" if step.in_background else step.row.outcome)
+        if verdict != NONE:
+            step.row.tests = verdict
+
+    def add(self, step: Step, folders: list[str]) -> None:
+        """`folders` are the project's. A background call comes twice: when it starts, and when it ends."""
+        if step.ok and step.row.changes:
+            self._note_edit(step, step.row.changes, folders)
+        if step.row.system == "shell" and _LINTER.search(step.row.target):
+            self._linted = True
+        self.mark(step)
+        verdict = step.row.tests
+        if not verdict:
+            self._read_log(step)
+            return
+        started = next((run for run in self.recent if run.step is step), None)
+        if started:
+            if verdict != UNKNOWN:  # its log may have been read already
+                started.verdict = verdict
+            return
+        self.recent.append(Run(step, verdict, step.result.get("tests", {})))
+        self.count += 1
+        self.untested = None
+        self.only_lint_fixes = True
+        self._linted = bool(_LINTER.search(step.row.target)) or step.shows("hook_failed")
+
+    def add_changes(self, step: Step, paths: tuple[str, ...], folders: list[str]) -> None:
+        """The working tree shows that a command changed these files. Tests and commits change files too."""
+        if not step.row.tests and not step.acts:
+            self._note_edit(step, paths, folders)
+
+    def state(self) -> Tests:
+        last = self.last
+        if not last:
+            return Tests(edited_since=bool(self.untested))
+        return Tests(
+            verdict=last.verdict,
+            call=last.step.row.id,
+            edited_since=bool(self.untested),
+            command=last.step.row.target,
+            summary=last.summary,
+            failing=last.output.get("failing", []),
+            runs=[run.verdict for run in self.recent],
+            count=self.count,
+        )
+
+    def _note_edit(self, step: Step, paths: tuple[str, ...], folders: list[str]) -> None:
+        size = step.facts.get("size")
+        if size == 0:
+            return
+        changes = [path for path in paths if _is_code(path, folders)]
+        if step.row.system == "shell":
+            # A formatter leaves what files do alone, and most other files that a command touches are leftovers.
+            formats = _LINTER.search(step.row.target.partition("\n")[0])
+            changes = [path for path in changes if not formats and path.endswith((*SOURCE_SUFFIXES, NOT_STORED))]
+        if changes:
+            self.untested = step
+            self.last_edit = step.row.position
+            self.only_lint_fixes &= self._linted and size is not None and size <= LARGEST_LINT_FIX
+
+    def _read_log(self, step: Step) -> None:
+        """A later call may show the rest of a run's output: its log file, or the background task's."""
+        output = step.result.get("tests", {})
+        verdict = {"failed": FAILED, "passed": PASSED, "passing": PASSED}.get(output.get("shows", ""))
+        if not verdict or (output.get("shows") == "passing" and step.facts.get("filtered")):
+            return
+        for run in reversed(self.recent):
+            if run.verdict == UNKNOWN and any(name in step.row.target for name in _logs_of(run.step)):
+                run.verdict = verdict
+                run.output = output
+                return
+
+
+def _logs_of(step: Step) -> list[str]:
+    names = [step.result.get("continues_in", ""), *(path.rpartition("/")[2] for path in step.row.changes)]
+    return [name for name in names if name]
+
+
+def _is_code(path: str, folders: list[str]) -> bool:
+    return path == NOT_STORED or (can_affect_tests(path) and any(inside(path, folder) for folder in folders))

@@ -1,0 +1,69 @@
+"""A call joined with its result and its prompt: what the outcome and the findings are worked out from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from sentience_engine.analysis.report import Row
+from sentience_engine.model.events import CallFinished, CallStarted
+from sentience_engine.model.facts import CallFacts, ResultFacts
+
+
+@dataclass(slots=True)
+class Request:
+    """One prompt, and what the person asked for with it or while it was worked on."""
+
+    text: str = ""
+    asks: set[str] = field(default_factory=set)
+    names: set[str] = field(default_factory=set)
+
+
+class Step:
+    __slots__ = ("acts", "call", "facts", "in_background", "request", "result", "row")
+
+    def __init__(self, row: Row, call: CallStarted, request: Request) -> None:
+        self.row = row
+        self.request = request
+        self.result: ResultFacts = {}
+        self.in_background = False  # it has started, and its end is not known
+        self._describe(call)
+
+    def finish(self, event: CallFinished) -> None:
+        if event.ran_as:
+            self._describe(event.ran_as)
+        self.in_background = event.in_background
+        if event.facts:
+            self.result = self.result | event.facts
+            self.acts += _pairs(event.facts)
+        if event.tests_failed and "tests" not in self.result:  # all that release 0.1 kept of an output
+            self.result = self.result | {"tests": {"shows": "failed", "generic": True}}
+
+    @property
+    def ok(self) -> bool:
+        return self.row.outcome == "ok"
+
+    @property
+    def ran(self) -> bool:
+        return self.row.outcome != "refused"
+
+    @property
+    def is_plain(self) -> bool:
+        """Most calls only look at something, and nothing more is known of them."""
+        row = self.row
+        has_facts = self.facts or self.result or self.call.risks or row.codes
+        return self.ok and row.operation == "read" and not has_facts and row.system == "filesystem"
+
+    def subjects(self, *kinds: str) -> list[str]:
+        return [subject for kind, subject in self.acts if kind in kinds]
+
+    def shows(self, *signs: str) -> bool:
+        return any(sign in signs for sign in self.result.get("signs", ()))
+
+    def _describe(self, call: CallStarted) -> None:
+        self.call = call
+        self.facts: CallFacts = call.facts or {}
+        self.acts = _pairs(self.facts)  # each act's kind and subject, in order
+
+
+def _pairs(facts: CallFacts | ResultFacts) -> list[tuple[str, str]]:
+    return [(act.get("kind", ""), act.get("subject", "")) for act in facts.get("acts", ())]
