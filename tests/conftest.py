@@ -13,6 +13,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 SHARED = Path(__file__).parents[2] / "shared"
+_DISPLAY = ("NO_COLOR", "FORCE_COLOR", "COLUMNS")
 SCRIPTS = Path(sys.executable).parent
 
 
@@ -21,7 +22,7 @@ def home(tmp_path_factory, monkeypatch):
     """Every test gets a scratch HOME, UTC, and none of the user's own settings."""
     folder = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
-        if name.startswith(("SENTIENCE_", "CLAUDE_", "XDG_")) or name in ("NO_COLOR", "FORCE_COLOR", "COLUMNS"):
+        if name.startswith(("SENTIENCE_", "CLAUDE_", "CODEX_", "GEMINI_", "OPENCODE_", "XDG_")) or name in _DISPLAY:
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("TZ", "UTC")

@@ -1,39 +1,10 @@
-"""Imports run one way, and the quick paths stay light."""
+"""The quick paths stay light. The order of the layers is import-linter's to check."""
 
-import ast
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
-
-ROOT = Path(__file__).parents[1]
-TERMINAL = ("rich", "textual", "sentience_tui")
-COMPANIONS = ("sentience_engine.memory", "sentience_engine.quality")
-
-
-def imports(path):
-    for node in ast.walk(ast.parse(path.read_bytes())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
-
-
-@pytest.mark.parametrize(
-    ("folder", "banned"),
-    [
-        ("sentience_engine", (*TERMINAL, "sentience_hooks")),
-        ("hooks", TERMINAL),
-        ("sentience_tui/views", ("textual", "sentience_tui.cli", "sentience_tui.widgets", "sentience_tui.screens")),
-        *((f"sentience_engine/{name}", COMPANIONS) for name in ("record", "capture", "rules", "analysis", "history")),
-    ],
-)
-def test_imports_run_one_way(folder, banned):
-    files = list((ROOT / folder).rglob("*.py"))
-    assert files
-    assert [(path.name, name) for path in files for name in imports(path) if name.startswith(banned)] == []
 
 
 def loaded_by(code, input=""):

@@ -43,7 +43,7 @@ def capture_one() -> None:
             if hook.needs_upkeep:
                 run_detached(lambda: _keep_up(hook.session_id, payload))
     except Exception as error:
-        _log(error, payload)
+        log_error(error, payload)
 
 
 def _keep_up(session_id: str, payload: dict[str, Any]) -> None:
@@ -53,10 +53,10 @@ def _keep_up(session_id: str, payload: dict[str, Any]) -> None:
         gc.enable()
         keep_up(session_id, NAME)
     except Exception as error:
-        _log(error, payload | {"session_id": "", "hook_event_name": "upkeep"})  # no event was lost
+        log_error(error, payload | {"session_id": "", "hook_event_name": "upkeep"})  # no event was lost
 
 
-def _log(error: Exception, payload: dict[str, Any]) -> None:
+def log_error(error: Exception, payload: dict[str, Any]) -> None:
     """`status` shows these. One that is not about the disk or the lock also cost an event, so the record says so."""
     from sentience_engine.capture import annotations, observer
     from sentience_engine.masking.secrets import excerpt

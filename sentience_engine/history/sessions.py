@@ -1,25 +1,24 @@
 """Opens a session for any interface: picks the one that is meant, and reads it less what another session owns."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator
 
 from sentience_engine.analysis.report import Report
 from sentience_engine.errors import SentienceError
+from sentience_engine.history.latest import Latest, latest_in
 from sentience_engine.record import catalog
 from sentience_engine.record.catalog import SessionRef
 from sentience_engine.record.format import record_path
+from sentience_engine.record.lines import TORN_LINE_BYTES
 from sentience_engine.sessions.loader import SessionLoader
 from sentience_engine.sources import registry
 from sentience_engine.system import paths
 from sentience_engine.system.hashing import file_stamp
 
-_GHOST_BYTES = 1 << 14
-
 
 def choose(target: str | None) -> SessionRef:
-    """The session that a target names; with none, the most recently started one that did something."""
-    return find(target) if target else latest()[0]
+    """The session that a target names; with none, the one that was last active in this project."""
+    return find(target) if target else latest().ref
 
 
 def find(target: str) -> SessionRef:
@@ -35,19 +34,12 @@ def all_sessions() -> list[SessionRef]:
     return recorded + [SessionRef(log.session_id, record_path(log.session_id), log=log) for log in logs]
 
 
-def latest() -> tuple[SessionRef, list[SessionRef]]:
-    """The latest session, and the empty ones that were passed over. If all are empty, the newest of them."""
-    sessions = catalog.all_sessions()
-    if not sessions:
-        raise SentienceError(catalog.NO_SESSIONS)
-    # A file of several sessions stands for the one that its path opens, unless it is where the hook writes them all.
-    mixed = {path for path, number in Counter(ref.path for ref in sessions).items() if number > 1}
-    others = {ref[:2] for path in mixed - {paths.shared_record()} for ref in catalog.sessions_in(path)[1:]}
-    sessions.sort(key=lambda ref: ref[:2] in others)
-    for position, ref in enumerate(sessions):
-        if not _is_empty(ref):
-            return ref, sessions[:position]
-    return sessions[0], []
+def latest() -> Latest:
+    try:
+        folder = os.getcwd()
+    except OSError:  # an agent may remove the worktree that we run in
+        folder = "/"
+    return latest_in(folder)
 
 
 def read(ref: SessionRef, keep_rows: bool = False) -> SessionLoader:
@@ -56,8 +48,9 @@ def read(ref: SessionRef, keep_rows: bool = False) -> SessionLoader:
 
 
 def with_log(ref: SessionRef) -> SessionRef:
-    """A session that has no record is read from its log."""
-    if ref.log or (os.path.exists(ref.path) and ref.path != paths.shared_record()):
+    """The reference with its log, if the session may have no events on record."""
+    stamp = file_stamp(ref.path)
+    if ref.log or (stamp and stamp[0] > TORN_LINE_BYTES and ref.path != paths.shared_record()):
         return ref
     logs = (log for log in registry.discover().logs if log.session_id == ref.session_id)
     return ref._replace(log=next(logs, None))
@@ -81,10 +74,3 @@ def copies_of(ref: SessionRef) -> frozenset[str]:
     from sentience_engine.history.index.sync import copies_in  # a captured session never pays for the index
 
     return copies_in(ref)
-
-
-def _is_empty(ref: SessionRef) -> bool:
-    stamp = file_stamp(ref.path)
-    if stamp and stamp[0] > _GHOST_BYTES and os.path.basename(ref.path) == f"{ref.session_id}.jsonl":
-        return False
-    return any(each.overview.empty for each in reports([ref], []))

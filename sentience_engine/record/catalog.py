@@ -4,9 +4,10 @@ import os
 from typing import NamedTuple
 
 from sentience_engine.errors import SentienceError
+from sentience_engine.model.events import Event
 from sentience_engine.model.log import Log
 from sentience_engine.record.decode import Decoder, NewerFormat
-from sentience_engine.record.lines import line_at
+from sentience_engine.record.lines import last_line, line_at
 from sentience_engine.record.reader import RecordChanged, RecordReader
 from sentience_engine.system import cache, paths
 from sentience_engine.system.hashing import file_stamp
@@ -59,6 +60,14 @@ def sessions_in(path: str) -> list[SessionRef]:
         return [SessionRef(stem, path, normalised(first.time))]
     starts = _start_times(path) or {stem: ""}
     return [SessionRef(each, path, starts[each]) for each in sorted(starts, key=lambda each: each != stem)]
+
+
+def first_and_last_event(path: str) -> tuple[Event | None, Event | None]:
+    """Either is None if its line cannot be read."""
+    try:
+        return Decoder().decode(line_at(path, 0)), Decoder().decode(last_line(path))
+    except (OSError, NewerFormat):
+        return None, None
 
 
 def find(target: str) -> SessionRef:

@@ -1,6 +1,7 @@
 """Splits a record into its lines, for every reader and writer."""
 
 import json
+import os
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from itertools import chain
@@ -10,6 +11,8 @@ import msgspec
 
 LINE_LIMIT = 16 << 20
 ARRAY_LIMIT = 64 << 20
+_USUAL_LINE_LIMIT = 64 << 10
+TORN_LINE_BYTES = 1000  # a larger record is taken to hold at least one whole line
 IN_ARRAY = -1  # stands for an offset in a file that is one JSON array
 
 Line = tuple[int, bytes]  # where it starts, and its bytes with their line ending
@@ -49,6 +52,17 @@ def line_at(path: str, offset: int) -> bytes:
     with open(path, "rb") as file:
         file.seek(offset)
         return file.readline(LINE_LIMIT)
+
+
+def has_a_whole_line(path: str) -> bool:
+    return line_at(path, 0).endswith(b"\n")
+
+
+def last_line(path: str) -> bytes:
+    """Only its end, if it is unusually long."""
+    with open(path, "rb") as file:
+        file.seek(max(0, os.fstat(file.fileno()).st_size - _USUAL_LINE_LIMIT))
+        return file.read().rstrip().rpartition(b"\n")[2]
 
 
 def as_object(line: bytes) -> dict[str, Any] | None:

@@ -55,3 +55,13 @@ class LockedRecord:
                 elif time.monotonic() > deadline:
                     raise TimeoutError(f"another process holds the lock on {self._path}") from None
                 time.sleep(0.003)
+
+
+def is_being_written(path: str) -> bool:
+    """Whether a writer holds the record's lock at this moment."""
+    with open(path, "rb") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False

@@ -4,6 +4,7 @@ They are the record's, then those that only the spool or the log has yet; less r
 owns; in the order in which they happened.
 """
 
+import os
 from array import array
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
@@ -14,19 +15,26 @@ from sentience_engine.model.events import (
     CAPTURED,
     GOVERNOR,
     NOT_STORED,
+    RECONSTRUCTED,
     CallStarted,
     Event,
+    Gap,
     Located,
     TurnUsage,
     lacks_facts,
 )
 from sentience_engine.model.log import Log
 from sentience_engine.record.catalog import SessionRef
-from sentience_engine.record.lines import line_at
+from sentience_engine.record.format import record_path
+from sentience_engine.record.lines import has_a_whole_line, line_at
 from sentience_engine.record.reader import RecordChanged, RecordReader
+from sentience_engine.record.writer import is_being_written
 from sentience_engine.sessions.deduplication import Deduplication
 from sentience_engine.sessions.ordering import Ordering
 from sentience_engine.sources.registry import source_named, source_of
+from sentience_engine.system import paths
+
+_UNWRITTEN = "Hooks could write nothing to this session's record, as on a full disk."
 
 FindCopies = Callable[[SessionRef], frozenset[str]]
 
@@ -175,11 +183,21 @@ class EventStream:
         return Review(self.ref.session_id, self._location.project, conversation, stores_text).apply(events)
 
     def _read_unrecorded(self) -> list[Event]:
-        if not source_named(self._source_name()):
-            return []
-        from sentience_engine.sessions.unrecorded import unrecorded_events  # it brings in all of capture
+        events: list[Event] = []
+        if source_named(self._source_name()):
+            from sentience_engine.sessions.unrecorded import unrecorded_events  # it brings in all of capture
 
-        return unrecorded_events(self.ref, self._source_name(), self.log(), has_events=self._recorded > 0)
+            events = unrecorded_events(self.ref, self._source_name(), self.log(), has_events=self._recorded > 0)
+        if not self._recorded and self._was_left_empty():
+            events.append(Gap(time=events[-1].time if events else "", origin=RECONSTRUCTED, reason=_UNWRITTEN))
+        return events
+
+    def _was_left_empty(self) -> bool:
+        """Whether a hook made the session's record, and could not write in it."""
+        path = self.ref.path
+        if path == paths.shared_record() or path != record_path(self.ref.session_id) or not os.path.exists(path):
+            return False
+        return not is_being_written(path) and not has_a_whole_line(path)
 
     def _new_unrecorded(self, events: list[Event]) -> list[Event]:
         """Each reading gives all that is unrecorded, whether or not an earlier one did."""

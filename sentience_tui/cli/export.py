@@ -18,6 +18,7 @@ from sentience_engine.system import paths
 from sentience_engine.system.files import open_private
 from sentience_tui.cli.arguments import add_target
 from sentience_tui.cli.output import READING, note, noting_if_slow
+from sentience_tui.cli.target import chosen
 from sentience_tui.export.documents import SUFFIXES, documents
 from sentience_tui.views.text import count, one_line
 
@@ -48,7 +49,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     format = _format(args)
-    refs = catalog.all_sessions()[::-1] if args.all else [sessions.choose(args.target)]
+    refs = catalog.all_sessions()[::-1] if args.all else [chosen(args.target)]
     if not refs:
         raise SentienceError(catalog.NO_SESSIONS)
     if args.output:

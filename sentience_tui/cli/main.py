@@ -15,27 +15,50 @@ from sentience_engine import __version__
 from sentience_engine.errors import SentienceError, explained
 from sentience_tui.cli.arguments import Parser
 
-COMMANDS = {
-    "browse": "Open the app (also: no command)",
-    "tail": "Follow a running session",
-    "init": "Start recording Claude Code in a project",
-    "status": "Is my work being captured?",
-    "list": "List sessions",
-    "open": "Print a session's four panes",
-    "pulse": "Print a session's findings, tokens and cost; a gate for scripts",
-    "import": "Bring in past sessions from Claude Code's transcripts",
-    "search": "Search prompts, commands, paths and errors",
-    "usage": "Tokens and cost over time",
-    "export": "Write a report, a table or OpenTelemetry spans",
-    "verify": "Check that records were not altered",
-    "analyze": "Undeclared intent and policy violations, in tokens",
-    "explain": "How every number is counted",
-    "demo": "Worked examples of the analyzers",
-    "profile": "View, check and edit your rules",
-    "memory": "Remember what failed, and recall it when the problem returns",
-    "quality": "One answer to what is still wrong in a codebase",
-    "completion": "Print a script that completes commands in your shell",
+GROUPS = {
+    "see what happened": {
+        "browse": "Open the app (also: no command)",
+        "list": "List sessions",
+        "open": "Print a session: what came of it, its findings and its calls",
+        "pulse": "Print a session's outcome, findings and cost; a gate for scripts",
+        "read": "Read a session's conversation",
+        "search": "Search prompts, replies, commands, output and edits",
+        "tail": "Follow a running session",
+        "export": "Write a report, a table or OpenTelemetry spans",
+    },
+    "review and undo": {
+        "diff": "Print what a session changed, as a patch",
+        "blame": "Which session, prompt and call wrote each line",
+        "restore": "Undo a session's changes to files",
+    },
+    "see what it cost": {
+        "usage": "Tokens and cost over time",
+    },
+    "set up": {
+        "init": "Add hooks to Claude Code, Codex or Gemini CLI",
+        "import": "Keep past sessions, before your agents delete their logs",
+        "status": "Is my work being captured?",
+        "profile": "View, check and edit your rules",
+        "completion": "Print a script that completes commands in your shell",
+    },
+    "manage what is stored": {
+        "forget": "Remove sessions from every store, for good",
+        "redact": "Remove a text from everything stored",
+        "prune": "Drop old outputs, and keep the rest",
+        "checkpoints": "Show, switch or purge the saved file contents",
+        "verify": "Check that records were not altered",
+    },
+    "companions": {
+        "memory": "Remember what failed, and recall it when the problem returns",
+        "quality": "One answer to what is still wrong in a codebase",
+    },
+    "learn how it counts": {
+        "demo": "Open a demo session, or print a worked example",
+        "explain": "How every number is counted",
+        "analyze": "Undeclared intent and policy violations, in tokens",
+    },
 }
+COMMANDS = {name: summary for group in GROUPS.values() for name, summary in group.items()}
 # sentience-governor's commands that are not here, and what takes their place.
 REPLACED = {
     "scan": "To review past sessions, run: sentience import, then: sentience list",
@@ -54,10 +77,12 @@ def command_parser(name: str, prog: str) -> argparse.ArgumentParser:
 
 
 def main_parser() -> argparse.ArgumentParser:
-    commands = "\n".join(f"  {name:<11}{summary}" for name, summary in COMMANDS.items())
+    lines = ["See what came of your coding agents' work, what should worry you, and what it cost."]
+    for job, group in GROUPS.items():
+        lines += ["", f"{job}:", *(f"  {name:<13}{summary}" for name, summary in group.items())]
     parser = _parser(
         "sentience",
-        f"See what Claude Code did, what should worry you, and what it cost.\n\ncommands:\n{commands}",
+        "\n".join(lines),
         "examples:\n  sentience init claude-code\n  sentience\n  sentience pulse --help",
     )
     parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="one of the commands above")

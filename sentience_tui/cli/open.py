@@ -7,6 +7,7 @@ from sentience_engine.errors import SentienceError
 from sentience_engine.history import sessions
 from sentience_tui.cli.arguments import add_json, add_target
 from sentience_tui.cli.output import READING, noting_if_slow, show, show_json
+from sentience_tui.cli.target import chosen
 from sentience_tui.views.focus import focus
 from sentience_tui.views.key_events import key_events
 from sentience_tui.views.pane import titled
@@ -27,7 +28,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     with noting_if_slow(READING):
-        loader = sessions.read(sessions.choose(args.target), keep_rows=args.json or not args.summary)
+        loader = sessions.read(chosen(args.target), keep_rows=args.json or not args.summary)
         report = loader.report()
         rows = loader.state.trace.rows
         if loader.state.trace.has_governor_calls:

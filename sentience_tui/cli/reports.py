@@ -1,6 +1,5 @@
 """What `pulse` and `analyze` share: their flags, the session that they are about, and saving a report."""
 
-import os
 import re
 import sys
 import time
@@ -8,18 +7,13 @@ from argparse import ArgumentParser, Namespace
 
 from sentience_engine.analysis.policy.results import Pulse
 from sentience_engine.analysis.report import Report
-from sentience_engine.errors import SentienceError
 from sentience_engine.history import sessions
-from sentience_engine.record.catalog import SessionRef
 from sentience_engine.system import paths
 from sentience_engine.system.files import write_atomically
 from sentience_tui.cli.arguments import add_json, add_target
 from sentience_tui.cli.output import READING, note, noting_if_slow
+from sentience_tui.cli.target import chosen
 from sentience_tui.views.pulse import Sections, markdown
-
-
-class NotRecorded(SentienceError):
-    """A slash command named its own session, which has no record: the commands can be there without the hook."""
 
 
 def add_report_arguments(parser: ArgumentParser) -> None:
@@ -28,18 +22,6 @@ def add_report_arguments(parser: ArgumentParser) -> None:
     add_json(parser)
     parser.add_argument("--save", action="store_true", help="write the report as Markdown in ~/.sentience/reports")
     parser.add_argument("--no-prompt", action="store_true", help="do not ask whether to save; only a terminal is asked")
-
-
-def chosen(target: str | None) -> SessionRef:
-    try:
-        return sessions.choose(target)
-    except SentienceError:
-        if target and target == os.environ.get("CLAUDE_CODE_SESSION_ID"):
-            raise NotRecorded(
-                f"nothing is recorded for this session ({target[:8]}). To record it, run `sentience init claude-code` "
-                "in its project and restart Claude Code."
-            ) from None
-        raise
 
 
 def analysed(args: Namespace) -> tuple[Report, Pulse]:

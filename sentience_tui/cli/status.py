@@ -15,7 +15,7 @@ from sentience_engine.system import paths
 from sentience_hooks.health.checks import Problem, check_capture, is_wired
 from sentience_tui.cli.arguments import add_json, add_target
 from sentience_tui.cli.output import READING, noting_if_slow, show, show_json
-from sentience_tui.cli.reports import NotRecorded, chosen
+from sentience_tui.cli.target import NotRecorded, chosen
 from sentience_tui.folder import project_folder
 from sentience_tui.views import status as views
 from sentience_tui.views.pane import Pane, sentence, titled
@@ -41,7 +41,8 @@ def run(args: Namespace) -> int:
         if args.target:
             refs = [chosen(args.target)]
         elif has_records:
-            latest, skipped = sessions.latest()
+            latest, passed_over_refs, _ = sessions.latest()
+            skipped = list(passed_over_refs)
             refs = [latest]
     except NotRecorded as reason:
         nothing = str(reason)

@@ -77,6 +77,6 @@ class EventLog:
                 self._calls.popitem(last=False)
         elif isinstance(event, events.CallFinished) and (call := self._calls.pop(event.call_id, None)):
             gist += f"  ({call})"
-        session = [f"{event.session_id[:8]:8} "] if self._with_session else []
+        session = [f"{event.session_id[:12]:12} "] if self._with_session else []
         parts = [*(text for text, _ in line.left), gist, *(text for text, _ in line.extra)]
         return one_line("".join([*session, "".join(parts)[1:]])).rstrip()

@@ -48,7 +48,7 @@ def usage_table(usage: Usage, width: int, filtered: bool = False) -> Pane:
 
 def _label(by: str, row: UsageRow) -> str:
     folder = "" if row.key == row.label else short_path(row.key)
-    return {"session": f"{row.key[:8]}  {row.label}", "project": f"{row.label}  {folder}"}.get(by, row.label)
+    return {"session": f"{row.key[:12]}  {row.label}", "project": f"{row.label}  {folder}"}.get(by, row.label)
 
 
 def _figures(row: UsageRow) -> dict[str, str]:

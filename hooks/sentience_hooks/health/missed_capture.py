@@ -11,6 +11,8 @@ from functools import cache
 from typing import NamedTuple
 
 from sentience_engine.errors import SentienceError
+from sentience_engine.record.lines import TORN_LINE_BYTES, has_a_whole_line
+from sentience_engine.record.writer import is_being_written
 from sentience_engine.sources.claude_code.locations import claude_home
 from sentience_engine.system import paths
 from sentience_hooks.install.json_file import Json
@@ -40,6 +42,8 @@ def unrecorded_sessions(since: float, wired_since: Callable[[str], float | None]
             active = next(filter(None, map(_activity, _last_objects(transcript))), 0.0)
             if active > max(since, wired, recorded + LAG_SECONDS):
                 gaps.append(Gap(active, session_id, project, bool(recorded)))
+    known = {gap.session_id for gap in gaps}
+    gaps += [gap for gap in _empty_records(since) if gap.session_id not in known]
     return sorted(gaps, reverse=True)
 
 
@@ -59,11 +63,19 @@ def records_over(megabytes: str) -> list[tuple[float, str]]:
     return []
 
 
+def _empty_records(since: float) -> Iterator[Gap]:
+    """Sessions for which the hook could make a file and write nothing in it, whether or not a transcript remains."""
+    for entry in _entries(paths.records_folder()):
+        changed = _changed(entry.path)
+        if entry.name.endswith(".jsonl") and changed > since and not _written(entry.path):
+            yield Gap(changed, entry.name.removesuffix(".jsonl"), "an unknown project", has_record=False)
+
+
 def _record_times() -> Callable[[str], float]:
     """When a session's record last changed, or 0. A shared file stands only for the sessions that it holds."""
     if not (shared := paths.shared_record()):
         records = paths.records_folder()
-        return lambda session_id: _changed(f"{records}/{session_id}.jsonl")
+        return lambda session_id: _written(f"{records}/{session_id}.jsonl")
     from sentience_engine.record.catalog import sessions_in
 
     held: set[str] = set()
@@ -124,6 +136,14 @@ def _seconds(timestamp: object) -> float:
         return datetime.fromisoformat(str(timestamp)).timestamp()
     except (ValueError, OverflowError):
         return 0.0
+
+
+def _written(record: str) -> float:
+    """A record that a full disk left without an event counts as none."""
+    with suppress(OSError):
+        if os.path.getsize(record) > TORN_LINE_BYTES or has_a_whole_line(record) or is_being_written(record):
+            return _changed(record)
+    return 0.0
 
 
 def _changed(path: str) -> float:

@@ -145,21 +145,6 @@ def test_a_cached_result_never_outlives_its_record(busy, home, monkeypatch, chan
     assert (report == cached) == (change == "cache damaged")
 
 
-def test_latest_is_the_most_recently_started_session_that_did_something(project, past, live):
-    past.prompt("old")
-    live.prompt("new")
-    past.import_()
-    ghost = {"session_id": "ghost", "timestamp_utc": "2099-01-01T00:00:00.000Z", "event_type": "AGENT_REGISTERED"}
-    live.record.with_name("ghost.jsonl").write_text(json.dumps(ghost) + "\n")
-    latest, skipped = sessions.latest()
-    assert (latest.session_id, [ref.session_id for ref in skipped]) == (live.id, ["ghost"])
-    assert [sessions.choose(target).session_id for target in (past.id[:8], str(past.record), "ghost")] == [
-        past.id,
-        past.id,
-        "ghost",
-    ]
-
-
 def test_an_ambiguous_or_unknown_target_is_named(project):
     for session_id in ("ab1", "ab2"):
         Client(project, session_id).prompt("go")
