@@ -18,7 +18,6 @@ from textual.screen import ModalScreen, Screen
 
 from sentience_engine.errors import SentienceError
 from sentience_engine.history import sessions
-from sentience_engine.record import catalog
 from sentience_engine.record.catalog import SessionRef
 from sentience_tui import themes
 from sentience_tui.demo import bundled
@@ -156,7 +155,7 @@ class SentienceApp(KeysInOrder):
 
     def action_open_session(self, session_id: str) -> None:
         try:
-            self.open(catalog.find(session_id))
+            self.open(sessions.find(session_id))
         except (SentienceError, OSError) as error:
             self.notify(one_line(str(error)), severity="error", markup=False)
 

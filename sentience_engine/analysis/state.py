@@ -16,7 +16,7 @@ from sentience_engine.analysis.report import Row
 from sentience_engine.analysis.titles import TitlePicker
 from sentience_engine.analysis.totals import Part
 from sentience_engine.analysis.trace import Trace, add_codes
-from sentience_engine.analysis.turns import TurnDetails
+from sentience_engine.analysis.turn_details import TurnDetails
 from sentience_engine.model import events
 from sentience_engine.model.events import BEFORE_CAPTURE
 from sentience_engine.pricing.prices import Prices

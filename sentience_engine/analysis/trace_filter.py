@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from sentience_engine.analysis.report import Report, Row, Subagent
-from sentience_engine.analysis.turns import TurnDetails
+from sentience_engine.analysis.turn_details import TurnDetails
 
 Test = Callable[[Row], bool]
 PROMPTS = ("prompt", "command")

@@ -39,7 +39,7 @@ def has_terminal() -> bool:
 
 
 def first_session(target: str | None) -> SessionRef | None:
-    return sessions.choose(target) if target or catalog.all_sessions() else None
+    return sessions.choose(target) if target or catalog.record_files() else None
 
 
 def launch(ref: SessionRef | None, **options: Any) -> int:

@@ -1,4 +1,4 @@
-"""Run the analyzers on a small bundled session. Nothing is recorded."""
+"""Open a bundled session in the app, or run the analyzers on a small example. Nothing is recorded."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -8,6 +8,7 @@ from sentience_tui.views.analyzers import undeclared_intent
 from sentience_tui.views.pane import Pane, sentence, titled
 
 EXAMPLES = """\
+  sentience demo
   sentience demo undeclared-intent
   sentience demo declare-intent"""
 STORIES = {
@@ -27,10 +28,14 @@ STORIES = {
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("name", choices=STORIES, help="the example to run")
+    parser.add_argument("name", nargs="?", choices=STORIES, help="the example to run (default: open the app's demo)")
 
 
 def run(args: Namespace) -> int:
+    if not args.name:
+        from sentience_tui.cli import browse
+
+        return browse.run(Namespace(start="demo", target=None))
     if args.name == "declare-intent":
         titles = ("Before: nothing declared", "After: declared after turn 1")
         reports = dict(zip(titles, examples.declare_intent(), strict=True))
