@@ -7,7 +7,6 @@ from sentience_engine.capture.recent_ids import READS_SECRET
 from sentience_engine.masking.secrets import excerpt, has_credential
 from sentience_engine.model import events
 from sentience_engine.rules import facts
-from sentience_engine.rules.claims import claims_tests_pass, reports_failed_tests
 from sentience_engine.rules.scope import Places, home_of
 from sentience_engine.system.hashing import digest
 
@@ -115,9 +114,7 @@ class Observer:
             size=len(result.output),
             facts=self._masked(shown),
         )
-        if result.outcome == "ok":
-            event.tests_failed = reports_failed_tests(result.output)
-        else:
+        if result.outcome != "ok":
             event.error = self.text(result.output, ERROR_LIMIT)
         return event
 
@@ -130,7 +127,6 @@ class Observer:
             line_id=name(reply.turn_id or reply.id),
             reply=text,
             facts=self._masked(facts.of_reply(reply.text)),
-            claims_tests_pass=claims_tests_pass(reply.text),
         )
 
     def event(self, event: AnyEvent) -> AnyEvent:

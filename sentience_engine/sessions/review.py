@@ -116,4 +116,3 @@ class Review:
         if found:
             stop.reply = found[-1].reply
             stop.facts = found[-1].facts
-            stop.claims_tests_pass = found[-1].claims_tests_pass
