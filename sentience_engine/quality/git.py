@@ -11,6 +11,7 @@ from pathlib import Path
 
 from sentience_engine.quality import process
 from sentience_engine.quality.json_files import QualityError
+from sentience_engine.system.git import root_of
 
 _PATCH = re.compile(r"^diff --git ", re.MULTILINE)
 _NEW_NAME = re.compile(r"^\+\+\+ ([^\t\n]+)", re.MULTILINE)
@@ -40,7 +41,7 @@ def words(text: str) -> set[str]:
 
 def _run(root: Path, *arguments: str, env: Mapping[str, str] | None = None) -> process.Output:
     try:
-        return process.run(["git", *arguments], root, 120, {"GIT_OPTIONAL_LOCKS": "0", **(env or {})})
+        return process.run(["git", *arguments], root, 120, {"GIT_OPTIONAL_LOCKS": "0", **(env or {})}, guarded=False)
     except FileNotFoundError:
         raise QualityError("git is not on PATH") from None
 
@@ -70,7 +71,8 @@ def commit(root: Path, ref: str = "HEAD") -> str | None:
 
 def top(folder: Path) -> Path | None:
     """The top of the work tree, found without starting git."""
-    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+    root = root_of(str(folder.absolute()))
+    return Path(root) if root else None
 
 
 def show(root: Path, sha: str, file: str) -> str | None:

@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
@@ -50,12 +51,19 @@ class Output:
         return f"{self.program} {what or f'failed with exit code {self.code}'}: {self.tail()}".removesuffix(": ")
 
 
-def run(command: Sequence[str | Path], folder: Path, seconds: float, env: Mapping[str, str] | None = None) -> Output:
+def run(
+    command: Sequence[str | Path],
+    folder: Path,
+    seconds: float,
+    env: Mapping[str, str] | None = None,
+    guarded: bool = True,
+) -> Output:
+    """A program that soon ends by itself need not be `guarded` against our sudden death, which takes a process."""
     inherited = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
     deadline, ended = time.monotonic() + seconds, threading.Event()
     stopped = None
     # Files, not pipes: Node cuts piped output short on exit, and a tool's daemon would hold a pipe open.
-    with TemporaryFile() as stdout, TemporaryFile() as stderr, _guard() as guard:
+    with TemporaryFile() as stdout, TemporaryFile() as stderr, _guard() if guarded else BytesIO() as guard:
         child = subprocess.Popen(
             command,
             cwd=folder,

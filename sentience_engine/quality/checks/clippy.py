@@ -24,7 +24,10 @@ from sentience_engine.quality.json_files import Severity
 from sentience_engine.quality.process import Output
 
 SEVERITIES: dict[str, Severity] = {"error": "error", "warning": "warning"}
-DENY_WARNINGS = re.compile(r"(?:-D ?|--deny[= ])warnings\b")
+DENY = re.compile(r"(?<= )(?:-D ?|--deny[= ])([\w:-]+)")
+GROUPS = {
+    f"clippy::{name}" for name in ("all", "pedantic", "nursery", "cargo", "style", "complexity", "perf", "suspicious")
+}
 
 
 class Span(msgspec.Struct):
@@ -59,16 +62,19 @@ def run(scope: Scope) -> Result:
     options = scope.options(Arguments)
     if not scope.present(["Cargo.toml"]):
         raise Skipped("No Cargo.toml")
-    # Denied by the compiler, the first warning would end the build. Here they become errors after it.
-    arguments = tuple(shlex.split(DENY_WARNINGS.sub("", shlex.join(options.extra_args))))
-    severities = SEVERITIES if arguments == options.extra_args else dict.fromkeys(SEVERITIES, SEVERITIES["error"])
+    # Denied by the compiler, the first lint would end the build. Here they become errors after it.
+    given = shlex.join(options.extra_args)
+    denied = set(DENY.findall(given))
+    arguments = tuple(shlex.split(DENY.sub(r"-W\1", given).replace("-Wwarnings", "")))
     output, lines = _build(scope, arguments)
     # Paths start at the workspace's root, where cargo keeps its lockfile.
     path = cache(partial(scope.from_above, marker="Cargo.lock"))
     findings = {}
     for message in (line.message for line in lines if line.reason == "compiler-message" and line.message):
         rule = message.code.code if message.code else "compile-error"
-        severity = severities.get(message.level, "info")
+        severity = SEVERITIES.get(message.level, "info")
+        if severity == "warning" and _is_denied(rule, denied):
+            severity = "error"
         for span in (span for span in message.spans if span.is_primary):
             place = (path(span.file_name), span.line_start, span.column_start)
             breaks = message.level == "error" and bool(re.fullmatch(r"E\d+|compile-error", rule))
@@ -82,6 +88,12 @@ def run(scope: Scope) -> Result:
     elif output.code and (unreached := _unreached(scope, arguments, lines)):
         result.unfinished = f"clippy stopped at a denied lint, before it had checked {scope.relative(min(unreached))}"
     return result
+
+
+def _is_denied(rule: str, denied: set[str]) -> bool:
+    """A message does not name its lint's group, so denying one of Clippy's denies all that it reports."""
+    names = {name.replace("-", "_") for name in denied}
+    return bool(names & {"warnings", rule} or (rule.startswith("clippy::") and names & GROUPS))
 
 
 def fix(scope: Scope) -> None:

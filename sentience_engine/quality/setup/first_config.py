@@ -6,14 +6,15 @@ from pathlib import Path
 
 from sentience_engine.quality.checks import registry
 from sentience_engine.quality.checks.interface import Failed, Scope
+from sentience_engine.quality.checks.node import manifest
 from sentience_engine.quality.json_files import Json, QualityError, to_text, write_shared
-from sentience_engine.quality.outcome import Outcome
 from sentience_engine.quality.project import CONFIG, PENDING, STATE, Project, state_folder
 from sentience_engine.quality.setup import survey
 from sentience_engine.quality.setup.managed_section import read_verbatim, with_section
 from sentience_engine.quality.setup.survey import Zones
 from sentience_engine.quality.setup.tool_signs import SIGNS, Language
 from sentience_engine.quality.setup.tool_use import Use
+from sentience_engine.quality.source_files import is_among
 
 IGNORED = (f"{STATE}/jobs/", f"{STATE}/cache/", PENDING, f"{PENDING}.lock/")
 # For each language whose own tools may leave it out: the check of syntax, and the fast checks that do as well.
@@ -23,8 +24,9 @@ SYNTAX: dict[Language, tuple[str, set[str]]] = {
 }
 LANGUAGES: dict[str, Language] = {signs.id: signs.language for signs in SIGNS if signs.id != "jscpd"}
 LANGUAGES |= {"coverage": "node", "lockfile-lint": "node", "node-syntax": "node", "python-syntax": "python"}
-# Tests that take less than this are worth running before the agent stops.
-QUICK_TESTS_MS = 30_000
+NPM_TEST = {"command": ["npm", "test"], "env": {"CI": "true"}, "category": "test-quality", "tier": "slow"}
+NODE_TESTS = {"jest", "vitest", "playwright", "npm-test"}
+NODE_TESTS |= {each.id for each in SIGNS if each.language == "node" and each.defined.get("tier") == "slow"}
 
 
 def recommended(project: Project, will_install: bool) -> Zones:
@@ -35,10 +37,22 @@ def recommended(project: Project, will_install: bool) -> Zones:
             if not use.is_expected and _is_absent(project, path, use, will_install):
                 use.options["optional"] = True
     for path, languages in survey.find_languages(project.root).items():
+        if "node" in languages and _has_unknown_tests(project.root, path, zones):
+            zones[path].append(Use("npm-test", dict(NPM_TEST)))
         for id, parsers in (SYNTAX[language] for language in SYNTAX if language in languages):
             if not (_is_parsed(path, parsers, zones) or survey.is_covered(project.root, path, id, zones)):
                 zones[path].insert(0, Use(id, {}))
     return zones
+
+
+def _has_unknown_tests(root: Path, path: str, zones: Zones) -> bool:
+    """Whether the package has a test script, and no check of tests runs in it, above it or below it."""
+    script = str((manifest(root / path).get("scripts") or {}).get("test", ""))
+    related = (uses for other, uses in zones.items() if is_among(other, [path]) or is_among(path, [other]))
+    ids = {use.id for uses in related for use in uses}
+    # A script may be npm's placeholder, or run only linters that have their checks.
+    programs = {part.split()[0] for part in script.split("&&") if part.strip()} - {"echo", "exit", "true"}
+    return bool(programs - ids) and not ids & NODE_TESTS
 
 
 def _is_absent(project: Project, zone: str, use: Use, will_install: bool) -> bool:
@@ -107,15 +121,6 @@ def _zone_item(use: Use) -> Json | str:
 
 def write_config(root: Path, config: Json) -> None:
     write_shared(root / CONFIG, to_text(config))
-
-
-def fit_tiers(config: Json, outcomes: list[Outcome]) -> None:
-    """Moves tests that proved quick to the standard tier, which runs before an agent may stop."""
-    for id, entry in config["checks"].items():
-        own = [each for each in outcomes if each.id == id]
-        are_tests = all(each.category == "test-quality" for each in own) and id not in ("stryker", "playwright")
-        if are_tests and sum(each.duration_ms for each in own) < QUICK_TESTS_MS:
-            entry["tier"] = "standard"
 
 
 def prepare_folders(root: Path) -> None:

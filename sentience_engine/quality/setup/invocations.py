@@ -22,7 +22,7 @@ SIDE_JOB = re.compile(
     r"|smoke|staged|changed|release|publish|deploy|docs?\b|example",
     re.IGNORECASE,
 )
-SIDE_FLAGS = {"--target", "--verifytypes", "--no-run", "--doc", "--collect-only", "-bench", "-fuzz", "-run"}
+SIDE_FLAGS = {"--target", "--verifytypes", "--no-run", "--doc", "-k", "-t", "--collect-only", "-bench", "-fuzz", "-run"}
 NO_CHECK_FLAGS = {"--version", "--help", "--init"}
 WRITING_FLAGS = {"--fix", "--write", "-w", "--apply", "--fix-only"}
 # Flags about reports, speed, watching, coverage, writing and stopping early. A check chooses all that for itself.
@@ -34,7 +34,7 @@ DROPPED = re.compile(
 )
 DROPPED_WITH_VALUE = re.compile(
     r"--?(?:format|output[\w.-]*|out-format|reporters?|junit-?xml|junit\w*|html\S*|cov|cov-\w+|cov-fail-under|tb|color"
-    r"|durations|maxfail|shard|splits|group|basetemp|cache-(?:dir|location|strategy)|log-?level|message-format|outDir"
+    r"|durations|maxfail|shard|splits|group|numprocesses|dist|basetemp|cache-(?:dir|location|strategy)|log-?level|message-format|outDir"
     r"|coverprofile|covermode|coverpkg|coverageDirectory|coverageReporters|max-diagnostics|new-from-\w+|\w+-report)"
 )
 # Their value is a path, but not one to check.
@@ -68,6 +68,8 @@ def invocation(command: Written, signs: Signs) -> Invocation | None:
     if start is None or NO_CHECK_FLAGS & set(words):
         return None
     before, after = words[:start], words[start + len(program) :]
+    if signs.needs_flag and signs.needs_flag not in after:
+        return None
     environment = dict(word.split("=", 1) for word in before if re.fullmatch(r"[A-Z_]+=[^$]*", word))
     if "--experimental-vm-modules" in before:
         environment["NODE_OPTIONS"] = "--experimental-vm-modules"

@@ -1,4 +1,4 @@
-"""The commands that a project has written down: in package scripts, make, just, tox, CI and pre-commit.
+"""The commands that a project has written down: in package scripts, make, just, tox, CI, pre-commit and their scripts.
 
 Nothing is run. A word that depends on a variable of unknown value keeps a "$".
 """
@@ -40,9 +40,10 @@ ACTIONS = {
     "pyright-action": "pyright",
     "black": "black",
 }
+LARGEST_SCRIPT = 100_000
 UNREADABLE = (yaml.YAMLError, tomllib.TOMLDecodeError, configparser.Error, OSError)
 _VARIABLE = re.compile(r"\$\{\{.*?\}\}|\{\{.*?\}\}|\$[({][^(){}]*[)}]|`[^`]*`")
-_ASSIGNMENT = re.compile(r"^(?:export +)?(\w+) *[:?]*= *(.*)", re.MULTILINE)
+_ASSIGNMENT = re.compile(r"^ *(?:export +)?(\w+) *[:?]*= *(.*)", re.MULTILINE)
 _RECIPE = re.compile(r"^@?([\w./-]+)[^\n:=]*:(?!=).*\n((?:[ \t].*\n|\n)+)", re.MULTILINE)
 _REDIRECTION = re.compile(r"\s\d?>[>&]?\s*\S+")
 
@@ -72,7 +73,29 @@ def commands_of(folders: list[Path]) -> list[Written]:
             with suppress(*UNREADABLE):
                 for script in source(home):
                     commands += _split(script, home)
-    return commands
+    return commands + [inner for command in commands for inner in _shell_script(command)]
+
+
+def _shell_script(command: Written) -> Iterator[Written]:
+    """The commands of a script in the project, if this one starts it."""
+    name = next((word for word in command.words if word not in ("sh", "bash")), "")
+    text = ""
+    with suppress(OSError, ValueError):
+        path = command.folder / name
+        if "/" in name and not name.startswith("/") and path.is_file() and path.stat().st_size < LARGEST_SCRIPT:
+            text = path.read_text("utf-8-sig", "replace")
+    if name.endswith(".sh") or re.match(r"#!.*\b(?:ba|z)?sh\b", text):
+        yield from _split(Script(f"{command.name} {Path(name).name}", _expanded(text)), command.folder)
+
+
+def _expanded(text: str) -> str:
+    """The text with the values that it gives to its own variables, as make or a shell would read it."""
+    text = re.sub(r"\\\n\s*", " ", text)
+    for name, value in reversed(_ASSIGNMENT.findall(text)):
+        if name not in value:
+            words = value.strip("\"'").replace("\\", "\\\\")
+            text = re.sub(rf"\$(?:\({name}\)|\{{{name}\}}|{name}\b)", words, text)
+    return text
 
 
 def _split(script: Script, home: Path) -> Iterator[Written]:
@@ -106,9 +129,7 @@ def _recipes(folder: Path) -> Iterator[Script]:
     """Each line of a Makefile's or a justfile's recipe runs in a shell of its own."""
     for path in sorted(folder.iterdir()):
         if path.name.lower() in ("makefile", "gnumakefile", "justfile", ".justfile") and path.is_file():
-            text = re.sub(r"\\\n\s*", " ", path.read_text("utf-8-sig", "replace") + "\n")
-            for name, value in reversed(_ASSIGNMENT.findall(text)):
-                text = text.replace(f"$({name})", value).replace(f"${{{name}}}", value)
+            text = _expanded(path.read_text("utf-8-sig", "replace") + "\n")
             for name, body in _RECIPE.findall(text):
                 yield from (Script(name, line.lstrip(" \t@-+")) for line in body.splitlines())
 
@@ -119,7 +140,10 @@ def _tox(folder: Path) -> Iterator[Script]:
         parser.read_string(read_text(folder / "tox.ini"))
         for name in parser.sections():
             text = re.sub(r"\{posargs:?([^{}]*)\}", r"\1", parser[name].get("commands", ""))
-            yield Script(name, re.sub(r"\{[^{}]*\}", "$", text.replace("{toxinidir}", ".")))
+            text = re.sub(r"\{[^{}]*\}", "$", text.replace("{toxinidir}", "."))
+            # A line may start with the environments that it is for.
+            for factors, line in re.findall(r"^(?:([\w!,$.-]+): +)?((?:.*\\\n)*.+)", text, re.MULTILINE):
+                yield Script(f"{name} {factors}", line)
     tox = _table(toml_of(folder / "pyproject.toml"), "tool", "tox") or toml_of(folder / "tox.toml")
     for name, environment in {"tests": tox.get("env_run_base"), **_table(tox, "env")}.items():
         for command in _items(environment, "commands"):

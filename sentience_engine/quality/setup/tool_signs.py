@@ -16,6 +16,7 @@ class Signs:
     language: Language
     # The words that call it.
     program: tuple[str, ...] = ()
+    needs_flag: str = ""
     verbs: tuple[str, ...] = ()
     # Files beyond the check's own `config_files`. After "#", a section that the file must have.
     configs: tuple[str, ...] = ()
@@ -38,9 +39,12 @@ def _sections(name: str, *files: str) -> tuple[str, ...]:
 
 
 _TESTS: Json = {"category": "test-quality", "tier": "slow"}
+# They read files that tsc cannot, so a project that has one does not run tsc.
+TSC_STAND_INS = ("vue-tsc", "svelte-check")
+OTHER_NODE_LINTERS = ("xo", "standard", *TSC_STAND_INS)
 
 SIGNS = (
-    Signs("biome", "node", ("biome",), ("check", "ci", "lint", "format"), package="@biomejs/biome"),
+    Signs("biome", "node", ("biome",), verbs=("check", "ci", "lint", "format"), package="@biomejs/biome"),
     Signs("oxlint", "node", ("oxlint",), package="oxlint", package_is_enough=True, long_flags={"-f": "--format"}),
     Signs(
         "prettier",
@@ -67,23 +71,24 @@ SIGNS = (
         package="jest",
         long_flags={"-w": "--maxWorkers", "-b": "--bail"},
     ),
-    Signs("vitest", "node", ("vitest",), ("run", "watch", "dev"), package="vitest", package_is_enough=True),
+    Signs("vitest", "node", ("vitest",), verbs=("run", "watch", "dev"), package="vitest", package_is_enough=True),
     Signs("playwright", "node", ("playwright", "test"), package="@playwright/test", paths_option=None),
     Signs("knip", "node", ("knip",), package="knip", paths_option=None, takes_flags=False),
     Signs("stryker", "node", package="@stryker-mutator/core"),
     Signs("dependency-cruiser", "node", ("depcruise",), package="dependency-cruiser", takes_flags=False),
     Signs("jscpd", "node", ("jscpd",), configs=(".jscpd.json",), package="jscpd", takes_flags=False),
     Signs("deps-diff", "node", always=True),
+    *(Signs(id, "node", (id,), package=id, defined={"category": "lint"}) for id in OTHER_NODE_LINTERS),
     Signs("mocha", "node", ("mocha",), package="mocha", defined=_TESTS),
     Signs("ava", "node", ("ava",), package="ava", defined=_TESTS),
-    Signs("node-test", "node", ("node", "--test"), defined=_TESTS),
+    Signs("node-test", "node", ("node",), "--test", defined=_TESTS),
     Signs("bun-test", "node", ("bun", "test"), defined=_TESTS),
     Signs("react-scripts-test", "node", ("react-scripts", "test"), defined=_TESTS | {"env": {"CI": "true"}}),
     Signs(
         "ruff",
         "python",
         ("ruff",),
-        ("check", "format"),
+        verbs=("check", "format"),
         configs=("ruff.toml", ".ruff.toml", "pyproject.toml#ruff"),
         package="ruff",
         package_is_enough=True,
@@ -121,6 +126,7 @@ SIGNS = (
             *_sections("pytest", "pyproject.toml", "setup.cfg", "tox.ini"),
         ),
         package="pytest",
+        long_flags={"-n": "--numprocesses"},
         package_is_enough=True,
     ),
     Signs("flake8", "python", ("flake8",), package="flake8", defined={"output": "lines", "suffixes": [".py"]}),

@@ -16,7 +16,7 @@ from sentience_engine.quality.json_files import Json
 from sentience_engine.quality.setup.invocations import Invocation, invocation
 from sentience_engine.quality.setup.managed_section import read_verbatim
 from sentience_engine.quality.setup.project_commands import Written, toml_of
-from sentience_engine.quality.setup.tool_signs import SIGNS, Language, Signs
+from sentience_engine.quality.setup.tool_signs import SIGNS, TSC_STAND_INS, Language, Signs
 
 CARGO_PARTS = {
     "--lib",
@@ -41,7 +41,14 @@ class Use:
     is_expected: bool = True
 
 
-def uses_in(folder: Path, languages: set[Language], commands: list[Written]) -> Iterator[Use]:
+def uses_in(folder: Path, languages: set[Language], commands: list[Written]) -> list[Use]:
+    uses = list(_signed(folder, languages, commands))
+    if any(use.id in TSC_STAND_INS for use in uses):
+        return [use for use in uses if use.id != "tsc" or use.is_called]
+    return uses
+
+
+def _signed(folder: Path, languages: set[Language], commands: list[Written]) -> Iterator[Use]:
     packages = {"node": declared_packages(folder), "python": _python_packages(folder)}
     for signs in (each for each in SIGNS if each.language in languages):
         calls = _calls(signs, [each for each in commands if each.folder == folder])
@@ -112,6 +119,10 @@ def _options(signs: Signs, calls: list[Invocation], folder: Path) -> Json:
     if signs.id == "cargo-test" and len({tuple(call.flags) for call in calls}) > 1:
         # The project runs its targets in parts. Without a call for them all, Cargo's default is that.
         calls = [call for call in calls if not CARGO_PARTS & set(call.flags)]
+    if signs.id in ("pytest", "jest", "vitest"):
+        # A call for some test files is no measure of the rest.
+        calls = [call for call in calls if not any((folder / path).is_file() for path in call.paths)]
+        calls.sort(key=lambda call: (call.rank, bool(call.paths)))
     options = _arguments(signs, calls)
     flags = options.get("extraArgs", [])
     if signs.id == "biome":

@@ -14,9 +14,9 @@ from sentience_engine.quality.checks.registry import BUILT_IN
 from sentience_engine.quality.config import Config
 from sentience_engine.quality.json_files import Json, QualityError
 from sentience_engine.quality.project import CONFIG, SCRIPTED_CONFIG, Project, cache_root_or_default, has_config
-from sentience_engine.quality.runner import run_checks
 from sentience_engine.quality.setup import first_config, skills, survey
 from sentience_engine.quality.setup.install import install
+from sentience_engine.quality.setup.trial_run import try_config
 from sentience_hooks.install.quality_wiring import wire_quality
 from sentience_tui.cli.output import working
 from sentience_tui.cli.quality import NO_ANSWER
@@ -61,7 +61,7 @@ def init(args: Namespace) -> int:
     if choices.accepts and project.baseline_path.exists():
         warnings.append("The existing baseline was kept. To replace it, run `sentiness baseline init`.")
     elif choices.accepts and is_ready:
-        attempt("baseline", lambda: _first_baseline(args, project, choices.config))
+        attempt("baseline", lambda: _first_baseline(args, project, choices.config, warnings))
         is_ready = "baseline" in done
         if not is_ready:
             warnings.append(f'Mend that, or give the check "enabled": false in {CONFIG}. Then run this command again.')
@@ -130,14 +130,13 @@ def _config_warnings(choices: Choices, project: Project) -> list[str]:
     return warnings
 
 
-def _first_baseline(args: Namespace, project: Project, new_config: Json | None) -> Json:
+def _first_baseline(args: Namespace, project: Project, new_config: Json | None, warnings: list[str]) -> Json:
     with working("Running the checks"):
-        outcomes = run_checks(project)
-    if new_config and not any(outcome.trouble for outcome in outcomes):
-        first_config.fit_tiers(new_config, outcomes)
-        first_config.write_config(project.root, new_config)
-        project = project_of(args, remember=True)
-    return baseline_edits.create_from(project, outcomes)
+        if new_config is None:
+            return baseline_edits.create(project)
+        outcomes = try_config(project, new_config, warnings)
+    first_config.write_config(project.root, new_config)
+    return baseline_edits.create_from(project_of(args, remember=True), outcomes)
 
 
 def _names(text: str) -> list[str]:

@@ -83,8 +83,8 @@ def run_for_real(bench, name, monkeypatch):
     runs, reports = [], [bench.folder / COVERAGE_REPORT] if name == "coverage" else []
     run, fresh = process.run, Scope.fresh
 
-    def watched_run(command, *rest):
-        runs.append((command, run(command, *rest)))
+    def watched_run(command, *rest, **more):
+        runs.append((command, run(command, *rest, **more)))
         return runs[-1][1]
 
     def watched_fresh(scope, path):
@@ -126,9 +126,9 @@ def replay(bench, name, monkeypatch):
         bench.write(recording["files"])
     run = process.run
 
-    def recorded_run(command, *rest):
+    def recorded_run(command, *rest, **more):
         if command[0] == "git":
-            return run(command, *rest)
+            return run(command, *rest, **more)
         (same,) = (each for each in recording["runs"] if each["arguments"] == list(map(str, command[1:])))
         bench.write(recording["files"])
         return process.Output(tool.program, same["code"], same["stdout"], same["stderr"])

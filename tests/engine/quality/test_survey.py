@@ -62,6 +62,16 @@ def survey(bench):
             {".pre-commit-config.yaml": "repos: [hooks: [{id: ruff, args: [--fix, --select, I]}, id: ruff-format]]"},
             {"ruff": {"extraArgs": ["--select", "I"], "format": True}},
         ),
+        (
+            {
+                "tox.ini": "[a]\ncommands = pytest tests/test_a.py\n[testenv]\ncommands =\n py3: pytest -n 4 -s\n"
+            },
+            {"pytest": {"extraArgs": ["-s"]}},
+        ),
+        (
+            workflow("scripts/check") | {"scripts/check": '#!/bin/sh\nexport FILES="shop tests"\nmypy $FILES\n'},
+            {"mypy": {"paths": ["shop", "tests"]}},
+        ),
         ({".github/workflows/ci.yml": "jobs: [", "tox.ini": "nonsense", "Makefile": "a:\n\techo 'open\n"}, {}),
     ],
 )
@@ -134,6 +144,27 @@ def test_a_tool_that_the_project_does_not_install_is_optional_and_syntax_is_stil
     ran = bench("init", "--yes", "--no-baseline")
     assert (ran.json["checks"], "optional" in ran.stderr) == (["python-syntax", "ruff"], True)
     assert bench.read("sentiness.config.json")["checks"]["ruff"]["optional"] is True
+
+
+def test_arguments_that_fail_here_are_left_out_with_a_warning(bench):
+    bench.write(PYTHON | workflow("mypy --only-in-ci shop"))
+    bench.tool("mypy", 'case "$*" in *only-in-ci*) echo unrecognized >&2; exit 2;; esac')
+    ran = bench("init", "--yes")
+    assert (ran.code, "without `--only-in-ci`" in ran.stderr, bench("check").code) == (0, True, 0)
+
+
+@pytest.mark.parametrize(
+    ("script", "checks"),
+    [
+        ("./run-tests.sh", ["npm-test"]),
+        ('echo "Error: no test specified" && exit 1', []),
+        ("xo && node --import=tsx --test test/*.ts", ["xo", "node-test"]),
+        ("vue-tsc --build", ["vue-tsc"]),
+    ],
+)
+def test_a_test_script_is_followed_even_if_its_runner_is_unknown(bench, script, checks):
+    bench.write({"package.json": package({"test": script}), **({"tsconfig.json": ""} if "tsc" in script else {})})
+    assert bench("init", "--yes", "--no-baseline").json["checks"] == ["node-syntax", "deps-diff", *checks]
 
 
 def test_quick_tests_join_the_standard_tier(bench):
