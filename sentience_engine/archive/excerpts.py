@@ -4,22 +4,16 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
-from sentience_engine.archive.format import Item
+from sentience_engine.archive.format import FILE_CONTENTS, NOTES, SECRETS, Item
 from sentience_engine.archive.texts import texts_in, with_texts
 from sentience_engine.masking.colours import without_colours
 from sentience_engine.masking.known import KnownSecrets
 from sentience_engine.masking.secrets import REDACTED, find_secrets
 from sentience_engine.model.messages import Call, Result
-from sentience_engine.model.tools import AgentCall, FileEdit, FileRead, FileWrite, OtherCall, ShellCall, ToolCall
+from sentience_engine.model.tools import AgentCall, FileEdit, FileRead, FileWrite, OtherCall, ToolCall
 from sentience_engine.rules.effects import CallEffects
 from sentience_engine.rules.scope import Places, home_of
 from sentience_engine.rules.sensitive_paths import is_secret
-
-# Each of these stands in the place of an output.
-FILE_CONTENTS = "(the file's contents are not kept)"
-SECRETS = "(not kept: the call read secrets)"
-PRUNED = "(pruned)"
-NOTES = (FILE_CONTENTS, SECRETS, PRUNED)
 
 # Characters kept at each end of a text.
 OUTPUT_END = 4_000
@@ -29,8 +23,8 @@ TEXT_END = 500_000
 _SAMPLE_SECRET = "q7Lm2Xv9Rt4Zk8Wp"
 
 
-def excerpts(items: list[Item], effects: Mapping[str, CallEffects]) -> list[Item]:
-    """The items as they may be stored. `effects` has what is already known of calls, by their ids."""
+def excerpts(items: list[Item], judged: Mapping[str, bool]) -> list[Item]:
+    """The items as they may be stored. `judged` says of calls, by their ids, whether they read secrets."""
     calls = {item.id: item for item in items if isinstance(item, Call)}
     left_out: list[str] = []
     chosen: list[Item] = []
@@ -38,7 +32,7 @@ def excerpts(items: list[Item], effects: Mapping[str, CallEffects]) -> list[Item
         if isinstance(item, Call):
             item = item.replace(tool=_chosen_of_tool(item.tool, left_out))
         elif isinstance(item, Result):
-            item = _chosen_of_result(item, calls.get(item.id), effects, left_out)
+            item = _chosen_of_result(item, calls.get(item.id), judged, left_out)
         chosen.append(item)
     # A text is masked before it is cut, as part of a secret may no longer look like one.
     return [_cut_output(item, calls) for item in _masked(chosen, left_out)]
@@ -96,35 +90,36 @@ def _chosen_of_edits(edits: tuple[FileEdit, ...], left_out: list[str]) -> tuple[
     return tuple(chosen)
 
 
-def _chosen_of_result(
-    result: Result, call: Call | None, effects: Mapping[str, CallEffects], left_out: list[str]
-) -> Result:
+def _chosen_of_result(result: Result, call: Call | None, judged: Mapping[str, bool], left_out: list[str]) -> Result:
     if result.edits:
         result = result.replace(edits=_chosen_of_edits(result.edits, left_out))
     if not result.output or result.output in NOTES:
         return result
     output = without_colours(result.output)
-    if call and (note := _why_left_out(call, result, effects)):
+    if call and (note := _why_left_out(call, result, judged)):
         left_out.append(output)
         output = note
     return result.replace(output=output)
 
 
-def _why_left_out(call: Call, result: Result, effects: Mapping[str, CallEffects]) -> str:
+def _why_left_out(call: Call, result: Result, judged: Mapping[str, bool]) -> str:
     tool = call.tool
     if result.outcome == "refused" or isinstance(tool, AgentCall):
         return ""
-    act = effects.get(call.id) or _effects_of(call)
-    if "read-secrets" in act.rules():
+    read_secrets = judged[call.id] if call.id in judged else "read-secrets" in _effects_of(call).rules()
+    if read_secrets:
         return SECRETS
-    if result.outcome != "ok" or isinstance(tool, ShellCall):
+    if result.outcome != "ok":
         return ""
     if isinstance(tool, FileRead):
         shows_file = tool.shows_contents and not tool.is_search
     elif isinstance(tool, FileWrite):
         shows_file = tool.shows_contents
+    elif isinstance(tool, OtherCall):
+        effects = _effects_of(call)
+        shows_file = effects.operation == "read" and bool(effects.reads)
     else:
-        shows_file = isinstance(tool, OtherCall) and act.operation == "read" and bool(act.reads)
+        shows_file = False
     return FILE_CONTENTS if shows_file else ""
 
 

@@ -22,9 +22,9 @@ def mark_forgotten(session_id: str) -> None:
     os.close(open_private(_marker(session_id), os.O_WRONLY))
 
 
-def is_archive_on() -> bool:
+def archive_settings() -> dict[str, bool]:
     """Raises SettingsError if the settings cannot be understood."""
-    return bool(read_section("archive", {"enabled": True})["enabled"])
+    return read_section("archive", {"enabled": True, "every_project": True})
 
 
 def kept_out_projects() -> list[str]:

@@ -3,19 +3,27 @@
 An item is an object of the model, written as its fields and the name of its class under "class".
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
 import msgspec
-import zstandard
 
 from sentience_engine.errors import SentienceError
 from sentience_engine.model import events, messages, tools
 from sentience_engine.model.messages import Message
 from sentience_engine.model.value import Value
+from sentience_engine.system.compression import zstd
 
 Row = dict[str, Any]
 Item = Message | events.SubagentStarted | events.Compacted
+
+# Each of these stands in the place of an output.
+FILE_CONTENTS = "(the file's contents are not kept)"
+SECRETS = "(not kept: the call read secrets)"
+PRUNED = "(pruned)"
+NOTES = (FILE_CONTENTS, SECRETS, PRUNED)
 
 # Step N turns a row of version N + 1 into one of the next version. Add a step whenever the model renames a class or
 # a field. Files are migrated as they are read, and take the current version when they are next written.
@@ -56,42 +64,65 @@ class Conversation(NamedTuple):
 def encode(conversation: Conversation) -> bytes:
     header = msgspec.structs.replace(conversation.header, version=len(MIGRATIONS) + 1)
     encode_lines = msgspec.json.Encoder(enc_hook=_as_row).encode_lines
-    compress = zstandard.ZstdCompressor(write_checksum=True).compress
+    compress = partial(zstd.compress, options={zstd.CompressionParameter.checksum_flag: 1})
     return compress(encode_lines([header])) + compress(encode_lines(conversation.items))
 
 
 def decode(content: bytes, path: str) -> Conversation:
-    header, rows = decode_rows(content, path)
-    try:
-        return Conversation(header, [as_item(row) for row in rows])
-    except (LookupError, TypeError, AttributeError) as error:
-        raise DamagedError(f"{path} is damaged: {error!r}") from None
+    header, frame = _split(content, path)
+    with _naming_damage(path):
+        return Conversation(header, [_as_item(row) for row in _rows(zstd.decompress(frame), header)])
 
 
 def decode_header(content: bytes, path: str) -> Header:
     return _split(content, path)[0]
 
 
-def decode_rows(content: bytes, path: str) -> tuple[Header, list[Row]]:
-    """The items as plain data, which is quicker for a reader that needs only a few of them."""
-    header, body = _split(content, path)
-    try:
-        rows = _decode_rows(zstandard.decompress(body))
-    except (zstandard.ZstdError, msgspec.DecodeError) as error:
-        raise DamagedError(f"{path} is damaged: {error}") from None
+def decode_holding(content: bytes, path: str, needles: list[str]) -> list[Item]:
+    """The items that may hold every needle, with the calls and results that belong to them.
+
+    Needles are ASCII in lower case. Looking for them in the raw lines is several times quicker than decoding.
+    """
+    header, frame = _split(content, path)
+    encoded = [msgspec.json.encode(needle)[1:-1] for needle in needles]
+    with _naming_damage(path):
+        body = zstd.decompress(frame)
+        lowered = body.lower()
+        if not all(needle in lowered for needle in encoded):
+            return []
+        lines = dict(enumerate(lowered.split(b"\n")[:-1]))
+        for needle in encoded:
+            lines = {number: line for number, line in lines.items() if needle in line}
+        if not lines:
+            return []
+        rows = _rows(body, header)
+        ids = {rows[number].get("id") for number in lines}
+        return [_as_item(row) for row in rows if row.get("id") in ids]
+
+
+def _rows(body: bytes, header: Header) -> list[Row]:
+    rows = _decode_rows(body)
     for step in MIGRATIONS[header.version - 1 :]:
         rows = [step(row) for row in rows]
-    return header, rows
+    return rows
 
 
-def as_item(row: Row) -> Any:
+@contextmanager
+def _naming_damage(path: str) -> Iterator[None]:
+    try:
+        yield
+    except (zstd.ZstdError, msgspec.DecodeError, LookupError, TypeError, AttributeError) as error:
+        raise DamagedError(f"{path} is damaged: {error}") from None
+
+
+def _as_item(row: Row) -> Any:
     fields = dict(row)
     cls = _CLASSES[fields.pop("class")]
     for name, value in fields.items():
         if name == "tool":
-            fields[name] = as_item(value)
+            fields[name] = _as_item(value)
         elif name == "edits":
-            fields[name] = tuple(map(as_item, value))
+            fields[name] = tuple(map(_as_item, value))
         elif isinstance(value, list):
             fields[name] = tuple(value)
     return cls(**fields)
@@ -102,11 +133,9 @@ def _as_row(value: Value) -> Row:
 
 
 def _split(content: bytes, path: str) -> tuple[Header, bytes]:
-    first_frame = zstandard.ZstdDecompressor().decompressobj()
-    try:
+    first_frame = zstd.ZstdDecompressor()
+    with _naming_damage(path):
         header = msgspec.json.decode(first_frame.decompress(content), type=Header)
-    except (zstandard.ZstdError, msgspec.DecodeError) as error:
-        raise DamagedError(f"{path} is damaged: {error}") from None
     if header.version > len(MIGRATIONS) + 1:
         raise SentienceError(f"{path} has a newer format than this version reads. Upgrade Sentience.")
     return header, first_frame.unused_data

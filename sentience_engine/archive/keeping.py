@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
-from sentience_engine.archive.excerpts import NOTES, PRUNED, excerpts
+from sentience_engine.archive.excerpts import excerpts
 from sentience_engine.archive.exclusions import is_forgotten, is_kept_out
-from sentience_engine.archive.format import Conversation, DamagedError, Header, Item
+from sentience_engine.archive.format import NOTES, PRUNED, Conversation, DamagedError, Header, Item
 from sentience_engine.archive.store import ARCHIVE, UNRECORDED, Store, locked
+from sentience_engine.masking.secrets import mask
 from sentience_engine.model.events import Event, Located
 from sentience_engine.model.messages import Message, Result
-from sentience_engine.rules.effects import CallEffects
 
 Key = tuple[type, str, int]
 
@@ -18,7 +18,7 @@ def keep(
     session_id: str,
     read: Iterable[Message | Event],
     log_version: str = "",
-    effects: Mapping[str, CallEffects] | None = None,
+    judged: Mapping[str, bool] | None = None,
     store: Store = ARCHIVE,
 ) -> Conversation | None:
     """Stores what a source has read of a session. Returns None if that is not to be stored, or holds no message."""
@@ -26,7 +26,7 @@ def keep(
     with locked(session_id):
         if is_forgotten(session_id):
             return None
-        conversation = joined(_stored(session_id, store), read, effects)
+        conversation = joined(_stored(session_id, store), read, judged)
         conversation.header.log_version = log_version
         if not conversation.messages or is_kept_out(conversation.header.project):
             return None
@@ -36,17 +36,15 @@ def keep(
     return conversation
 
 
-def joined(
-    stored: Conversation, read: list[Message | Event], effects: Mapping[str, CallEffects] | None = None
-) -> Conversation:
+def joined(stored: Conversation, read: list[Message | Event], judged: Mapping[str, bool] | None = None) -> Conversation:
     """A stored conversation with what its log holds now. All of it is masked again, with all the secrets it shows."""
     header = stored.header
     for located in (each for each in read if isinstance(each, Located)):
         header.source = located.source or header.source
-        header.project = header.project or located.project
+        header.project = header.project or mask(located.project)
         header.log = located.log or header.log
     fresh = [each for each in read if isinstance(each, Item)]
-    items = excerpts(_merged(stored.items, fresh), effects or {})
+    items = excerpts(_merged(stored.items, fresh), judged or {})
     header.last_time = max((item.time for item in items), default="")
     return Conversation(header, without_old_outputs(items, header.pruned_before))
 

@@ -22,6 +22,8 @@ class Entry(msgspec.Struct, kw_only=True, gc=False):
     parents: tuple[str, ...] = ()  # the entries that it is nested under, the outermost first
     children: int = 0
     prompt: int = 0  # the number of the person's prompt that it is, or follows
+    prompt_id: str = ""  # as a hook names a prompt
+    turn_id: str = ""  # of a reply
     # These are a call's.
     tool: str = ""
     arguments: str = ""
@@ -38,6 +40,28 @@ class Entry(msgspec.Struct, kw_only=True, gc=False):
     @property
     def whole_text(self) -> str:
         return "\n".join(filter(None, (self.text, self.arguments, self.diff, self.output)))
+
+    @property
+    def is_message(self) -> bool:
+        return self.kind not in ("subagent", "compaction")
+
+    def is_named(self, key: str) -> bool:
+        """Whether a record or a hit means this entry. A hook's name for a prompt only starts with the client's id."""
+        return key == self.id or bool(self.prompt_id and key.startswith(self.prompt_id))
+
+    def as_json(self) -> dict[str, object]:
+        is_call = self.kind == "call"
+        return {
+            "role": self.role,
+            "time": self.time or None,
+            "text": self.whole_text,
+            "call": self.id if is_call else None,
+            "prompt": self.prompt or None,
+            "subagent": self.agent,
+            "tool": self.tool or None,
+            "outcome": self.outcome or None,
+            "output": self.output if is_call else None,
+        }
 
 
 def outline(items: list[Item]) -> list[Entry]:
@@ -69,9 +93,9 @@ def outline(items: list[Item]) -> list[Entry]:
 def _entry(item: Item, results: dict[str, Result]) -> Entry | None:
     if isinstance(item, Prompt):
         kind = "task" if item.kind == "task" or item.agent else "prompt"
-        return Entry(kind=kind, id=item.id, time=item.time, agent=item.agent, text=item.text)
+        return Entry(kind=kind, id=item.id, time=item.time, agent=item.agent, text=item.text, prompt_id=item.prompt_id)
     if isinstance(item, Reply) and item.text.strip():
-        return Entry(kind="reply", id=item.id, time=item.time, agent=item.agent, text=item.text)
+        return Entry(kind="reply", id=item.id, time=item.time, agent=item.agent, text=item.text, turn_id=item.turn_id)
     if isinstance(item, Compacted):
         text = "The context was compacted."
         return Entry(kind="compaction", id=f"compaction {item.time}", time=item.time, agent=item.agent, text=text)

@@ -33,7 +33,7 @@ class Query:
         self.terms = [] if is_regex else _terms(text)
         self._unwanted = [_single_spaced(fold(each)) for each in without if each.strip()]
         self._regex = _compiled(self.text) if is_regex else None
-        self._phrase = _single_spaced(fold(" ".join(_words(text))))
+        self.phrase = _single_spaced(fold(" ".join(_words(text))))
         if len(self.words) > MOST_WORDS:
             raise SentienceError(f"a query may have up to {MOST_WORDS} different words")
 
@@ -46,6 +46,19 @@ class Query:
     def tokens(self) -> list[str]:
         """What the vocabulary of a matching text is sure to hold."""
         return vocabulary(" ".join(self.terms)).split()
+
+    @property
+    def is_only_words(self) -> bool:
+        """Whether it is enough for a text to hold `words`."""
+        return not (self._regex or self._unwanted) and self.words == self.terms
+
+    def needles(self, together: bool) -> list[str]:
+        """ASCII that a matching text holds, in some letter case. With `together`, one that has the words in a row."""
+        if not self.text.isascii():
+            return [word for word in self.text.lower().split() if word.isascii() and word in self.words]
+        if together and len(self.terms) > 1 and '"' not in self.text and "'" not in self.text:
+            return [self.phrase]
+        return sorted(self.words, key=len, reverse=True)
 
     def matches(self, text: str) -> bool:
         if self._regex and not self._regex.search(text):
@@ -60,7 +73,7 @@ class Query:
         if self._regex or len(self.terms) < 2:
             return True
         folded = fold(text)
-        return _holds(folded, self._phrase) or _holds(folded, _single_spaced(fold(self.text)))
+        return _holds(folded, self.phrase) or _holds(folded, _single_spaced(fold(self.text)))
 
     def snippet(self, text: str) -> str:
         """The part of a text around its best match, on one line."""
@@ -76,15 +89,15 @@ class Query:
         """The strings to highlight in a text."""
         if self._regex:
             return [found[0] for found in self._regex.finditer(text) if found[0].strip()][:MOST_WORDS]
-        if self._phrase and self._phrase in fold(text):
-            return [self._phrase]
+        if self.phrase and self.phrase in fold(text):
+            return [self.phrase]
         return self.terms
 
     def _first_match(self, text: str) -> int:
         if self._regex:
             found = self._regex.search(text)
             return found.start() if found else 0
-        for term in (self._phrase, *sorted(self.terms, key=len, reverse=True)):
+        for term in (self.phrase, *sorted(self.terms, key=len, reverse=True)):
             if found := re.search(r"\s+".join(map(re.escape, term.split())), text, re.IGNORECASE):
                 return found.start()
         return 0

@@ -1,4 +1,4 @@
-"""Brings past sessions into the records, on every core, and indexes them."""
+"""Brings past sessions into the records and the archive, on every core, and indexes them."""
 
 import os
 from collections.abc import Callable
@@ -7,17 +7,21 @@ from typing import NamedTuple
 
 import msgspec
 
+from sentience_engine.archive import schedule
+from sentience_engine.archive.exclusions import is_forgotten, is_kept_out, kept_out_projects
 from sentience_engine.capture import spool, transaction
 from sentience_engine.capture.recorder import Recorder, agent_id_of
 from sentience_engine.capture.writer_state import WriterState
 from sentience_engine.errors import SentienceError
-from sentience_engine.history.index.database import using_index
+from sentience_engine.history.index.database import Database, using_index
 from sentience_engine.history.index.sync import synchronise
+from sentience_engine.history.index.vocabularies import update_vocabularies
 from sentience_engine.model.log import Log
 from sentience_engine.record.format import record_path
 from sentience_engine.rules.profile.cache import load_policy
+from sentience_engine.sessions.archiving import archive_log, archive_read, needs_keeping
 from sentience_engine.sources.interface import Discovery
-from sentience_engine.sources.registry import source_of
+from sentience_engine.sources.registry import discover, source_of
 from sentience_engine.system.hashing import file_stamp
 from sentience_engine.system.parallel import in_parallel
 
@@ -35,7 +39,12 @@ class Imported(msgspec.Struct):
     updated: int = 0
     unchanged: int = 0
     empty: int = 0  # they did nothing, so they get no record
+    excluded: int = 0  # forgotten, or of a project that is kept out
     failed: int = 0
+
+
+class _KeptOutError(Exception):
+    """Stops a record from being written, once the log has said which project it is of."""
 
 
 class ImportResult(NamedTuple):
@@ -43,8 +52,18 @@ class ImportResult(NamedTuple):
     problems: list[str]
 
 
+def import_from(places: list[str], progress: Callable[[int, int], object]) -> Imported:
+    """With no places it takes every log, and that makes later sweeps do the same."""
+    imported = import_sessions(discover(places), progress)
+    if not places and imported.found:
+        schedule.keep_every_project()
+        schedule.note_sweep()
+    return imported
+
+
 def import_sessions(discovery: Discovery, progress: Callable[[int, int], object] = lambda *_: None) -> Imported:
     """`progress` hears how many sessions are done, of how many. To stop, raise from it: what is done stays done."""
+    kept_out_projects()  # settings that cannot be read stop it here, and not at each session
     waiting = [log for log in discovery.logs if not _is_current(log)]
     for log in waiting:
         if fault := load_policy(agent_id_of(log.source, log.session_id)).fault:
@@ -57,12 +76,16 @@ def import_sessions(discovery: Discovery, progress: Callable[[int, int], object]
             setattr(imported, result.end, getattr(imported, result.end) + 1)
             imported.problems += result.problems
             progress(done, total)
-    using_index(lambda database: synchronise(database, []))
+    using_index(_index)
     imported.problems.sort()
     return imported
 
 
 def import_session(log: Log) -> ImportResult:
+    if is_forgotten(log.session_id):
+        return ImportResult("excluded", [])
+    source = source_of(log)
+    version = source.version(log)
     problems: list[str] = []
     is_new = False
 
@@ -73,13 +96,34 @@ def import_session(log: Log) -> ImportResult:
         if not os.path.exists(state.log):
             state.log = log.path
         recorder.encoder.use_fast_json()
-        problems[:] = source_of(log).catch_up(log, recorder)
+        recorder.messages = []
+        problems[:] = source.catch_up(log, recorder)
+        if is_kept_out(state.project):
+            raise _KeptOutError
 
     try:
         recorder = transaction.update(log.session_id, log.source, work, patience=LOCK_PATIENCE_SECONDS)
+        if recorder.did_something or not is_new:
+            _archive(log, version, recorder)
+    except _KeptOutError:
+        return ImportResult("excluded", [])
     except (OSError, SentienceError, UnicodeError) as error:
         return ImportResult("failed", [f"{log.path} could not be imported: {error}."])
     return ImportResult(_end(recorder, is_new, bool(problems)), _shortened(problems, log))
+
+
+def _archive(log: Log, version: str, recorder: Recorder) -> None:
+    """The log is read again only if the recorder needed just a part of it."""
+    if recorder.has_all_messages and recorder.messages:
+        judged = {call_id: "read-secrets" in effects.rules() for call_id, effects in recorder.effects.items()}
+        archive_read(log, version, recorder.messages, judged)
+    else:
+        archive_log(log)
+
+
+def _index(database: Database) -> None:
+    synchronise(database, [])
+    update_vocabularies(database, [])
 
 
 def _end(recorder: Recorder, is_new: bool, has_problems: bool) -> str:
@@ -102,7 +146,12 @@ def _is_current(log: Log) -> bool:
         state = WriterState.load(log.session_id, record_path(log.session_id))
     except (OSError, ValueError):
         return False
-    return state.log_version == source_of(log).version(log) and not spool.spooled_files(log.session_id)
+    if state.log_version != source_of(log).version(log) or spool.spooled_files(log.session_id):
+        return False
+    try:
+        return not needs_keeping(log)
+    except (OSError, SentienceError):
+        return False  # importing it will say what is wrong
 
 
 def _size(log: Log) -> int:

@@ -1,14 +1,14 @@
-"""Bring in past sessions from Claude Code's transcripts, which it deletes after 30 days.
+"""Bring in past sessions from your agents' logs, and keep them. Claude Code deletes its own after 30 days.
 
-It can be interrupted and run again, and picks up only what is new. The transcripts are never changed.
+It can be interrupted and run again, and picks up only what is new. The logs are never changed. After a run with
+no PATH, new sessions of every project are kept too, with no further command.
 """
 
 import gc
 import sys
 from argparse import ArgumentParser, Namespace
 
-from sentience_engine.history.importing import import_sessions
-from sentience_engine.sources.registry import discover
+from sentience_engine.history.importing import import_from
 from sentience_tui.cli.arguments import add_json
 from sentience_tui.cli.filters import note_problems
 from sentience_tui.cli.output import note, show, show_json
@@ -21,7 +21,7 @@ EXAMPLES = """\
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "paths", nargs="*", metavar="PATH", help="transcripts, or folders of them (default: Claude Code's projects)"
+        "paths", nargs="*", metavar="PATH", help="logs, or folders of them (default: where each agent keeps them)"
     )
     add_json(parser)
 
@@ -29,7 +29,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     gc.set_threshold(100_000)  # an import makes millions of objects, and few cycles
     try:
-        result = import_sessions(discover(args.paths), lambda done, total: _redraw(import_progress(done, total)))
+        result = import_from(args.paths, lambda done, total: _redraw(import_progress(done, total)))
     except KeyboardInterrupt:
         _redraw("")
         note("Stopped. What was imported is kept; run it again for the rest.")

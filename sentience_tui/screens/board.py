@@ -11,9 +11,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from sentience_engine.analysis.report import Overview
+from sentience_engine.archive.query import Query
 from sentience_engine.errors import SentienceError
 from sentience_engine.history.filters import Filters, period
-from sentience_engine.history.search import Hit, search
+from sentience_engine.history.hits.ranking import Hit, kinds_named
+from sentience_engine.history.search import search
 from sentience_engine.history.session_list import Listing, list_sessions
 from sentience_engine.history.usage import GROUPINGS, PERIODS, usage
 from sentience_engine.record.catalog import SessionRef
@@ -27,10 +29,11 @@ from sentience_tui.widgets.pane import Banner, PaneView
 from sentience_tui.widgets.strips import Tabs
 
 TITLES = {"sessions": "Sessions", "search": "Search", "usage": "Usage"}
-SEARCH_HINT = "words  file:NAME  tool:NAME  project:NAME  since:7d  until:2026-03-01"
-MOST_HITS = 300
+SEARCH_HINT = 'words  "a phrase"  without:WORD  kind:reply  file:NAME  tool:NAME  project:NAME  since:7d  regex:PATTERN'
+MOST_HITS = 100
 RESCAN_SECONDS = 30
-_FIELD = re.compile(rf'(?<!\S)({"|".join(Filters._fields)}):(?:"([^"]*)"?|(\S*))', re.IGNORECASE)
+_FIELD_NAMES = (*Filters._fields, "kind", "without", "regex")
+_FIELD = re.compile(rf'(?<!\S)({"|".join(_FIELD_NAMES)}):(?:"([^"]*)"?|(\S*))', re.IGNORECASE)
 
 Draw = Callable[[], Pane]
 
@@ -56,6 +59,7 @@ class BoardScreen(BaseScreen):
         self._box = QueryBox(SEARCH_HINT)
         self._sessions: dict[str, Overview] = {}
         self._hits: list[Hit] = []
+        self._query = Query("")
         self._views: dict[str, Draw] = {}
         self._grouping = GROUPINGS[0]
         self._narrowed = Filters()
@@ -118,15 +122,19 @@ class BoardScreen(BaseScreen):
         self._notices.show(Pane([warning(each) for each in listing.problems[:2]]))
 
     def _read_hits(self) -> Draw:
-        words, filters = _understood(self._box.value)
-        if not (words.strip() or any(filters)):
-            return partial(_said, "Type to search the prompts, commands, paths and errors of every session.")
-        results = search(words, filters, MOST_HITS)
-        self._hits = results.hits
-        lines = list(search_results(results, words, any(filters)).lines)
-        if results.more:  # in place of the command's advice
-            lines[-1] = sentence(f"The first {MOST_HITS} hits. Add a word or a filter to narrow them.", "muted")
-        return lambda: Pane(lines)
+        query, filters, kinds = _understood(self._box.value)
+        if not (query.text or any(filters)):
+            return partial(_said, "Type to search the prompts, replies, commands, output and edits of every session.")
+        results = search(query, filters, MOST_HITS, kinds)
+        self._hits, self._query = results.hits, query
+
+        def draw() -> Pane:
+            lines = list(search_results(results, query, self.size.width - 2, any((*filters, kinds))).lines)
+            if results.more:  # in place of the command's advice
+                lines[-1] = sentence(f"The first {MOST_HITS} hits. Add a word or a filter to narrow them.", "muted")
+            return Pane(lines)
+
+        return draw
 
     def _read_usage(self) -> Draw:
         used = usage(self._grouping)
@@ -151,6 +159,8 @@ class BoardScreen(BaseScreen):
             self.sentience.open(SessionRef(chosen.session_id, chosen.path), at=at or "")
         elif kind == "project":
             self._narrow(Filters(project=key), key)
+        elif kind == "agent":
+            self._narrow(Filters(agent=key), key)
         elif kind in PERIODS and key[:1].isdigit():
             self._narrow(_period_filter(kind, key), f"{kind} of {key}")
 
@@ -213,10 +223,18 @@ def _said(text: str, style: str = "muted") -> Pane:
     return Pane([sentence(text, style)])
 
 
-def _understood(query: str) -> tuple[str, Filters]:
-    given = {field.lower(): quoted or bare for field, quoted, bare in _FIELD.findall(query) if quoted or bare}
-    times = {field: period(given[field])[end] for end, field in enumerate(("since", "until")) if field in given}
-    return _FIELD.sub("", query), Filters(**given | times)
+def _understood(typed: str) -> tuple[Query, Filters, list[str]]:
+    """The query, the filters and the kinds of hit."""
+    fields = [(name.lower(), quoted or bare) for name, quoted, bare in _FIELD.findall(typed) if quoted or bare]
+    given = {name: value for name, value in fields if name in Filters._fields}
+    times = {name: period(given[name])[end] for end, name in enumerate(("since", "until")) if name in given}
+    kinds = [kind for name, value in fields if name == "kind" for kind in kinds_named(value)]
+    without = [value for name, value in fields if name == "without"]
+    words = _FIELD.sub("", typed).strip()
+    pattern = dict(fields).get("regex")
+    if pattern and words:
+        raise ValueError('A search has either words or a pattern. For one with spaces, write regex:"a b".')
+    return Query(pattern or words, without, is_regex=bool(pattern)), Filters(**given | times), kinds
 
 
 def _period_filter(kind: str, key: str) -> Filters:

@@ -1,4 +1,4 @@
-"""Imports Claude Code's past sessions, with progress. Leaving stops it, and what is done stays done."""
+"""Imports the agents' past sessions, with progress. Leaving stops it, and what is done stays done."""
 
 from typing import ClassVar
 
@@ -7,8 +7,7 @@ from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen
 
 from sentience_engine.errors import SentienceError
-from sentience_engine.history.importing import import_sessions
-from sentience_engine.sources.registry import discover
+from sentience_engine.history.importing import import_from
 from sentience_tui.views.pane import Pane, sentence
 from sentience_tui.views.sessions import import_progress, import_summary
 from sentience_tui.widgets.pane import Banner
@@ -33,7 +32,7 @@ class ImportScreen(ModalScreen[None]):
 
     def _import(self) -> None:
         try:
-            result = import_sessions(discover(), self._progress)
+            result = import_from([], self._progress)
             problems = [sentence(each, "medium") for each in result.problems[:PROBLEMS_SHOWN]]
             if result.problems[PROBLEMS_SHOWN:]:
                 problems.append(sentence(f"and {len(result.problems) - PROBLEMS_SHOWN:,} more problems", "muted"))

@@ -39,6 +39,10 @@ _SCHEMA = (
     """CREATE TABLE texts (
         session INTEGER, folded TEXT, kind TEXT, id TEXT, time TEXT, tool TEXT, operation TEXT,
         outcome TEXT, changes TEXT, reads TEXT, text TEXT, UNIQUE (session, id, kind))""",
+    """CREATE TABLE conversations (
+        id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, session_id TEXT, last TEXT, log_version TEXT)""",
+    """CREATE VIRTUAL TABLE vocabularies USING fts5(
+        words, tokenize = 'trigram case_sensitive 1', detail = none, columnsize = 0)""",
 )
 _NOT_WRITABLE = (
     *(sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM),

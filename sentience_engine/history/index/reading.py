@@ -5,6 +5,7 @@ from typing import NamedTuple
 import msgspec
 
 from sentience_engine.analysis.report import Overview, Slot
+from sentience_engine.archive.exclusions import is_kept_out
 from sentience_engine.errors import SentienceError
 from sentience_engine.history.index.fork_ownership import Claim, Claims
 from sentience_engine.history.index.search_text import TextRow, text_rows
@@ -31,12 +32,18 @@ class Contents(NamedTuple):
     texts: list[TextRow]
 
 
+class KeptOut(NamedTuple):
+    """A session with no record, of a project that nothing may be stored about."""
+
+    ref: SessionRef
+
+
 class Unreadable(NamedTuple):
     ref: SessionRef
     why: str
 
 
-def contents_of(ref: SessionRef) -> Contents | Unreadable:
+def contents_of(ref: SessionRef) -> Contents | KeptOut | Unreadable:
     try:
         with no_collection():
             return _read(ref)
@@ -57,7 +64,7 @@ def summary_without(job: tuple[SessionRef, frozenset[str]]) -> tuple[SessionRef,
     return ref, msgspec.msgpack.encode(Summary(overview, report.usage))
 
 
-def _read(ref: SessionRef) -> Contents:
+def _read(ref: SessionRef) -> Contents | KeptOut:
     loader = SessionLoader(ref)
     claims = Claims()
     texts: list[TextRow] = []
@@ -69,5 +76,7 @@ def _read(ref: SessionRef) -> Contents:
             claims.add(batch.events)
             texts += text_rows(batch.events)
     report = loader.report()
+    if is_kept_out(report.overview.project) and not loader.stream.reader.offset:
+        return KeptOut(ref)
     summary = msgspec.msgpack.encode(Summary(report.overview, report.usage))
     return Contents(ref, report.overview, summary, claims.rows, claims.forked, texts)

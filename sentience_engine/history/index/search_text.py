@@ -3,10 +3,10 @@
 They are scanned, not tokenised: that finds any part of a name or a path, and no query has a syntax.
 """
 
-import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from sentience_engine.archive.query import fold
 from sentience_engine.model import events
 
 
@@ -21,11 +21,6 @@ class TextRow(NamedTuple):
     changes: str
     reads: str
     text: str
-
-
-def fold(text: str) -> str:
-    """The text in one letter case and one Unicode form."""
-    return unicodedata.normalize("NFC", text).casefold()
 
 
 def listed(paths: tuple[str, ...]) -> str:

@@ -9,11 +9,13 @@ from typing import NamedTuple
 import msgspec
 
 from sentience_engine.analysis.report import Overview, Slot
+from sentience_engine.archive.exclusions import is_forgotten, kept_out_projects
 from sentience_engine.history.index import fork_ownership
 from sentience_engine.history.index.database import Database, storable, using_index, writing
 from sentience_engine.history.index.reading import (
     UNREADABLE,
     Contents,
+    KeptOut,
     Summary,
     Unreadable,
     contents_of,
@@ -26,13 +28,14 @@ from sentience_engine.record.format import record_path
 from sentience_engine.sessions.version import Versions
 from sentience_engine.sources import registry
 from sentience_engine.system import cache, paths
-from sentience_engine.system.hashing import file_stamp
+from sentience_engine.system.hashing import digest, file_stamp
 from sentience_engine.system.parallel import in_parallel
 from sentience_engine.system.times import timestamp
 
 Key = tuple[str, str]  # a session's id, and the path of its record
 Progress = Callable[[int, int], object]  # hears how many sessions are done, of how many
 SESSIONS_A_WRITE = 100
+_INSERT_UNLISTED = "INSERT INTO sessions (session_id, path, version, is_listed) VALUES (?, ?, ?, 0)"
 _TABLES = ("claims", "copies", "texts")
 
 
@@ -97,7 +100,8 @@ def synchronise(database: Database, problems: list[str], progress: Progress | No
     recorded = _recorded_sessions(record_stamps, entries, problems)
     refs = _with_logs(recorded, entries, problems)
     versions = Versions()
-    wanted = {key: versions.of(ref.path, ref.session_id, ref.log) for key, ref in refs.items()}
+    kept_out = digest(repr(kept_out_projects()))
+    wanted = {key: f"{kept_out} {versions.of(ref.path, ref.session_id, ref.log)}" for key, ref in refs.items()}
     stale = [ref for key, ref in refs.items() if key not in entries or entries[key].version != wanted[key]]
     gone = [entry for key, entry in entries.items() if key not in refs]
     if gone:
@@ -113,6 +117,8 @@ def synchronise(database: Database, problems: list[str], progress: Progress | No
                     _remove(database, *key)
                     if isinstance(result, Contents):
                         _insert(database, result, wanted[key], record_stamps.get(key[1]) if key in recorded else None)
+                    elif isinstance(result, KeptOut):
+                        database.execute(_INSERT_UNLISTED, (*key, wanted[key]))
                     else:
                         problems.append(result.why)
     _leave_out_copies(database, refs, problems)
@@ -148,8 +154,9 @@ def _with_logs(
     for key, ref in recorded.items():
         refs[key] = ref._replace(log=logs.get(ref.session_id) or _log_elsewhere(entries.get(key)))
     for session_id in logs.keys() - {ref.session_id for ref in recorded.values()}:
-        path = record_path(session_id)
-        refs[session_id, path] = SessionRef(session_id, path, log=logs[session_id])
+        if not is_forgotten(session_id):
+            path = record_path(session_id)
+            refs[session_id, path] = SessionRef(session_id, path, log=logs[session_id])
     return refs
 
 
@@ -160,7 +167,9 @@ def _log_elsewhere(entry: _Entry | None) -> Log | None:
     return None
 
 
-def _read_all(refs: list[SessionRef], progress: Progress | None) -> Generator[Contents | Unreadable, None, None]:
+def _read_all(
+    refs: list[SessionRef], progress: Progress | None
+) -> Generator[Contents | KeptOut | Unreadable, None, None]:
     jobs = sorted(((_size_of(ref), ref) for ref in refs), key=lambda job: job[0])
     # One goes first and alone: if that starts the price library, the workers inherit it.
     with closing(in_parallel(contents_of, jobs[1:])) as others:

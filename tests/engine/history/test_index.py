@@ -1,4 +1,5 @@
 import json
+import shutil
 import sqlite3
 import stat
 from concurrent.futures import ThreadPoolExecutor
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from sentience_engine.archive.store import ARCHIVE
 from sentience_engine.history import sessions
 from sentience_engine.history.index import database
 from sentience_engine.history.index.database import index_path
@@ -83,6 +85,7 @@ def test_truncated_replaced_and_deleted_records_are_followed(project):
     client.transcript.unlink()
     other.transcript.unlink()
     client.record.write_bytes(b"".join(client.record.read_bytes().splitlines(keepends=True)[:2]))
+    shutil.rmtree(ARCHIVE.folder)
     assert (counts()["one"], found("pytest")) == ((1, 0, 0), ["pytest -q"])
     client.record.write_text(other.record.read_text().replace('"two"', '"one"').replace("different", "third"))
     other.record.unlink()

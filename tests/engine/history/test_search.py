@@ -31,7 +31,7 @@ def texts(query, **filters):
     ("query", "expected"),
     [
         ("rounding bug", [PROMPT, "A bug in rounding"]),
-        ('"rounding bug"', [PROMPT, "A bug in rounding"]),
+        ('"rounding bug"', [PROMPT]),
         ("GRÖSSE", [PROMPT]),
         ("%", [PROMPT]),
         ("t_tot", ["src/cart_totals.py"] * 2),

@@ -41,7 +41,7 @@ def declarations(client):
     return [event for event in client.events() if event["payload"].get("intent_source") == "inferred"]
 
 
-async def test_the_script_serves_seven_tools_over_stdio(run):
+async def test_the_script_serves_its_tools_over_stdio(run):
     script = mcp.StdioServerParameters(command=str(SCRIPTS / "sentience-mcp-server"), env=dict(os.environ))
     async with mcp.Client(script) as client:
         tools = {tool.name.removeprefix("sentience_"): tool for tool in (await client.list_tools()).tools}
@@ -55,6 +55,8 @@ async def test_the_script_serves_seven_tools_over_stdio(run):
         "violations",
         "session_status",
         "declare_intent",
+        "search",
+        "read",
     }
     assert tools["declare_intent"].input_schema["required"] == ["objective", "scope"]
     assert explained.structured_content["result"] == json.loads(run("sentience", "explain", "--json").stdout)

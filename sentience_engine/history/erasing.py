@@ -1,0 +1,188 @@
+"""Takes sessions, or a text, out of every store for good.
+
+Each step is atomic and can be repeated, and a session's record goes last. So after a kill, the same command finishes.
+"""
+
+import json
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from glob import escape, glob
+from typing import NamedTuple
+
+from sentience_engine.archive.exclusions import mark_forgotten
+from sentience_engine.archive.removal import redact_conversations, remove_conversation
+from sentience_engine.capture import live_sessions, spool
+from sentience_engine.capture.writer_state import state_path
+from sentience_engine.errors import SentienceError, explained
+from sentience_engine.history.filters import path_pattern
+from sentience_engine.history.index.database import Database, using_index
+from sentience_engine.history.index.search_text import listed
+from sentience_engine.history.index.sync import Indexed, current_sessions
+from sentience_engine.masking.redactions import SHORTEST, redact_always
+from sentience_engine.masking.secrets import REDACTED
+from sentience_engine.record import catalog
+from sentience_engine.record.catalog import SessionRef
+from sentience_engine.record.rewriting import redact_record, redacted_json, remove_session
+from sentience_engine.system import paths
+from sentience_engine.system.files import write_atomically
+
+SHORTEST_CUT_START = 8  # of a text, that is still redacted where a record has cut the rest off
+
+
+class Companion(NamedTuple):
+    """A store that lies outside the core."""
+
+    forget_session: Callable[[str], object]
+    redact_text: Callable[[str], int]
+
+
+class Redacted(NamedTuple):
+    records: int
+    conversations: int
+    other_places: int
+    problems: list[str]
+
+
+def sessions_and_forks() -> tuple[list[Indexed], list[tuple[str, str]]]:
+    """Every session, and each pair of ids whose sessions hold the same turns, as a fork and its parent do."""
+
+    def look_up(database: Database) -> tuple[list[Indexed], list[tuple[str, str]]]:
+        sessions = current_sessions(database, [])
+        pairs = database.execute(
+            """SELECT DISTINCT one.session_id, other.session_id FROM contests
+            JOIN claims AS mine ON mine.id = contests.id JOIN sessions AS one ON one.id = mine.session
+            JOIN claims AS theirs ON theirs.id = contests.id JOIN sessions AS other ON other.id = theirs.session"""
+        )
+        return sessions, pairs.fetchall()
+
+    return using_index(look_up)
+
+
+def is_in_project(folder: str | None, project: str) -> bool:
+    """As --project does elsewhere, but part of a name will not do, as what it selects is deleted."""
+    return bool(folder) and path_pattern(project).casefold() in listed((folder or "",)).casefold()
+
+
+def forget(refs: list[SessionRef], companions: list[Companion]) -> None:
+    _clear_caches()
+    for ref in refs:
+        session_id = ref.session_id
+        mark_forgotten(session_id)
+        remove_conversation(session_id)
+        for companion in companions:
+            companion.forget_session(session_id)
+        shutil.rmtree(spool.spool_folder(session_id), ignore_errors=True)
+        _remove_matching(f"{escape(paths.home('reports'))}/*-{escape(session_id[:12])}-*.md")
+        _rewrite(paths.home("hook-errors.jsonl"), partial(_without_lines, session_id))
+        _remove_matching(f"{escape(ref.path)}.*.tmp")
+        _remove_matching(f"{escape(state_path(session_id))}*")
+        live_sessions.unmark(session_id)
+        if os.path.exists(ref.path):
+            remove_session(ref.path, session_id)
+    _clear_caches()
+
+
+def check_redactable(text: str) -> None:
+    if len(text.strip()) < SHORTEST:
+        raise SentienceError(f"the text to redact must have at least {SHORTEST} characters")
+    if text in REDACTED:
+        raise SentienceError(f"{text!r} is part of {REDACTED}, which would take its place")
+
+
+def redact(text: str, companions: list[Companion]) -> Redacted:
+    """The text is also masked in whatever is stored from now on, as the agent's logs still have it."""
+    check_redactable(text)
+    redact_always(text)
+    change = _masking(text)
+    problems: list[str] = []
+    _clear_caches()
+    _remove_matching(f"{escape(paths.records_folder())}/*.jsonl.*.tmp")
+    records = 0
+    for path in catalog.record_files():
+        try:
+            records += bool(redact_record(path, change))
+        except (SentienceError, OSError) as error:
+            problems.append(explained(error))
+    conversations = len(redact_conversations(change, problems))
+    others = sum(companion.redact_text(text) for companion in companions) + _redact_small_files(text, change)
+    _clear_caches()
+    problems += [f"{path} still holds the text." for path in _files_holding(text, paths.home())]
+    return Redacted(records, conversations, others, problems)
+
+
+def clear_index() -> None:
+    _remove_matching(f"{escape(paths.home('cache'))}/index-*")
+
+
+def _masking(text: str) -> Callable[[str], str]:
+    def change(stored: str) -> str:
+        stored = stored.replace(text, REDACTED)
+        if stored.endswith("…"):
+            for length in range(min(len(text), len(stored)) - 1, SHORTEST_CUT_START - 1, -1):
+                if stored.endswith(f"{text[:length]}…"):
+                    return f"{stored[: -length - 1]}{REDACTED}…"
+        return stored
+
+    return change
+
+
+def _redact_small_files(text: str, change: Callable[[str], str]) -> int:
+    """The writers' state is rebuilt, so it is deleted. Returns how many other files were changed."""
+    for path in _files_holding(text, paths.home("state")):
+        os.unlink(path)
+    spooled = list(_files_holding(text, paths.spool_folder()))
+    for path in spooled:
+        with suppress(ValueError):  # a damaged one is named at the end
+            _rewrite(path, lambda rows: json.dumps(redacted_json(json.loads(rows), change)))
+    spellings = re.compile("|".join(map(re.escape, _spellings(text))))
+    plain = [*_files_holding(text, paths.home("reports")), *_files_holding(text, paths.home("hook-errors.jsonl"))]
+    for path in plain:
+        _rewrite(path, lambda content: spellings.sub(REDACTED, content))
+    return len(spooled) + len(plain)
+
+
+def _clear_caches() -> None:
+    """Deletes the index and all cached sessions, with their free pages. No other cache holds their text."""
+    for path in glob(f"{escape(paths.home('cache'))}/*"):
+        if os.path.isdir(path):
+            shutil.rmtree(path, ignore_errors=True)
+    clear_index()
+
+
+def _files_holding(text: str, place: str) -> Iterator[str]:
+    """The files in which the text stands uncompressed."""
+    from mmap import ACCESS_READ, mmap
+
+    spellings = [each.encode(errors="replace") for each in _spellings(text)]
+    inside = [os.path.join(folder, name) for folder, _, names in os.walk(place) for name in names]
+    for path in filter(os.path.isfile, inside or [place]):
+        with suppress(FileNotFoundError, ValueError), open(path, "rb") as file:  # an empty file cannot be mapped
+            with mmap(file.fileno(), 0, access=ACCESS_READ) as content:
+                holds_it = any(content.find(each) >= 0 for each in spellings)
+            if holds_it:
+                yield path
+
+
+def _spellings(text: str) -> set[str]:
+    return {text, json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1]}
+
+
+def _without_lines(holding: str, content: str) -> str:
+    return "".join(line for line in content.splitlines(keepends=True) if holding not in line)
+
+
+def _rewrite(path: str, change: Callable[[str], str]) -> None:
+    with suppress(FileNotFoundError), open(path, encoding="utf-8", errors="replace") as file:
+        content = file.read()
+        if (changed := change(content)) != content:
+            write_atomically(path, changed.encode())
+
+
+def _remove_matching(pattern: str) -> None:
+    for path in glob(pattern):
+        with suppress(FileNotFoundError):
+            os.unlink(path)

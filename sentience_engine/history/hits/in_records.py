@@ -1,0 +1,96 @@
+"""Searches what the records hold: prompts, commands, paths and errors, each cut short."""
+
+from collections.abc import Collection
+
+from sentience_engine.archive.query import Query, fold
+from sentience_engine.history.filters import Filters, path_pattern
+from sentience_engine.history.hits.ranking import Found, Hit
+from sentience_engine.history.index.database import Database, storable
+from sentience_engine.history.index.search_text import listed
+from sentience_engine.history.index.sync import Indexed
+
+# An error is shown with its call, and a call with its error.
+_HITS = """
+FROM texts AS hit
+LEFT JOIN texts AS call ON hit.kind = 'error' AND (call.session, call.id, call.kind) = (hit.session, hit.id, 'call')
+LEFT JOIN texts AS error ON (error.session, error.id, error.kind) = (hit.session, hit.id, 'error')
+WHERE {conditions} AND +hit.session IN (SELECT value FROM json_each(:sessions))
+AND NOT EXISTS (SELECT 1 FROM copies WHERE (copies.session, copies.id) = (hit.session, hit.id))
+"""
+_ACCESS = """CASE WHEN :file IS NULL THEN NULL WHEN NOT instr(coalesce(call.changes, hit.changes), :file) THEN 'read'
+WHEN error.outcome IS NULL THEN 'changed' ELSE 'maybe changed' END"""
+_FILTERS = {
+    "since": "hit.time >= :since",
+    "until": "hit.time < :until",
+    "tool": "coalesce(call.tool, hit.tool) = :tool COLLATE NOCASE",
+    "file": "instr(coalesce(call.changes || call.reads, hit.changes || hit.reads), :file)",
+}
+
+
+def found_in_records(
+    database: Database,
+    sessions: list[Indexed],
+    query: Query,
+    filters: Filters,
+    kinds: Collection[str],
+    most: int | None,
+) -> list[Found]:
+    """The best `most`. With no kinds, any kind will do."""
+    overviews = {each.id: each.overview for each in sessions}
+    source, values = _matching(database, sessions, query, filters, kinds)
+    rows = database.execute(
+        f"""SELECT hit.session, hit.text, instr(hit.folded, :phrase) > 0 AS is_exact,
+            hit.kind, hit.id, hit.time, nullif(coalesce(call.tool, hit.tool), ''),
+            nullif(coalesce(call.operation, hit.operation), ''), coalesce(call.text, hit.text),
+            nullif(error.outcome, ''), nullif(error.text, ''), {_ACCESS} AS access {source}
+        ORDER BY access, NOT is_exact, hit.time DESC, hit.id LIMIT :limit""",
+        values | {"phrase": query.phrase, "limit": -1 if most is None else min(most, 1 << 62)},
+    )
+    found = []
+    for session, matched, is_exact, *fields in rows:
+        overview = overviews[session]
+        hit = Hit(overview.session_id, overview.path, overview.project, overview.title, *fields)
+        if hit.kind == "changes":
+            hit.text = matched = _matching_first(hit.text, query.words, filters.file)
+        found.append(Found(hit, matched, bool(is_exact) or query.is_exact_in(matched)))
+    return found
+
+
+def sessions_with_hits(database: Database, sessions: list[Indexed], filters: Filters) -> list[Indexed]:
+    source, values = _matching(database, sessions, Query(""), filters, ())
+    found = {session for (session,) in database.execute(f"SELECT DISTINCT hit.session {source}", values)}
+    return [each for each in sessions if each.id in found]
+
+
+def operation_of(database: Database, session: Indexed, call_id: str) -> str | None:
+    query = "SELECT operation FROM texts WHERE session = ? AND id = ? AND kind = 'call'"
+    return next((operation for (operation,) in database.execute(query, (session.id, call_id))), None)
+
+
+def _matching_first(paths: str, words: list[str], file: str | None) -> str:
+    def rank(path: str) -> tuple[bool, int]:
+        return bool(file and path_pattern(file) in listed((path,))), sum(word in fold(path) for word in words)
+
+    return "\n".join(sorted(paths.split("\n"), key=rank, reverse=True))
+
+
+def _matching(
+    database: Database, sessions: list[Indexed], query: Query, filters: Filters, kinds: Collection[str]
+) -> tuple[str, dict[str, object]]:
+    """The statement from its FROM on, and its values."""
+    given = filters._replace(file=filters.file and path_pattern(filters.file))._asdict()
+    values: dict[str, object] = {name: storable(given[name]) if given[name] else None for name in _FILTERS}
+    conditions = [*_tests("hit", query), *(test for name, test in _FILTERS.items() if values[name])]
+    if not kinds or "call" in kinds:  # a call that is a hit itself is not one again for its error
+        conditions.append(f"NOT ({' AND '.join(['call.id IS NOT NULL', *_tests('call', query)])})")
+    if kinds:
+        conditions.append("instr(:kinds, hit.kind)")
+    values |= {f"word{at}": word for at, word in enumerate(query.words)}
+    values |= {"sessions": str([each.id for each in sessions]), "kinds": " ".join(kinds)}
+    database.create_function("is_match", 1, lambda text: text is not None and query.matches(text))
+    return _HITS.format(conditions=" AND ".join(conditions)), values
+
+
+def _tests(table: str, query: Query) -> list[str]:
+    has_words = [f"instr({table}.folded, :word{at})" for at in range(len(query.words))]
+    return has_words if query.is_only_words else [*has_words, f"is_match({table}.folded)"]
