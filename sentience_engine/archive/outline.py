@@ -14,7 +14,7 @@ DEEPEST = 20
 
 
 class Entry(msgspec.Struct, kw_only=True, gc=False):
-    kind: str  # prompt, task (a subagent's prompt), reply, call, subagent (one with no call) or compaction
+    kind: str  # prompt, task (a prompt from no person), reply, call, subagent (one with no call) or compaction
     id: str
     time: str
     agent: str | None = None
@@ -92,7 +92,7 @@ def outline(items: list[Item]) -> list[Entry]:
 
 def _entry(item: Item, results: dict[str, Result]) -> Entry | None:
     if isinstance(item, Prompt):
-        kind = "task" if item.kind == "task" or item.agent else "prompt"
+        kind = "task" if item.kind in ("task", "scheduled") or item.agent else "prompt"
         return Entry(kind=kind, id=item.id, time=item.time, agent=item.agent, text=item.text, prompt_id=item.prompt_id)
     if isinstance(item, Reply) and item.text.strip():
         return Entry(kind="reply", id=item.id, time=item.time, agent=item.agent, text=item.text, turn_id=item.turn_id)

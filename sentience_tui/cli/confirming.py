@@ -16,12 +16,13 @@ def add_yes(parser: ArgumentParser) -> None:
     parser.add_argument("-y", "--yes", action="store_true", help="do it without asking")
 
 
-def confirm(args: Namespace, question: str) -> None:
+def confirm(args: Namespace, question: str, is_final: bool = True) -> None:
     """Raises SentienceError unless the user agrees."""
     if args.yes:
         return
+    warning = " This cannot be undone." if is_final else ""
     try:
-        answer = input(f"{question} This cannot be undone. [y/N] ")
+        answer = input(f"{question}{warning} [y/N] ")
     except EOFError:
         print()
         raise SentienceError("nothing was changed. To go ahead without being asked, add --yes.") from None
