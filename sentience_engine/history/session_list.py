@@ -5,7 +5,6 @@ from typing import NamedTuple
 from sentience_engine.analysis.report import Overview
 from sentience_engine.history.filters import Filters
 from sentience_engine.history.index.database import Database, using_index
-from sentience_engine.history.search import sessions_with_hits
 from sentience_engine.history.selection import selected
 
 
@@ -19,6 +18,8 @@ def list_sessions(filters: Filters | None = None) -> Listing:
         problems: list[str] = []
         chosen = selected(database, filters or Filters(), problems)
         if filters and (filters.tool or filters.file):
+            from sentience_engine.history.hits.in_records import sessions_with_hits
+
             chosen = sessions_with_hits(database, chosen, filters)
         return Listing([each.overview for each in chosen], problems)
 

@@ -59,6 +59,8 @@ GROUPS = {
     },
 }
 COMMANDS = {name: summary for group in GROUPS.values() for name, summary in group.items()}
+# After these, sessions of projects with no hook are kept, if the user has asked for that and it is time.
+_SWEEPING = ("browse", "list", "search", "status", "usage")
 # sentience-governor's commands that are not here, and what takes their place.
 REPLACED = {
     "scan": "To review past sessions, run: sentience import, then: sentience list",
@@ -110,6 +112,10 @@ def run_command(name: str, arguments: list[str], prog: str) -> int:
         args = parser.parse_args(arrange(arguments))
         code = args.run(args)
         sys.stdout.flush()
+        if name in _SWEEPING:
+            from sentience_engine.history.sweeping import sweep_if_due
+
+            sweep_if_due()
     except BrokenPipeError:
         # Python flushes again at exit, and would complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
