@@ -138,9 +138,10 @@ class Conversation:
 
     def _task(self, notice: Notice) -> list[Item]:
         task = messages.Prompt(id=self._id_of(notice), text=notice.text, kind="task")
-        if self.agent:
+        if notice.agent == self.agent:
             return [task]
-        return [events.SubagentStarted(agent=notice.agent, started_by=self._tasks.get(notice.text, "")), task]
+        started_by = self._tasks.get(notice.text) or notice.data
+        return [events.SubagentStarted(agent=notice.agent, started_by=started_by), task]
 
 
 def _goes_on_with(reply: messages.Reply, line: Line, item: Item) -> bool:

@@ -9,6 +9,7 @@ import json
 
 from sentience_engine.sources.claude_code import message_patterns as patterns
 from sentience_engine.sources.claude_code.locations import subagent_of
+from sentience_engine.sources.claude_code.prompt_queue import PromptQueue
 from sentience_engine.sources.jsonl import Lines
 from sentience_engine.system import times
 from sentience_engine.system.json_values import first_text, object_of, objects_in, text_of
@@ -96,11 +97,11 @@ class Transcript:
 
     def __iter__(self) -> Iterator[Line]:
         time = cwd = ""
-        for offset, fields in self.objects:
+        for offset, fields in self._whole_lines():
             time = times.normalised(fields.get("timestamp")) or time
             cwd = text_of(fields, "cwd") or cwd
             line_id = text_of(fields, "uuid")
-            agent = self.agent or self._sidechain(fields, line_id)
+            agent = text_of(fields, "nestedAgent") or self.agent or self._sidechain(fields, line_id)
             for line in _lines_in(fields, agent):
                 line.offset = offset
                 line.id = line_id
@@ -109,6 +110,19 @@ class Transcript:
                 line.agent = agent
                 line.branch = text_of(fields, "gitBranch")
                 yield line
+
+    def _whole_lines(self) -> Iterator[tuple[int, Json]]:
+        """The file's lines, with those that some clients nest in another or leave out."""
+        queue = PromptQueue()
+        for offset, fields in self.objects:
+            if fields.get("type") == "progress":
+                if nested := _nested_line(fields):
+                    yield offset, nested
+                continue
+            if not fields.get("isSidechain"):
+                for missing in queue.lines_missing_before(fields):
+                    yield offset, missing
+            yield offset, fields
 
     def _sidechain(self, fields: Json, line_id: str) -> str | None:
         """Early clients kept subagents in the main file, unnamed: each chain is named after its first line."""
@@ -124,6 +138,18 @@ def content_text(content: object) -> str:
     if isinstance(content, str):
         return content
     return "\n".join([text_of(block, "text") for block in _blocks(content, "text")])
+
+
+def _nested_line(progress: Json) -> Json | None:
+    """The subagent's line inside a progress line. The subagent's own file may be missing."""
+    data = object_of(progress, "data")
+    if data.get("type") != "agent_progress":
+        return None
+    nested = progress | object_of(data, "message")
+    nested["nestedAgent"] = text_of(data, "agentId") or text_of(progress, "parentToolUseID")
+    if content_text(object_of(nested, "message").get("content")) == data.get("prompt"):
+        nested["parentUuid"] = None  # its task, which starts its chain
+    return nested
 
 
 def _lines_in(fields: Json, agent: str | None) -> list[Line]:
@@ -161,7 +187,7 @@ def _from_user(fields: Json, agent: str | None) -> list[Line]:
         return _prompt(fields, content, queued=False)
     if fields.get("parentUuid"):
         return []
-    return [Notice("task", content_text(content))]
+    return [Notice("task", content_text(content), text_of(fields, "parentToolUseID"))]
 
 
 def _from_attachment(fields: Json, agent: str | None) -> list[Line]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import heapq
 from operator import itemgetter
 
-from sentience_engine.model import events
+from sentience_engine.capture.recent_ids import size_of
+from sentience_engine.model import events, messages
 from sentience_engine.sources.claude_code import NAME
 
 TYPE_CHECKING = False
@@ -16,8 +17,12 @@ if TYPE_CHECKING:
 
 
 def joined(parts: list[tuple[Conversation, Iterable[Item]]], log_path: str) -> Iterator[Item]:
-    """The items of all parts, by time. Turns come last, as any line may add to one."""
+    """The items of all parts, by time. Turns come last, as any line may add to one.
+
+    A subagent's lines can be both in its own file and nested in its parent's.
+    """
     turns = []
+    seen: set[object] = set()
     is_located = False
     for _, item in heapq.merge(*(_with_times(*part) for part in parts), key=itemgetter(0)):
         if not is_located:
@@ -26,10 +31,27 @@ def joined(parts: list[tuple[Conversation, Iterable[Item]]], log_path: str) -> I
             yield events.Located(source=NAME, project=project, log=log_path)
         if isinstance(item, events.TurnUsage):
             turns.append(item)
-        else:
+        elif isinstance(item, events.Event):
             yield item
-    yield from turns
+        elif (key := _key_of(item)) not in seen:
+            seen.add(key)
+            yield item
+    yield from _fullest(turns)
     yield from filter(None, (conversation.title() for conversation, _ in parts))
+
+
+def _key_of(message: messages.Message) -> object:
+    return type(message), message.id, isinstance(message, messages.Result) and message.ends_background
+
+
+def _fullest(turns: list[events.TurnUsage]) -> Iterable[events.TurnUsage]:
+    """Each turn once, with the most that any file says of it."""
+    by_id: dict[str, events.TurnUsage] = {}
+    for turn in turns:
+        first = by_id.setdefault(turn.id, turn)
+        if size_of(turn) > size_of(first):
+            by_id[turn.id] = turn.replace(agent=first.agent)
+    return by_id.values()
 
 
 def _with_times(conversation: Conversation, items: Iterable[Item]) -> Iterator[tuple[str, Item]]:

@@ -64,7 +64,6 @@ def test_a_side_question_that_replays_a_turn_leaves_it_with_the_main_chain(past)
 def test_usage_outside_assistant_lines_is_not_counted(past):
     line = past.reply("hello", (1, 2, 3, 4))
     nested = line["message"] | {"id": new_id("msg")}
-    past.line("progress", data={"type": "agent_progress", "message": {"type": "assistant", "message": nested}})
     past.line("api-request-blob", message=nested)
     past.line("cost-state", totalCostUSD=9)
     result = {"type": "tool_result", "tool_use_id": "a", "content": ""}
