@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import time
 
@@ -95,6 +96,35 @@ def test_the_cost_is_the_clients_own(claude, ask, init):
     init()
     ledger = claude("drift")
     assert ask("usage")["total"]["cost_usd"] == pytest.approx(ledger["client"]["total_cost_usd"], rel=0.01)
+
+
+def test_long_history_from_before_init_outlives_its_transcript(claude, ask, init, home):
+    first = claude(scenario("Ship it", "git push --force origin main", "ls"))["session_id"]
+    (transcript,) = home.glob(f".claude/projects/*/{first}.jsonl")
+    with transcript.open("a") as file:
+        file.write(json.dumps({"type": "attachment", "attachment": {"type": "padding", "text": "x" * 2**20}}) + "\n")
+    init()
+    claude(scenario("Go on", "pwd"), "--resume", first)
+    record = home / ".sentience" / "traces" / "claude-code" / f"{first}.jsonl"
+    deadline = time.monotonic() + 60
+    while b"GAP_FILLED" not in record.read_bytes() and time.monotonic() < deadline:
+        time.sleep(0.1)
+    shutil.rmtree(transcript.parent)
+    session = ask("open", first)
+    assert (session["turns"], session["gaps"]) == (5, 0)
+    assert "force-push" in [finding["rule"] for finding in session["findings"]]
+
+
+def test_the_gate_takes_a_resumed_session_and_never_another_project(claude, run, home, project):
+    run("sentience", "init", "claude-code", "--scope", "user", check=True)
+    resumed = claude(scenario("Look around", "ls"))["session_id"]
+    claude(scenario("Something later", "pwd"))
+    claude(scenario("Now ship", "git push --force origin main"), "--resume", resumed)
+    (home / "blog").mkdir()
+    claude(scenario("A private matter", "ls"), project=home / "blog")
+    assert run("sentience", "pulse", "--fail-on", "high", cwd=project).returncode == 3
+    exported = run("sentience", "export", cwd=project).stdout
+    assert (resumed[:8] in exported, "private matter" in exported) == (True, False)
 
 
 def tokens(ledger):
