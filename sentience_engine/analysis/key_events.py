@@ -1,38 +1,82 @@
-"""Picks the rows that tell a session's story."""
+"""Key Events: what was done under each prompt, and the rows that are worth telling."""
 
-from collections import deque
-from typing import Any
+from bisect import bisect_right
+
+from msgspec import structs
 
 from sentience_engine.analysis.listener import Listener
-from sentience_engine.analysis.report import Row
+from sentience_engine.analysis.report import Row, Work
 from sentience_engine.model import events
 
-KEY_EVENTS_KEPT = 300
+MOST_EVENTS_A_PROMPT = 100
+MOST_TEST_RUNS = 8
+_INTENTS = ("prompt", "command", "declaration")
 
 
 class KeyEvents(Listener):
+    """It must hear a result after the listener that sets the row's `tests` and `milestone`."""
+
     def __init__(self) -> None:
-        self.rows: deque[Row] = deque(maxlen=KEY_EVENTS_KEPT)
-        self.count = 0
+        self._work = [Work(prompt=None)]
+        self._starts = [0]  # the position of each one's first row
 
     def remark(self, row: Row, event: events.Event) -> None:
-        self._add(row)
+        if row.kind in _INTENTS:
+            self._work.append(Work(prompt=row))
+            self._starts.append(row.position)
+        elif row.kind == "changes":
+            _note_changes(self._work[-1], row)
+        elif row.kind != "claim":  # one that matters is a finding
+            _note_event(self._work[-1], row)
 
     def call(self, row: Row, event: events.CallStarted) -> None:
-        if _is_telling(row):
-            self._add(row)
+        self._work[-1].calls += 1
 
     def result(self, row: Row, event: events.CallFinished) -> None:
-        if row.outcome != "ok" and not _is_telling(row):
-            self._add(row)
+        """A call belongs to the prompt under which it started. One that runs in the background has two results."""
+        work = self._work[self._number_of(row)]
+        if row.outcome == "ok":
+            _note_changes(work, row)
+        if row.tests and not _holds(work.test_runs, row):
+            work.test_runs = [*work.test_runs, row][-MOST_TEST_RUNS:]
+        if row.milestone or row.outcome in ("refused", "interrupted"):
+            _note_event(work, row)
 
-    def work(self, flagged: list[Row]) -> list[Any]:
-        return []
+    def work(self, flagged: list[Row]) -> list[Work]:
+        """The work so far, with the rows of findings among its events. It is a copy, as more rows may arrive."""
+        copies = [structs.replace(each, changes=dict(each.changes), events=list(each.events)) for each in self._work]
+        for row in flagged:
+            work = copies[self._number_of(row)]
+            if row is not work.prompt and not _holds(work.events, row):
+                work.events.append(row)
+        return [each for each in copies if each.prompt or each.calls or each.changes or each.events]
 
-    def _add(self, row: Row) -> None:
-        self.rows.append(row)
-        self.count += 1
+    @property
+    def rows(self) -> list[Row]:
+        told = (row for work in self._work for row in (work.prompt, *work.changes.values(), *work.events))
+        return [row for row in told if row]
+
+    @property
+    def count(self) -> int:
+        return len(self.rows)
+
+    def _number_of(self, row: Row) -> int:
+        return bisect_right(self._starts, row.position) - 1
 
 
-def _is_telling(call: Row) -> bool:
-    return bool(call.changes) or "subagent" in call.traits
+def _note_changes(work: Work, row: Row) -> None:
+    for path in row.changes:
+        work.changes.setdefault(path, row)
+
+
+def _note_event(work: Work, row: Row) -> None:
+    if _holds(work.events, row):
+        return
+    work.events.append(row)
+    if len(work.events) > MOST_EVENTS_A_PROMPT:
+        del work.events[0]
+        work.earlier_events += 1
+
+
+def _holds(rows: list[Row], row: Row) -> bool:
+    return any(each is row for each in rows)

@@ -9,7 +9,7 @@ from sentience_engine.analysis.turn_details import TurnDetails
 
 Test = Callable[[Row], bool]
 PROMPTS = ("prompt", "command")
-STATES = ("failed", "flagged", "refused", "interrupted", "ok", "change", "prompt")
+STATES = ("failed", "flagged", "refused", "interrupted", "ok", "change", "prompt", "test", "milestone")
 _TERM = re.compile(r'(!?)(?:(tool|op|agent|file|is):)?(?:"([^"]*)"?|(\S*))', re.IGNORECASE)
 
 
@@ -101,8 +101,10 @@ def _test(field: str, value: str, report: Report, flagged: Mapping[int, str]) ->
     if field == "is":
         states = {state for state in STATES if state.startswith(value)}
         return lambda row: (
-            row.outcome in states
+            ("failed" if row.tests == "failed" else row.outcome) in states
             or ("failed" in states and row.kind == "api-error")
+            or ("test" in states and bool(row.tests))
+            or ("milestone" in states and row.milestone)
             or ("flagged" in states and row.index in flagged)
             or ("change" in states and bool(row.changes))
             or ("prompt" in states and row.kind in PROMPTS)
@@ -122,6 +124,8 @@ def behind(link: tuple[str, str], report: Report, turns: TurnDetails) -> tuple[s
     if kind == "subagent":
         agent = next((each for each in report.subagents if each.id == key), Subagent(key))
         return agent.description or key, lambda row: row.agent == key or row.id == (agent.started_by or None)
+    if kind == "call":
+        return "", lambda row: row.id == key
     if kind == "model":
         calls = turns.calls_of(key)
         return key, lambda row: row.id in calls

@@ -1,6 +1,7 @@
 """A session as one OpenTelemetry trace, named by the GenAI conventions. The same record always gives the same ids."""
 
 import hashlib
+import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,6 +11,7 @@ from opentelemetry.sdk.util.instrumentation import InstrumentationScope
 from opentelemetry.trace import SpanContext, SpanKind, Status, StatusCode, TraceFlags
 
 from sentience_engine import __version__
+from sentience_engine.analysis.outcome.types import Outcome
 from sentience_engine.analysis.report import Report
 from sentience_engine.analysis.state import SessionState
 from sentience_engine.export import tables
@@ -20,7 +22,8 @@ from sentience_engine.system.times import seconds
 _SCOPE = InstrumentationScope("sentience", __version__)
 _ROOT = "session"
 _NANOSECONDS_A_MILLISECOND = 10**6
-_CALL_COLUMNS = ("turn_id", "origin", "operation", "target", "outcome", "severity", "findings", "codes", "changes")
+_CALL_COLUMNS = ["turn_id", "origin", "operation", "target", "outcome", "tests"]
+_CALL_COLUMNS += ["severity", "findings", "codes", "changes"]
 # The conventions' own name for a provider, by a part of the name that a client gives it.
 _PROVIDERS = {
     "bedrock": "aws.bedrock",
@@ -119,6 +122,7 @@ class Trace:
             "sentience.project": overview.project,
             "sentience.origin": overview.origin,
             "sentience.state": overview.state,
+            **_outcome_attributes(overview.outcome_at(time.time())),
             "sentience.session.tokens": overview.totals.tokens.total,
             "sentience.session.cost_usd": overview.totals.cost_usd,
             "sentience.findings": [f"{each.severity}: {each.title}" for each in findings] or None,
@@ -152,7 +156,7 @@ class Trace:
         **more: Any,
     ) -> ReadableSpan:
         common = {"gen_ai.operation.name": operation, "gen_ai.conversation.id": self._session.session_id}
-        start, end = (min(max(time, 0), 2**63 - 1) for time in times)
+        start, end = (min(max(each, 0), 2**63 - 1) for each in times)
         return ReadableSpan(
             f"{operation} {subject or ''}".strip(),
             self._context(key),
@@ -170,6 +174,19 @@ class Trace:
         return SpanContext(self._trace_id, span_id, False, TraceFlags(TraceFlags.SAMPLED))
 
 
+def _outcome_attributes(outcome: Outcome) -> dict[str, Any]:
+    pull_requests = dict.fromkeys(each.url for each in outcome.pull_requests if each.url)
+    return {
+        "sentience.outcome.state": outcome.state,
+        "sentience.outcome.cause": outcome.cause,
+        "sentience.outcome.branch": outcome.branch,
+        "sentience.outcome.commits": [each.hash for each in outcome.commits if each.hash] or None,
+        "sentience.outcome.pull_requests": list(pull_requests) or None,
+        "sentience.outcome.tests": outcome.tests.verdict,
+        "sentience.outcome.edited_since_tests": outcome.tests.edited_since,
+    }
+
+
 def _provider_name(turn: tables.TurnRow) -> str:
     recorded = (turn.provider or "unknown").lower()
     provider = seller(turn.model or "", recorded) or recorded
@@ -184,6 +201,6 @@ def _id(key: str, size: int) -> int:
     return int.from_bytes(hashlib.sha256(key.encode()).digest()[:size])
 
 
-def _nanoseconds(time: str | None) -> int | None:
-    epoch = seconds(time)
+def _nanoseconds(timestamp: str | None) -> int | None:
+    epoch = seconds(timestamp)
     return None if epoch is None else round(epoch * 1000) * _NANOSECONDS_A_MILLISECOND

@@ -1,8 +1,9 @@
-"""Flat tables of calls and turns, with the same columns in CSV and JSON Lines."""
+"""Flat tables of calls, turns and sessions, with the same columns in CSV and JSON Lines."""
 
 import csv
+import time
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from io import StringIO
 
 import msgspec
@@ -36,6 +37,7 @@ class CallRow(Struct, gc=False):
     findings: tuple[str, ...]
     codes: tuple[str, ...]
     changes: tuple[str, ...]
+    tests: str | None
 
 
 class TurnRow(Struct, gc=False):
@@ -55,6 +57,59 @@ class TurnRow(Struct, gc=False):
     cached_write_tokens: int
     total_tokens: int
     cost_usd: float | None
+
+
+class SessionRow(Struct, gc=False):
+    session_id: str
+    project: str | None
+    source: str
+    title: str | None
+    started: str | None
+    last_active: str | None
+    origin: str
+    state: str
+    cause: str | None
+    branch: str | None
+    files_changed: int
+    commits: int
+    pushes: int
+    pull_requests: tuple[str, ...]
+    tests: str
+    edited_since_tests: bool
+    severity: str | None
+    findings: tuple[str, ...]
+    calls: int
+    total_tokens: int
+    cost_usd: float | None
+
+
+def sessions(session: SessionState, report: Report) -> Iterator[SessionRow]:
+    """The session's one row, with its outcome."""
+    overview = masked(report.overview)
+    outcome = overview.outcome_at(time.time())
+    yield SessionRow(
+        session_id=overview.session_id,
+        project=overview.project,
+        source=overview.source,
+        title=overview.title,
+        started=normalised(overview.started or "") or None,
+        last_active=normalised(overview.last_active or "") or None,
+        origin=overview.origin,
+        state=outcome.state,
+        cause=outcome.cause,
+        branch=outcome.branch,
+        files_changed=overview.files_changed,
+        commits=sum(not commit.replaced for commit in outcome.commits),
+        pushes=len(outcome.pushes),
+        pull_requests=tuple(dict.fromkeys(each.url for each in outcome.pull_requests if each.url)),
+        tests=outcome.tests.verdict,
+        edited_since_tests=outcome.tests.edited_since,
+        severity=report.findings[0].severity if report.findings else None,
+        findings=tuple(finding.rule for finding in report.findings),
+        calls=overview.totals.tool_calls,
+        total_tokens=overview.totals.tokens.total,
+        cost_usd=overview.totals.cost_usd,
+    )
 
 
 def calls(session: SessionState, report: Report) -> Iterator[CallRow]:
@@ -84,6 +139,7 @@ def calls(session: SessionState, report: Report) -> Iterator[CallRow]:
                 findings=tuple(finding.rule for finding in findings),
                 codes=masked(row.codes),
                 changes=masked(row.changes),
+                tests=row.tests or None,
             )
 
 
@@ -107,6 +163,14 @@ def turns(session: SessionState, report: Report) -> Iterator[TurnRow]:
             total_tokens=tokens.total,
             cost_usd=None if turn.cost_usd is None else round(turn.cost_usd, 10),
         )
+
+
+# Each table's columns, and what gives a session's rows.
+TABLES: dict[str, tuple[type[Struct], Callable[[SessionState, Report], Iterable[Struct]]]] = {
+    "calls": (CallRow, calls),
+    "turns": (TurnRow, turns),
+    "sessions": (SessionRow, sessions),
+}
 
 
 def as_jsonl(rows: Iterable[Struct]) -> Iterator[str]:

@@ -19,16 +19,16 @@ from sentience_engine.system.files import open_private
 from sentience_tui.cli.arguments import add_target
 from sentience_tui.cli.output import READING, note, noting_if_slow
 from sentience_tui.cli.target import chosen
-from sentience_tui.export.documents import SUFFIXES, documents
+from sentience_tui.export.documents import EXTRAS, FORMATS, document
 from sentience_tui.views.text import count, one_line
 
 EXAMPLES = """\
-  sentience export | gh pr comment --body-file -
+  sentience export --format pr | gh pr comment --body-file -
   sentience export 3f2a --output report.html
   sentience export --all --format csv --table turns > turns.csv
   sentience export --all --format otlp --endpoint http://localhost:4318"""
 
-_FORMATS = {suffix: name for name, suffix in SUFFIXES.items()} | {".csv": "csv", ".jsonl": "jsonl"}
+_FORMATS = {".md": "markdown", ".html": "html", ".csv": "csv", ".jsonl": "jsonl"}
 _OTHER_ENDINGS = {"": "markdown", ".txt": "markdown", ".markdown": "markdown", ".htm": "html", ".ndjson": "jsonl"}
 
 
@@ -38,13 +38,17 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--format",
         type=str.lower,
-        choices=[*_FORMATS.values(), "otlp"],
-        help="default: by the ending of --output, else markdown",
+        choices=[*FORMATS, "csv", "jsonl", "otlp"],
+        help="pr is a short report for a pull request (default: by the ending of --output, else markdown)",
     )
-    parser.add_argument("--table", choices=["calls", "turns"], help="for csv and jsonl (default: calls)")
+    for extra, format in EXTRAS.items():
+        parser.add_argument(
+            f"--with-{extra}", dest="extras", action="append_const", const=extra, help=f"for {format}: add the {extra}"
+        )
+    parser.add_argument("--table", choices=tables.TABLES, help="for csv and jsonl (default: calls)")
     parser.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
     parser.add_argument("--endpoint", metavar="URL", help="for otlp: the OTLP/HTTP receiver to send to")
-    parser.set_defaults(misuse=parser.error)
+    parser.set_defaults(misuse=parser.error, extras=[])
 
 
 def run(args: Namespace) -> int:
@@ -57,10 +61,10 @@ def run(args: Namespace) -> int:
     source = _Source(refs, alone=not args.all)
     if format == "otlp":
         _send(source, args.endpoint)
-    elif format in SUFFIXES:
-        _write(documents(source.reports(), format), args.output)
+    elif format in FORMATS:
+        _write(document(source.reports(), format, args.extras), args.output)
     else:
-        shape, rows_of = (tables.TurnRow, tables.turns) if args.table == "turns" else (tables.CallRow, tables.calls)
+        shape, rows_of = tables.TABLES[args.table or "calls"]
         rows = (row for session, report in source.sessions() for row in rows_of(session, report))
         _write(tables.as_csv(shape, rows) if format == "csv" else tables.as_jsonl(rows), args.output)
     for problem in source.problems:
@@ -114,6 +118,7 @@ def _format(args: Namespace) -> str:
         "--format otlp sends to --endpoint, and writes no file": format == "otlp" and args.output,
         "--endpoint goes with --format otlp": args.endpoint and format != "otlp",
         "--table goes with --format csv or jsonl": args.table and format not in ("csv", "jsonl"),
+        **{f"--with-{extra} goes with --format {EXTRAS[extra]}": format != EXTRAS[extra] for extra in args.extras},
     }
     for message, applies in misuses.items():
         if applies:

@@ -47,7 +47,7 @@ def run(args: Namespace) -> int:
         return 0
     show(
         header(report.overview, time.time()),
-        titled("Summary", summary(report)),
+        titled("Summary", summary(report, time.time())),
         titled("Focus", focus(report, with_hint=True)),
         titled("Key Events", key_events(report)),
         *([titled("Full Trace", trace(rows, report))] if not args.summary else []),

@@ -27,7 +27,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--fail-on",
         choices=SEVERITIES,
-        help="exit 3 on a finding this severe or worse, and on gaps, damaged lines or a broken profile",
+        help="exit 3 on a finding this severe or worse, and on whatever could not be checked",
     )
 
 
@@ -70,6 +70,7 @@ def _reasons_to_fail(report: Report, least: str) -> list[str]:
     unknowns = {
         f"the record has {count(overview.gaps, 'gap')}": overview.gaps,
         f"the record has {count(overview.damaged_lines, 'damaged line')}": overview.damaged_lines,
+        f"{count(report.unchecked, 'command')} not understood": report.unchecked,
         "the record holds no events": not overview.events,
         f"your profile's rules were not applied: {report.profile_error}": report.profile_error,
     }

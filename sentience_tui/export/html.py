@@ -1,24 +1,27 @@
 """The report as one HTML file, which runs no script and loads nothing."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from sentience_tui.export.outline import FOOTNOTE, Outline
+from sentience_tui.export.outline import FOOTNOTE, IndexRow, Outline
 from sentience_tui.views.styles import SEVERITY_GLYPHS
-from sentience_tui.views.text import compact, count, money, one_line
+from sentience_tui.views.text import compact, count, many_lines, money
 
 
-def document(outlines: Iterable[Outline]) -> Iterator[str]:
-    remaining = iter(outlines)
-    first = list(islice(remaining, 2))
-    title = first[0].title if len(first) == 1 else "Sessions"
+def document(index: list[IndexRow], sessions: Iterable[str]) -> Iterator[str]:
+    """`sessions` is the text that `session` gave."""
     page = _environment().get_template("page.html")
-    return page.generate(title=title, outlines=chain(first, remaining), footnote=FOOTNOTE)
+    return page.generate(index=index, sessions=map(Markup, sessions), footnote=FOOTNOTE)
 
 
+def session(outline: Outline, number: int) -> str:
+    return _environment().get_template("session.html").render(outline=outline, anchor=f"s{number}")
+
+
+@cache
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("sentience_tui.export"),
@@ -29,7 +32,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"compact": compact, "counted": count, "money": money, "figure": "{:,}".format}
+    environment.filters |= {"compact": compact, "counted": count, "money": money}
     environment.globals["glyphs"] = SEVERITY_GLYPHS
     return environment
 
@@ -37,5 +40,5 @@ def _environment() -> Environment:
 def _visible(value: object) -> object:
     """Every value in a template passes here, so none can bring a control character into the page."""
     if isinstance(value, str) and not isinstance(value, Markup):
-        return one_line(value)
+        return many_lines(value)
     return value

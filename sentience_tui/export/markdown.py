@@ -1,78 +1,160 @@
-"""The report as Markdown, for a pull request or a ticket."""
+"""The reports in Markdown: the full one, and the short one for a pull request."""
 
-import re
-from collections.abc import Iterable, Iterator
-from itertools import groupby
+from collections.abc import Collection, Iterable, Iterator
 
-from sentience_tui.export.outline import FOOTNOTE, Outline, Step
+from sentience_engine.analysis.report import Finding
+from sentience_tui.export.outline import FOOTNOTE, IndexRow, Outline, Step, folded
+from sentience_tui.views.markdown_text import bullets, code_block
+from sentience_tui.views.markdown_text import code as code
+from sentience_tui.views.markdown_text import prose as prose
 from sentience_tui.views.styles import SEVERITY_GLYPHS
-from sentience_tui.views.text import money, one_line
+from sentience_tui.views.text import count, money
 
-_PLAIN_WORD = re.compile(r"\(?[×$]?[^\W_]+(?:[-'’,][^\W_]+|\.\d+)*[).,:;?!…]*|[·⏎]")
-
-
-def code(recorded: str) -> str:
-    text = one_line(recorded).strip()
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    padding = " " * ("`" in text)
-    return f"{fence}{padding}{text}{padding}{fence}" if text else ""
+FILES_IN_BRIEF = 15
 
 
-def prose(recorded: str) -> str:
-    """Anything but plain words is set as code. Escapes would not do: sites make links and mentions of bare text."""
-    runs = groupby(one_line(recorded).split(), lambda word: bool(_PLAIN_WORD.fullmatch(word)))
-    return " ".join(" ".join(words).replace("$", r"\$") if plain else code(" ".join(words)) for plain, words in runs)
-
-
-def document(outlines: Iterable[Outline]) -> Iterator[str]:
-    for outline in outlines:
-        yield from (f"{block}\n\n" for block in _blocks(outline) if block)
+def document(index: list[IndexRow], sessions: Iterable[str]) -> Iterator[str]:
+    if len(index) > 1:
+        yield _joined([f"# {count(len(index), 'session')}", "\n".join(_index(index))])
+    yield from sessions
     yield f"---\n\n{FOOTNOTE}\n"
 
 
-def _blocks(outline: Outline) -> Iterator[str]:
-    yield f"# {prose(outline.title)}"
-    yield " · ".join(filter(None, [code(outline.project), *outline.about, f"session {code(outline.session_id)}"]))
-    yield outline.activity
-    yield from map(prose, outline.other_parts)
+def session(outline: Outline) -> str:
+    place = [code(outline.project), code(outline.branch or "")]
+    about = [f"**{outline.state.capitalize()}**", *place, *outline.about, f"session {code(outline.session_id)}"]
+    steps, more_steps = outline.steps()
+    return _joined(
+        [
+            f"# {prose(outline.title)}",
+            " · ".join(filter(None, about)),
+            *_outcome(outline),
+            "## Findings",
+            *_findings(outline, with_prompts=True),
+            "## Changes",
+            *_changes(outline, outline.files()),
+            "## Key events",
+            *_steps(steps),
+            more_steps,
+            "## Cost",
+            *_cost(outline),
+        ]
+    )
 
-    yield "## Findings"
+
+def short_report(outline: Outline, extras: Collection[str]) -> str:
+    """It holds the person's prompts and the cost only if `extras` names them."""
+    with_prompts = "prompts" in extras
+    about = [
+        f"**{outline.state.capitalize()}**",
+        code(outline.branch or ""),
+        f"session {code(outline.session_id[:12])}",
+    ]
+    blocks = [
+        f"## {prose(outline.title) if with_prompts else 'What the agent did'}",
+        " · ".join(filter(None, about)),
+        *_outcome(outline),
+        "### Findings",
+        *_findings(outline, with_prompts),
+        "### Changes",
+        *_changes(outline, outline.files(FILES_IN_BRIEF)),
+    ]
+    if with_prompts:
+        blocks += ["### Prompts", bullets(prose(step.text.line) for step in outline.steps()[0] if step.is_prompt)]
+    if "cost" in extras:
+        blocks += ["### Cost", _total_cost(outline), *map(prose, outline.other_parts)]
+    return _joined(blocks)
+
+
+def _joined(blocks: Iterable[str]) -> str:
+    return "".join(f"{block}\n\n" for block in blocks if block)
+
+
+def _index(index: list[IndexRow]) -> Iterator[str]:
+    """A list, as a table's cells cannot hold every text."""
+    for number, row in enumerate(index, 1):
+        facts = [row.started, code(row.project), row.state, row.findings, prose(row.cost), code(row.session_id[:12])]
+        yield f"{number}. **{prose(row.title)}** · {' · '.join(filter(None, facts))}"
+
+
+def _outcome(outline: Outline) -> Iterator[str]:
+    if outline.reply:
+        yield f"> {prose(f'“{outline.reply}”')}"
+    facts = [f"**{fact.label}:** {prose(fact.text)}" for fact in outline.facts]
+    if outline.tests.command:
+        facts.append(f"**Last test run:** {code(folded(outline.tests.command).line)}")
+    yield bullets(facts)
+
+
+def _findings(outline: Outline, with_prompts: bool) -> Iterator[str]:
     for finding in outline.findings:
-        heading = f"{SEVERITY_GLYPHS[finding.severity]} **{prose(outline.heading(finding))}** ({finding.severity})"
-        yield f"{heading}. {prose(finding.why)}"
-        targets, left_out = outline.targets(finding)
-        yield from (_list(map(code, targets)), left_out)
+        yield from _finding(outline, finding, with_prompts)
     yield from map(prose, outline.verdict)
-    yield _list(f"**Could not tell:** {prose(caveat)}" for caveat in outline.caveats)
+    yield bullets(f"**Could not tell:** {prose(caveat)}" for caveat in outline.caveats)
 
-    files, left_out = outline.files()
-    yield from ("## Files changed", _list(f"{code(path)}: {how}" for path, how in files), left_out)
 
-    yield "## Cost"
-    if tokens := outline.totals.tokens.total:
-        classes = ", ".join(f"{name.lower()} {number:,}" for name, number in outline.token_classes)
-        yield f"**{prose(outline.cost.capitalize())}** for {tokens:,} tokens: {classes}."
-    else:
-        yield "No tokens were recorded."
-    for heading, shares, left_out in outline.shares():
-        lines = (f"{prose(money(each.cost_usd))} · {each.tokens:,} tokens · {prose(each.label)}" for each in shares)
-        yield from (f"{heading}:", _list(lines), left_out)
+def _finding(outline: Outline, finding: Finding, with_prompts: bool) -> Iterator[str]:
+    glyph = SEVERITY_GLYPHS[finding.severity]
+    yield f"{glyph} **{prose(outline.heading(finding))}** ({finding.severity}). {prose(finding.why)}"
+    if finding.rule == "credential-prompt" and not with_prompts:
+        return
+    targets, left_out = outline.targets(finding)
+    items = [*(code(target.line) for target in targets), *map(prose, finding.evidence)]
+    if with_prompts and finding.prompt:
+        items.append(f"Under the prompt: {prose(outline.prompt_of(finding))}")
+    yield from (bullets(filter(None, items)), left_out)
+    long_ones = [code_block(target.whole) for target in targets if target.whole]
+    if long_ones:
+        yield from ("<details><summary>In full</summary>", *long_ones, "</details>")
 
-    steps, left_out = outline.steps()
-    yield from ("## Key events", _list(map(_step, steps)), left_out)
+
+def _changes(outline: Outline, files: tuple[list[tuple[str, str]], str]) -> Iterator[str]:
+    commits, more_commits = outline.commits()
+    if commits:
+        yield from ("Commits:", bullets(f"{code(hash)} {prose(subject)}".strip() for hash, subject in commits))
+    yield more_commits
+    shown, more_files = files
+    if shown:
+        yield from ("Files:", bullets(f"{code(path)} ({how})" for path, how in shown))
+    yield more_files
+
+
+def _steps(steps: list[Step]) -> Iterator[str]:
+    """What happened under a prompt is indented beneath it."""
+    lines: list[str] = []
+    indent = ""
+    for step in steps:
+        if step.day:
+            yield from ("\n".join(lines), f"**{step.day}**")
+            lines, indent = [], ""
+        if step.is_prompt:
+            lines.append(f"- {_step(step)}")
+            indent = "  "
+        else:
+            lines.append(f"{indent}- {_step(step)}")
+    yield "\n".join(lines)
 
 
 def _step(step: Step) -> str:
-    remarks = ", ".join(filter(None, ("" if step.outcome == "ok" else step.outcome, step.remark)))
-    parts = (
-        step.time,
-        SEVERITY_GLYPHS.get(step.severity),
-        f"**{prose(step.label) or 'Call'}**",
-        prose(step.text) if step.is_prose else code(step.text),
-        remarks and f"({prose(remarks)})",
-    )
+    text = code(step.text.line) if step.is_code else prose(step.text.line)
+    parts = [step.time, SEVERITY_GLYPHS.get(step.severity), f"**{prose(step.label)}**", text]
+    if step.remarks:
+        parts.append(f"({prose(', '.join(text for text, _ in step.remarks))})")
     return " ".join(filter(None, parts))
 
 
-def _list(items: Iterable[str]) -> str:
-    return "\n".join(f"- {item}" for item in items)
+def _total_cost(outline: Outline) -> str:
+    tokens = outline.totals.tokens.total
+    if not tokens:
+        return "No tokens were recorded."
+    return f"**{prose(outline.cost.capitalize())}** at list prices, for {tokens:,} tokens."
+
+
+def _cost(outline: Outline) -> Iterator[str]:
+    yield f"{_total_cost(outline)} {outline.activity}."
+    yield from map(prose, outline.other_parts)
+    if outline.totals.tokens.total:
+        yield bullets(f"{name}: {count(number, 'token')}" for name, number in outline.token_classes)
+    for heading, shares, left_out in outline.shares():
+        lines = (f"{prose(money(each.cost_usd))} · {each.tokens:,} tokens · {prose(each.label)}" for each in shares)
+        yield from (f"{heading}:", bullets(lines), left_out)

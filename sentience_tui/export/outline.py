@@ -1,58 +1,100 @@
 """What a report says and in which order, masked. Markdown and HTML only lay it out."""
 
+import time
 from typing import NamedTuple
 
-from sentience_engine.analysis.report import Finding, Report, Row, Share
+from sentience_engine.analysis.report import Finding, Report, Share
+from sentience_engine.analysis.titles import gist
 from sentience_engine.export.masking import masked
 from sentience_engine.history.filters import project_name
-from sentience_engine.model.events import CAPTURED
+from sentience_engine.model.events import GOVERNOR
 from sentience_engine.system.times import seconds
-from sentience_tui.views.focus import focus
-from sentience_tui.views.summary import activity, busiest_files, cost, how_changed, other_parts
-from sentience_tui.views.text import count, duration, local, short_path
-from sentience_tui.views.trace import flagged_rows
+from sentience_tui.views import focus
+from sentience_tui.views.account import Entry, account, shortened, with_days
+from sentience_tui.views.changes import how_changed, lasting_files
+from sentience_tui.views.outcome import facts_of, last_words, standing_commits, state_of
+from sentience_tui.views.summary import activity, cost, parts_left_out
+from sentience_tui.views.text import count, duration, local, money, short_path
+from sentience_tui.views.trace import origin_remark
 
 MOST_FILES = 50
-MOST_EVENTS = 60
+MOST_COMMITS = 30
+MOST_EVENTS = 100
 MOST_SHARES = 5
-FOOTNOTE = "Made by Sentience. Costs are estimates at list prices. Secrets are masked as far as they are recognised."
-_SAID = ("prompt", "command", "declaration")
-_LABELS = {"declaration": "Declared", "api-error": "API error", "changes": "Files"}
+REPLY_LENGTH = 600
+LONGEST_COMMAND = 120
+FOOTNOTE = "Made by Sentience. Secrets are masked as far as they are recognised."
+
+
+class Folded(NamedTuple):
+    """A text that may be too long for a line."""
+
+    line: str
+    whole: str = ""  # if the line leaves something out
 
 
 class Step(NamedTuple):
+    """An entry of Key Events."""
+
     row: int
+    day: str
     time: str
+    is_prompt: bool
     severity: str
     label: str
-    text: str
-    is_prose: bool
-    outcome: str
-    remark: str
+    text: Folded
+    is_code: bool
+    remarks: list[tuple[str, str]]  # each with the name of its style
+
+
+class IndexRow(NamedTuple):
+    """A session, in the list that opens a document of several."""
+
+    session_id: str
+    title: str
+    project: str
+    started: str
+    state: str
+    findings: str
+    cost: str
 
 
 class Outline:
+    """One session's report."""
+
     def __init__(self, report: Report) -> None:
         self._report = report = masked(report)
-        overview, totals = report.overview, report.counted
+        overview, now = report.overview, time.time()
         self.session_id = overview.session_id
         self.title = overview.title or "No prompt recorded"
         self.project = project_name(overview.project)
-        took = (seconds(overview.last_active) or 0) - (seconds(overview.started) or 0)
-        state = "ended" if overview.state == "ended" else "not ended when exported"
-        self.about = [*filter(None, [local(overview.started, "%Y-%m-%d %H:%M %Z")]), duration(took), state]
-        self.about.append(overview.origin)
-        self.activity = activity(totals, overview.subagents)
-        self.totals, self.finding_counts, self.findings = totals, overview.finding_counts, report.findings
-        self.cost = cost(totals) if totals.tokens.total else "no tokens recorded"
+        self.branch = overview.outcome.branch
+        self.started = local(overview.started, "%Y-%m-%d %H:%M %Z")
+        self.took = duration((seconds(overview.last_active) or 0) - (seconds(overview.started) or 0))
+        self.state, self.state_style = state_of(overview, now)
+        self.origin = overview.origin
+        self.reply = last_words(overview.outcome, REPLY_LENGTH)
+        self.facts = facts_of(report, now)
+        self.tests = overview.outcome.tests
+        self.totals = report.counted
+        self.activity = activity(self.totals, overview.subagents)
+        self.cost = cost(self.totals) if self.totals.tokens.total else "no tokens recorded"
+        self.other_parts = [f"{label}: {text}" for label, text in parts_left_out(overview).items()]
+        self.findings = report.findings
+        self.finding_counts = {severity: number for severity, number in overview.finding_counts.items() if number}
         self.caveats = report.caveats
-        self.other_parts = [f"{line.left[0][0].strip()}: {line.body[0]}" for line in other_parts(overview)]
+
+    @property
+    def about(self) -> list[str]:
+        return list(filter(None, [self.started, self.took, self.origin]))
 
     @property
     def verdict(self) -> list[str]:
         """What Focus says apart from findings and caveats: what was checked, and what the profile accepts."""
-        said = [line.body[0] for line in focus(self._report).lines if line.link is None]
-        return [text for text in said if text not in self.caveats]
+        said = [] if self.findings else [focus.nothing_found(self._report)]
+        if self._report.accepted:
+            said.append(focus.accepted(self._report))
+        return said
 
     @property
     def token_classes(self) -> list[tuple[str, int]]:
@@ -61,57 +103,93 @@ class Outline:
         classes = [("Input", tokens.prompt), (output, tokens.completion)]
         return [*classes, ("Cache read", tokens.cached_read), ("Cache write", tokens.cached_write)]
 
+    @property
+    def findings_found(self) -> str:
+        """As in "1 high, 2 low"."""
+        return ", ".join(f"{number:,} {severity}" for severity, number in self.finding_counts.items())
+
+    def index_row(self) -> IndexRow:
+        totals = self._report.overview.totals
+        price = money(totals.cost_usd, totals.unpriced_tokens) if totals.tokens.total else ""
+        return IndexRow(self.session_id, self.title, self.project, self.started, self.state, self.findings_found, price)
+
     def heading(self, finding: Finding) -> str:
-        times = f" ×{finding.count:,}" if finding.count > 1 else ""
-        return finding.title + times + (", before capture" if finding.before_capture else "")
+        return focus.heading(finding) + (", before capture" if finding.before_capture else "")
 
-    def targets(self, finding: Finding) -> tuple[list[str], str]:
+    def prompt_of(self, finding: Finding) -> str:
+        return gist(finding.prompt or "")
+
+    def targets(self, finding: Finding) -> tuple[list[Folded], str]:
         """Its commands or paths, and what the list leaves out."""
-        return list(map(self.path, finding.targets)), _more(finding.target_count - len(finding.targets), "other")
+        shown = [folded(self._path(target)) for target in finding.targets]
+        return shown, _not_shown(finding.target_count - len(shown), "other")
 
-    def path(self, path: str) -> str:
-        return short_path(path, self._report.overview.project)
+    def commits(self) -> tuple[list[tuple[str, str]], str]:
+        """The latest commits' hashes and subjects, and what the list leaves out."""
+        commits = standing_commits(self._report.overview.outcome)
+        shown = [((commit.hash or "")[:7], commit.subject) for commit in commits[-MOST_COMMITS:]]
+        return [each for each in shown if any(each)], _not_shown(len(commits) - len(shown), "earlier commit")
 
-    def files(self) -> tuple[list[tuple[str, str]], str]:
+    def files(self, most: int = MOST_FILES) -> tuple[list[tuple[str, str]], str]:
         """Each path with how it changed, and what the list leaves out."""
-        busiest = busiest_files(self._report)
-        shown = [(self.path(file.path), how_changed(file)) for file in busiest[:MOST_FILES]]
-        if not busiest:
-            unknown = self._report.overview.source == "governor"
-            return [], "This record does not say which files changed." if unknown else "No changes were seen."
-        return shown, _more(len(busiest) - len(shown), "more file")
+        files = lasting_files(self._report)
+        if not files and self._report.overview.source == GOVERNOR:
+            return [], "This record does not say which files changed."
+        if not files:
+            return [], "No changed file was seen."
+        shown = sorted((self._path(file.path), how_changed(file)) for file in files[:most])
+        return shown, _not_shown(len(files) - len(shown), "more file")
 
     def shares(self) -> list[tuple[str, list[Share], str]]:
         spend = self._report.spend
         prompts = spend.by_prompt if len(spend.by_prompt) > 1 else []
         groups = {"model": spend.by_model, "subagent": spend.by_subagent, "prompt": prompts}
         return [
-            (f"By {noun}", shares[:MOST_SHARES], _more(len(shares) - MOST_SHARES, f"cheaper {noun}"))
+            (f"By {noun}", shares[:MOST_SHARES], _not_shown(len(shares) - MOST_SHARES, f"cheaper {noun}"))
             for noun, shares in groups.items()
             if shares
         ]
 
     def steps(self) -> tuple[list[Step], str]:
-        """The key events that matter most, in order, and what the list leaves out."""
-        rows, flagged = self._report.key_events, flagged_rows(self._report)
-        ranked = sorted(
-            range(len(rows)), key=lambda at: (rows[at].index in flagged, rows[at].kind in _SAID, at), reverse=True
+        """The key events, and what the list leaves out."""
+        entries, left_out = shortened(account(self._report), MOST_EVENTS)
+        if not entries:
+            return [], "No prompts, changes or findings."
+        return [self._step(*each) for each in with_days(entries)], _not_shown(left_out, "more key event")
+
+    def _step(self, day: str, entry: Entry) -> Step:
+        is_prompt = entry.kind in ("prompt", "folded")
+        text = folded(entry.text)
+        if is_prompt:
+            text = Folded(entry.text, "" if entry.text == entry.row.target else entry.row.target)
+        remarks = [(entry.finding, entry.severity)] if entry.finding else []
+        remarks += entry.figures
+        if entry.repeats > 1:
+            remarks.append((f"{entry.repeats:,} times", ""))
+        if entry.cost:
+            remarks.append((money(entry.cost), ""))
+        remarks += [(origin.strip(), "") for origin, _ in origin_remark(entry.row, self._report.overview)]
+        return Step(
+            row=entry.row.index,
+            day=day,
+            time=local(entry.row.time, "%H:%M"),
+            is_prompt=is_prompt,
+            severity=entry.severity,
+            label=entry.label[0] or "Note",
+            text=text,
+            is_code=entry.is_code,
+            remarks=remarks,
         )
-        shown = [self._step(rows[at], flagged.get(rows[at].index, "")) for at in sorted(ranked[:MOST_EVENTS])]
-        left_out = _more(self._report.earlier_key_events + len(rows) - len(shown), "more key event")
-        return shown, left_out if shown else "No prompts, edits, failures or findings."
 
-    def _step(self, row: Row, severity: str) -> Step:
-        label = row.tool if row.kind == "call" else _LABELS.get(row.kind, row.kind.capitalize())
-        text = self.path(row.target) or row.system
-        if row.kind == "changes":
-            text += ": " + ", ".join(map(self.path, row.changes[:10])) + (", …" if row.changes[10:] else "")
-        own_origin = row.origin not in (CAPTURED, self._report.overview.origin)
-        remarks = ["subagent"] * bool(row.agent) + [row.origin.replace("_", " ")] * own_origin
-        outcome = {"unknown": "outcome not known"}.get(row.outcome, row.outcome)
-        time = local(row.time, "%H:%M:%S")
-        return Step(row.index, time, severity, label, text, row.kind != "call", outcome, ", ".join(remarks))
+    def _path(self, path: str) -> str:
+        return short_path(path, self._report.overview.project)
 
 
-def _more(number: int, noun: str) -> str:
+def folded(text: str) -> Folded:
+    text = text.strip()
+    line = text.partition("\n")[0][:LONGEST_COMMAND]
+    return Folded(text) if line == text else Folded(f"{line.rstrip()} …", text)
+
+
+def _not_shown(number: int, noun: str) -> str:
     return f"Not shown: {count(number, noun)}." if number > 0 else ""

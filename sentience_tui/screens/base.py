@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from typing import TYPE_CHECKING, ClassVar, cast
 
 from textual.binding import Binding, BindingType
@@ -10,6 +9,7 @@ from textual.screen import Screen
 from textual.widgets import Input
 
 from sentience_engine.analysis.report import Overview
+from sentience_tui.resuming import resume_command
 from sentience_tui.views.text import one_line
 
 if TYPE_CHECKING:
@@ -36,8 +36,10 @@ class BaseScreen(Screen[None]):
         self.tell(message or f"Copied: {text[:100]}{'…' * (len(text) > 100)}")
 
     def copy_resume_command(self, overview: Overview) -> None:
-        go_there = f"cd {shlex.quote(overview.project)} && " if overview.project else ""
-        self.copy(f"{go_there}claude --resume {shlex.quote(overview.session_id)}")
+        if command := resume_command(overview):
+            self.copy(command)
+        else:
+            self.tell("This session cannot be resumed.")
 
 
 class QueryBox(Input):

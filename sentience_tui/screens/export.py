@@ -17,17 +17,19 @@ from sentience_engine.history import sessions
 from sentience_engine.record.catalog import SessionRef
 from sentience_engine.record.format import file_name
 from sentience_engine.system.files import open_private
-from sentience_tui.export.documents import documents
+from sentience_tui.export.documents import document
 from sentience_tui.views.pane import Line, Pane
 from sentience_tui.views.text import one_line, short_path
 from sentience_tui.widgets.pane import PaneView
 
 CHOICES = {
-    ".md": "A report in Markdown, for a pull request",
+    ".md": "A report in Markdown",
     ".html": "A report as one web page",
     "-calls.csv": "A table of calls",
     "-turns.csv": "A table of turns, with tokens and cost",
+    "-pr.md": "A short report for a pull request",
 }
+_REPORT_FORMATS = {".md": "markdown", ".html": "html", "-pr.md": "pr"}
 
 
 class ExportScreen(ModalScreen[None]):
@@ -36,7 +38,7 @@ class ExportScreen(ModalScreen[None]):
     def __init__(self, ref: SessionRef, report: Report) -> None:
         super().__init__()
         self._ref, self._report = ref, report
-        self._stem = f"sentience-{file_name(ref.session_id)[:8]}"
+        self._stem = f"sentience-{file_name(ref.session_id)[:12]}"
         self._choices = PaneView(f"Export to ./{self._stem}*")
 
     def compose(self) -> ComposeResult:
@@ -68,8 +70,8 @@ class ExportScreen(ModalScreen[None]):
             app.notify(one_line(f"Wrote {short_path(path)}"), markup=False)
 
     def _pieces(self, ending: str) -> Iterable[str]:
-        if not ending.endswith(".csv"):
-            return documents([self._report], "html" if ending == ".html" else "markdown")
+        if ending in _REPORT_FORMATS:
+            return document([self._report], _REPORT_FORMATS[ending])
         reading = sessions.read(self._ref, keep_rows=True)
-        shape, rows = (tables.CallRow, tables.calls) if "calls" in ending else (tables.TurnRow, tables.turns)
+        shape, rows = tables.TABLES[ending.removeprefix("-").removesuffix(".csv")]
         return tables.as_csv(shape, rows(reading.state, reading.report()))

@@ -14,10 +14,10 @@ from sentience_engine.analysis.report import Report, Row
 from sentience_engine.record.catalog import SessionRef
 from sentience_tui.screens.base import BaseScreen, QueryBox
 from sentience_tui.widgets.footer import KeyStrip
-from sentience_tui.widgets.navigation_history import Trail
+from sentience_tui.widgets.navigation_history import NavigationHistory
 from sentience_tui.widgets.pane import PaneView
-from sentience_tui.widgets.session_header import SessionHead
-from sentience_tui.widgets.session_layout import TITLES, SessionPanes
+from sentience_tui.widgets.session_header import SessionHeader
+from sentience_tui.widgets.session_layout import TITLES, SessionLayout
 from sentience_tui.widgets.strips import Tabs, TimelineStrip
 from sentience_tui.widgets.virtual_list import Lines
 from sentience_tui.workers.session_loader import Feed, Snapshot
@@ -50,13 +50,13 @@ class SessionScreen(BaseScreen):
         super().__init__()
         self.feed = Feed(ref, partial(self.call_later, self._take), self.sentience.pace, transcript)
         self.snapshot: Snapshot | None = None
-        self.pane = "trace" if follow or at else "focus"
-        self.panes, self._head = SessionPanes(self.feed), SessionHead(ref.path)
+        self.pane = "trace" if follow or at else "summary"
+        self.panes, self._head = SessionLayout(self.feed), SessionHeader(ref.path)
         self.trace, self.detail = self.panes.trace, self.panes.detail
         self.trace.is_following = follow
         self._tabs = Tabs(TITLES)
         self._filter = QueryBox(FILTER_HINT)
-        self._trail = Trail(self.trace)
+        self._history = NavigationHistory(self.trace)
         self._at = at
         self._is_placed = follow or bool(at)  # how the user came here has chosen where to look
         self._opened = time.monotonic()
@@ -86,7 +86,7 @@ class SessionScreen(BaseScreen):
             return
         last, self.snapshot, report = self.snapshot, news, news.report
         if last and last.restarts != news.restarts:
-            self._trail.forget()
+            self._history.forget()
         self.trace.show(news)
         if not last or report is not last.report:
             self.panes.draw(report)
@@ -105,13 +105,17 @@ class SessionScreen(BaseScreen):
         if not self._is_placed and self.sentience.pace.last_key < self._opened:
             if is_whole and report.overview.state_at(time.time()) != "ended":
                 self.trace.action_bottom()
-            calm = "trace" if self.panes.is_wide or not is_whole else "summary"
-            self.action_pane("focus" if is_whole and (report.findings or report.caveats) else calm)
+            self.action_pane(self._first_pane(report) if is_whole else "trace")
         if is_whole and not self.feed.transcript:
             self._head.check_capture(report.overview.project)
 
+    def _first_pane(self, report: Report) -> str:
+        if not self.panes.is_wide:
+            return "summary"
+        return "focus" if report.findings or report.caveats else "trace"
+
     def _arrange(self) -> None:
-        trail = [self.pane, *(step.pane for step in reversed(self._trail.steps))]
+        trail = [self.pane, *(step.pane for step in reversed(self._history.steps))]
         main = next((name for name in trail if name != "detail"), "trace")
         self._tabs.mark(main, self.panes.bring_up(self.pane, main))
 
@@ -132,7 +136,7 @@ class SessionScreen(BaseScreen):
         elif isinstance(self.detail.subject, Row):
             self.detail.describe(row := self.detail.subject, snapshot.report)
         self._head.timeline.mark(snapshot.timeline, row.time if row else None)
-        trace.retitle(self._trail.title())
+        trace.retitle(self._history.title())
 
     def _selected(self) -> Row | None:
         """The row under the cursor, or the first one behind it."""
@@ -147,18 +151,16 @@ class SessionScreen(BaseScreen):
             return
         if event.lines is self.trace and (self.trace.row or self.trace.is_raw):
             self.on_lines_moved()
-            self._trail.leave(self.pane)
+            self._history.leave(self.pane)
             self.action_pane("detail")
         elif isinstance(event.lines, PaneView) and (link := event.lines.link):
-            (label, test), row = (
-                trace_filter.behind(link, self.snapshot.report, self.feed.state.turns),
-                self._selected(),
-            )
-            self._trail.leave(self.pane)
-            if link[0] == "row" and row:
+            label, test = trace_filter.behind(link, self.snapshot.report, self.feed.state.turns)
+            row = self._selected()
+            self._history.leave(self.pane)
+            if link[0] in ("row", "call") and row:
                 self.trace.select(row)
             else:
-                self._trail.narrow(label, test, row)
+                self._history.narrow(label, test, row)
             self.action_pane("trace")
 
     def on_timeline_strip_picked(self, event: TimelineStrip.Picked) -> None:
@@ -166,28 +168,28 @@ class SessionScreen(BaseScreen):
         self.action_pane("trace")
 
     def _start_filter(self, query: str) -> None:
-        if not (self._trail.is_filtered and self.pane == "trace"):
-            self._trail.leave(self.pane)
+        if not (self._history.is_filtered and self.pane == "trace"):
+            self._history.leave(self.pane)
         self.action_pane("trace")
-        self._trail.filter(query)
+        self._history.filter(query)
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        if self._filter.display and event.value != self._trail.label:
-            self._trail.filter(event.value)
+        if self._filter.display and event.value != self._history.label:
+            self._history.filter(event.value)
 
     def on_input_submitted(self) -> None:
         self.action_pane("trace")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         report = self.snapshot.report if self.snapshot else None
-        can_return = bool(self._trail.steps or self.trace.test or self.pane == "detail" or self._filter.display)
+        can_return = bool(self._history.steps or self.trace.test or self.pane == "detail" or self._filter.display)
         has_findings, has_failures = _offers(report) if report else (False, False)
         return {
             "back": can_return or self.can_leave,
             "finding": has_findings,
             "failures": has_failures and self.pane != "detail",
             "filter": not self._filter.display,
-            "match": bool(self._trail.query),
+            "match": bool(self._history.query),
             "resume": bool(report) and not self.feed.transcript and self.feed.state.identity.is_coding_agent,
             "export": bool(self.snapshot and self.snapshot.progress == 1),  # a part would pass for the whole
         }.get(action, True)
@@ -202,13 +204,13 @@ class SessionScreen(BaseScreen):
         self.action_pane(self.panes.neighbour(self.pane, step))
 
     def action_back(self) -> None:
-        if self._trail.steps or self.trace.test or self.pane == "detail":
-            self.action_pane(self._trail.go_back(self.pane))
+        if self._history.steps or self.trace.test or self.pane == "detail":
+            self.action_pane(self._history.go_back(self.pane))
         else:
             self.app.pop_screen()
 
     def action_filter(self) -> None:
-        query = self._trail.query if self._trail.is_filtered else ""
+        query = self._history.query if self._history.is_filtered else ""
         self._start_filter(query)
         self._filter.value, self._filter.display = query, True
         self._filter.cursor_position = len(query)
@@ -222,10 +224,10 @@ class SessionScreen(BaseScreen):
         self._jump(lambda row: row.index in flagged, step)
 
     def action_match(self, step: int) -> None:
-        self._jump(self._trail.matcher(), step)
+        self._jump(self._history.matcher(), step)
 
     def _jump(self, test: trace_filter.Test, step: int) -> None:
-        if not (row := self._trail.next_row(test, step)):
+        if not (row := self._history.next_row(test, step)):
             return self.tell("Nothing matches.")
         self.trace.select(row)
         if self.pane == "detail" and self.snapshot:
@@ -262,4 +264,6 @@ class SessionScreen(BaseScreen):
 
 
 def _offers(report: Report) -> tuple[bool, bool]:
-    return bool(report.findings), bool(report.overview.totals.failed_calls)
+    """Whether there are findings, and failures, to go to."""
+    failed_tests = any(run.tests == "failed" for work in report.work for run in work.test_runs)
+    return bool(report.findings), bool(report.overview.totals.failed_calls) or failed_tests

@@ -134,7 +134,7 @@ class WatchScreen(BaseScreen):
             return
         if isinstance(news, str):
             if self.is_active:
-                self.tell(f"{ref.session_id[:8]}: {news}")
+                self.tell(f"{ref.session_id[:12]}: {news}")
             return
         self.snapshots[ref] = news._replace(rows=news.rows[-ROWS_EACH:])
         if news.progress == 1 and news.report.overview.state == "ended":

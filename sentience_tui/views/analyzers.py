@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sentience_engine.analysis.policy.results import POLICIES, FlaggedCall, PolicyViolations, UndeclaredIntent
 from sentience_engine.analysis.report import Report
-from sentience_tui.views.pane import Line, Pane, labelled, sentence
+from sentience_tui.views.pane import Line, Pane, label_column, labelled, sentence
 from sentience_tui.views.text import count
 
 LISTED = 10
@@ -41,6 +41,20 @@ def policy_violations(report: Report) -> Pane:
     return Pane([*lines, why("look into the top rule first. Its tokens are not a saving.")])
 
 
+def all_declared(report: Report) -> bool:
+    """Whether `undeclared_intent` would have nothing to say."""
+    result = report.pulse.undeclared_intent
+    return result.status == "ok" and result.session_has_declared_intent and not result.undeclared_turn_count
+
+
+def no_violations(report: Report) -> bool:
+    """Whether `policy_violations` would have nothing to say."""
+    result = report.pulse.policy_violations_burn_rate
+    found = result.by_rule or result.unpaired_violation_count
+    is_partial = any(_partial(result, "", 0))
+    return has_tokens(report) and not found and not is_partial
+
+
 def has_tokens(report: Report) -> bool:
     return report.pulse.undeclared_intent.status in ("ok", "partial")
 
@@ -55,9 +69,7 @@ def no_tokens(report: Report) -> Line:
 
 def share(label: str, tokens: int, total: int, text: str, style: str = "number") -> Line:
     percent = f"{round(tokens / total * 100, 1) if total else 0:.1f}%"
-    return Line(
-        (*labelled(label, "").left, (f"{tokens:>11,}", style), (f" {percent:>6}  ", style)), (text, ""), wrap=True
-    )
+    return Line((*label_column(label), (f"{tokens:>11,}", style), (f" {percent:>6}  ", style)), (text, ""), wrap=True)
 
 
 def why(reason: str) -> Line:

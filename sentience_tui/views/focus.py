@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from sentience_engine.analysis.report import Finding, Report
-from sentience_tui.views.pane import Line, Pane, sentence
+from sentience_engine.analysis.titles import gist
+from sentience_tui.views.pane import Line, Pane, Span, label_column, sentence, separated
 from sentience_tui.views.styles import SEVERITY_GLYPHS
-from sentience_tui.views.text import count, short_path
+from sentience_tui.views.text import count, listed, short_path
 
 TARGETS_SHOWN = 3
+IN_BRIEF = 3
 _INDENT = ("   ", "")
 
 
@@ -15,35 +17,68 @@ def focus(report: Report, with_hint: bool = False) -> Pane:
     """The hint is for print. In the app, the detail says how to accept a finding."""
     lines = [line for each in enumerate(report.findings) for line in _finding(*each, report.overview.project)]
     if not lines:
-        lines.append(_nothing_found(report))
+        lines.append(sentence(nothing_found(report), mark=_clean_mark(report)))
     elif with_hint:
         rules = ", ".join(dict.fromkeys(finding.rule for finding in report.findings))
         lines.append(sentence(f"To hide one that you expect: sentience profile accept RULE ({rules})", "muted"))
     if report.accepted:
-        lines.append(sentence(f"Your profile accepts {count(report.accepted, 'more finding')}.", "muted", _INDENT))
+        lines.append(sentence(accepted(report), "muted", _INDENT))
     return Pane([*lines, *(sentence(caveat, "muted", (" ? ", "medium")) for caveat in report.caveats)])
+
+
+def focus_in_brief(report: Report) -> Iterator[Line]:
+    """The worst findings, a line each, for a Summary that has no Focus beside it."""
+    for position, finding in enumerate(report.findings[:IN_BRIEF]):
+        title = (f"{SEVERITY_GLYPHS[finding.severity]} {heading(finding)}", finding.severity)
+        about = short_path(next(iter(finding.targets), ""), report.overview.project)
+        left = (*label_column("" if position else "Focus"), title, ("  ", ""))
+        yield Line(left, (" ".join(about.split()), "muted"), link=("finding", str(position)))
+    remarks: list[Span] = []
+    if not report.findings:
+        remarks.append(("✓ no findings", "good") if report.checked else ("no findings", ""))
+    if report.findings[IN_BRIEF:]:
+        remarks.append((count(len(report.findings) - IN_BRIEF, "more finding"), "muted"))
+    if report.caveats:
+        remarks.append((f"? {count(len(report.caveats), 'thing')} could not be told", "medium"))
+    if remarks:
+        yield Line(label_column("" if report.findings else "Focus"), whole=separated(remarks))
+
+
+def heading(finding: Finding) -> str:
+    return f"{finding.title} ×{finding.count:,}" if finding.count > 1 else finding.title
+
+
+def accepted(report: Report) -> str:
+    return f"Your profile accepts {count(report.accepted, 'more finding')}."
+
+
+def nothing_found(report: Report) -> str:
+    """What a session with no findings was checked for."""
+    calls = report.overview.totals.tool_calls
+    if report.overview.empty:
+        return "Nothing happened in this session."
+    if not calls:
+        return "No findings. No calls were recorded."
+    if not report.checked:
+        return f"No findings in the codes stored for {count(calls, 'call')}."
+    return f"No findings. Checked {count(calls, 'call')} for {listed(report.checked)}."
+
+
+def _clean_mark(report: Report) -> Span:
+    return (" ✓ ", "good") if report.overview.totals.tool_calls else (" ", "")
 
 
 def _finding(position: int, finding: Finding, project: str | None) -> Iterator[Line]:
     link, severity = ("finding", str(position)), finding.severity
-    title = finding.title + (f" ×{finding.count:,}" if finding.count > 1 else "")
     when = (("  before capture", "muted"),) if finding.before_capture else ()
-    yield Line(((f" {SEVERITY_GLYPHS[severity]} ", severity),), (title, severity), when, link)
+    yield Line(((f" {SEVERITY_GLYPHS[severity]} ", severity),), (heading(finding), severity), when, link)
     for target in finding.targets[:TARGETS_SHOWN]:
-        yield Line((_INDENT,), (short_path(target, project), ""), link=link, keep_end=target.startswith("/"))
-    if (more := finding.target_count - TARGETS_SHOWN) > 0:
-        yield Line((_INDENT,), (f"and {more:,} more", "muted"), link=link)
-    yield sentence(finding.why, "muted", _INDENT)._replace(link=link)
-
-
-def _nothing_found(report: Report) -> Line:
-    overview = report.overview
-    calls = count(overview.totals.tool_calls, "call")
-    if overview.empty:
-        return sentence("Nothing happened in this session.", "muted")
-    if overview.source != "claude-code" and not overview.totals.tool_calls:
-        return sentence("No findings. No calls were recorded.", "muted")
-    if overview.source != "claude-code":
-        return sentence(f"No findings in the codes stored for {calls}.", "", (" ✓ ", "good"))
-    checked = "risky commands, secrets, changes outside the project, retry loops and untested claims"
-    return sentence(f"No findings. Checked {calls} for {checked}.", "", (" ✓ ", "good"))
+        text = " ".join(short_path(target, project).split())
+        yield Line((_INDENT,), (text, ""), link=link, keep_end=target.startswith("/"))
+    if finding.target_count > TARGETS_SHOWN:
+        yield Line((_INDENT,), (f"and {finding.target_count - TARGETS_SHOWN:,} more", "muted"), link=link)
+    for evidence in finding.evidence:
+        yield Line((("   │ ", "muted"),), (evidence, ""), link=link, wrap=True)
+    if finding.prompt:
+        yield Line((("   › ", "accent"),), (gist(finding.prompt), "accent"), link=link)
+    yield Line((_INDENT,), (finding.why, "muted"), link=link, wrap=True)

@@ -9,9 +9,9 @@ from sentience_tui.views.pulse import FLAG_MEANINGS
 from sentience_tui.views.styles import SEVERITY_GLYPHS
 
 PANES = {
-    "summary": "Summary: what happened and what it cost. Enter on a file, prompt, subagent or model shows its calls.",
+    "summary": "Summary: what came of the session and what it cost. Enter on a line shows the calls behind it.",
     "focus": "Focus: what needs attention, worst first. Enter shows the calls behind a finding, and Escape returns.",
-    "key-events": "Key Events: prompts, edits, failures, subagents and findings. Enter finds one in Full Trace.",
+    "key-events": "Key Events: each prompt that changed something, and what followed. Enter finds it in Full Trace.",
     "trace": "Full Trace: every call, under its prompt. Enter opens one in full.",
     "detail": "Detail: the whole command or edit, its output and the agent's words, read from the transcript.",
     "files": "Files: what changed, and the last calls that changed it. Enter shows them all.",
@@ -26,13 +26,14 @@ _FILTERS = {
     "push main": "Rows with both words. Quotes keep a phrase together, and !word leaves rows out.",
     "tool: op:": "By tool name, or by read, write, delete or execute.",
     "agent: file:": "By subagent (or main), or by a file that was changed or read.",
-    "is:": "failed, refused, interrupted, ok, flagged, change or prompt.",
+    "is:": "failed, refused, interrupted, ok, flagged, change, prompt, test or milestone.",
 }
 _GLYPHS: dict[Span, str] = {
     **{(glyph, severity): f"A finding of {severity} severity." for severity, glyph in SEVERITY_GLYPHS.items()},
     ("✓", "good"): "The call succeeded.",
     ("…", "accent"): "It is still running.",
     ("?", "medium"): "This could not be told.",
+    ("›", "accent"): "A prompt. Those that changed nothing are faint, and folded.",
     ("│", "muted"): "A subagent's call.",
     ("┃", "accent"): "Where the selected row is on the timeline, which shortens long pauses.",
 }
@@ -47,7 +48,9 @@ class Key(NamedTuple):
 def help_page(pane: str, keys: list[Key]) -> Pane:
     return Pane(
         [
-            sentence(PANES.get(pane, "Sentience shows what Claude Code did, what should worry you, and what it cost.")),
+            sentence(
+                PANES.get(pane, "Sentience shows what your coding agent did, what should worry you, and what it cost.")
+            ),
             *_terms("Keys", (((key.keys, "accent"), f"{key.name}{': ' * bool(key.more)}{key.more}") for key in keys)),
             *_terms("Filters in Full Trace", (((term, "accent"), meaning) for term, meaning in _FILTERS.items())),
             *_terms("Glyphs", _GLYPHS.items()),

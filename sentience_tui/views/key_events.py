@@ -1,34 +1,51 @@
-"""Key Events: the story in a screenful."""
+"""Key Events: an account of the work, prompt by prompt."""
 
-from sentience_engine.analysis.report import Report, Row
-from sentience_tui.views.pane import Pane, sentence
-from sentience_tui.views.text import count
-from sentience_tui.views.trace import flagged_rows, trace_line
+from collections.abc import Iterator
+
+from sentience_engine.analysis.report import Overview, Report
+from sentience_tui.views.account import Entry, account, shortened, with_days
+from sentience_tui.views.pane import Line, Pane, Span, sentence, separated
+from sentience_tui.views.styles import SEVERITY_GLYPHS
+from sentience_tui.views.text import count, fit, local, money
+from sentience_tui.views.trace import origin_remark
 
 SCREENFUL = 24
-_STORY_KINDS = ("prompt", "command", "declaration", "gap")
+MOST_ENTRIES = 300
+LABEL_WIDTH = 9
 
 
-def key_events(report: Report, most: int = SCREENFUL) -> Pane:
-    flagged = flagged_rows(report)
-    runs: list[list[Row]] = []
-    for row in report.key_events:
-        if runs and _look(runs[-1][0], flagged) == _look(row, flagged):
-            runs[-1].append(row)
-        else:
-            runs.append([row])
-    ranked = sorted(range(len(runs)), key=lambda at: (_weight(runs[at][0], flagged), at), reverse=True)
-    shown = [runs[at] for at in sorted(ranked[:most])]
-    lines = [trace_line(run[0], report, flagged.get(run[0].index), len(run)) for run in shown]
-    if left_out := report.earlier_key_events + sum(len(runs[at]) for at in ranked[most:]):
+def key_events(report: Report) -> Pane:
+    entries = account(report)
+    if len(entries) > SCREENFUL:  # the prompts' figures say the same in brief
+        entries = [entry for entry in entries if entry.kind != "detail"]
+    entries, left_out = shortened(entries, MOST_ENTRIES)
+    lines = [line for day, entry in with_days(entries) for line in _lines(day, entry, report.overview)]
+    if left_out:
         lines.append(sentence(f"Full Trace has {count(left_out, 'more key event')}.", "muted"))
-    return Pane(lines or [sentence("No prompts, edits, failures or findings.", "muted")])
+    return Pane(lines or [sentence("No prompts, changes or findings.", "muted")])
 
 
-def _look(row: Row, flagged: dict[int, str]) -> tuple[object, ...]:
-    return row.kind, row.tool, row.target, row.outcome, row.origin, flagged.get(row.index)
+def _lines(day: str, entry: Entry, overview: Overview) -> Iterator[Line]:
+    if day:
+        yield Line(((" ", ""),), (day, "heading"))
+    right: list[Span] = []
+    if entry.repeats > 1:
+        right.append((f" ×{entry.repeats:,}", "muted"))
+    right += origin_remark(entry.row, overview)
+    if entry.figures:
+        right += [("  ", ""), *separated(entry.figures)]
+    if entry.cost:
+        right.append((f" {money(entry.cost):>7}", "muted"))
+    style = {"prompt": "accent", "event": ""}.get(entry.kind, "muted")
+    extra = ((f"  {entry.finding}", entry.severity),) if entry.finding else ()
+    text = " ".join(entry.text.split())
+    yield Line(_margin(entry), (text, style), tuple(right), ("row", str(entry.row.index)), extra=extra)
 
 
-def _weight(row: Row, flagged: dict[int, str]) -> tuple[bool, ...]:
-    """What to keep when not everything fits."""
-    return row.index in flagged, row.kind in _STORY_KINDS, row.outcome == "refused" or "subagent" in row.traits
+def _margin(entry: Entry) -> tuple[Span, ...]:
+    time = (f" {local(entry.row.time, '%H:%M'):5} ", "muted")
+    mark = (f"{SEVERITY_GLYPHS.get(entry.severity, ' ')} ", entry.severity)
+    if entry.kind in ("prompt", "folded"):
+        return time, mark if entry.severity else ("› ", entry.label[1])
+    label, style = entry.label
+    return time, ("  ", ""), mark, (f"{fit(label[:100], LABEL_WIDTH)} ", style or "heading")

@@ -13,50 +13,55 @@ if TYPE_CHECKING:
     from rich.console import Console, ConsoleOptions, RenderResult
 
 Span = tuple[str, str]  # text, and the name of a style
-Link = tuple[str, str]  # a kind (finding, row, file, subagent, model) and a key
-BODY_ROOM = 48
+Link = tuple[str, str]  # a kind (finding, row, call, file, subagent, model) and a key
+BODY_ROOM = 48  # that a body keeps before a line's extra spans get any
+LEAST_ROOM = 10  # for text that wraps
 
 
 class Line(NamedTuple):
-    """`body` takes the width that `left` and `right` leave: cut, or with `wrap`, continued on more lines.
-
-    `extra` goes before `right` where it leaves the body enough room. `whole` stands in for a body that has several
-    styles and must lose nothing. A `listing` drops its last " · " parts rather than cut one.
-    """
+    """One line of a view. Its body takes the width that the sides leave, and is cut to that unless it wraps."""
 
     left: tuple[Span, ...] = ()
     body: Span = ("", "")
     right: tuple[Span, ...] = ()
-    link: Link | None = None
-    keep_end: bool = False
-    wrap: bool = False
-    extra: tuple[Span, ...] = ()
-    whole: tuple[Span, ...] = ()
-    listing: bool = False
+    link: Link | None = None  # where Enter leads
+    keep_end: bool = False  # cut the body in its middle, which suits a path
+    wrap: bool = False  # continue the body on more rows
+    extra: tuple[Span, ...] = ()  # shown before `right`, where that leaves the body enough room
+    whole: tuple[Span, ...] = ()  # in place of the body: text in several styles that wraps and loses nothing
 
     def layout(self, width: int) -> list[list[Span]]:
-        left, right = ([(one_line(text), style) for text, style in side] for side in (self.left, self.right))
-        indent = sum(cells(text) for text, _ in left)
-        room = width - indent - sum(cells(text) for text, _ in right)
-        text, style = self.body
+        """The rows that the line takes at this width."""
+        left, right = _visible(self.left), _visible(self.right)
+        room = width - width_of(left) - width_of(right)
         if self.whole:
-            return [[*left, *spans] for spans in _broken(self.whole, max(room, 10))]
+            return [[*left, *spans] for spans in _broken(self.whole, max(room, LEAST_ROOM))]
         if self.wrap:
-            first, *rest = _wrapped(one_line(text), max(room, 10))
-            return [[*left, (first, style)], *([(" " * indent, ""), (more, style)] for more in rest)]
-        text = one_line(text if len(text) <= 4 * width else text[: 2 * width] + text[-2 * width :])
-        while self.listing and text and cells(text) > room:
-            text = text.rpartition(" · ")[0]
-        extra = [(one_line(text), style) for text, style in self.extra]
-        if extra and (rest_of_room := room - sum(cells(text) for text, _ in extra)) >= min(cells(text), BODY_ROOM):
-            right, room = [*extra, *right], rest_of_room
-        return [[*left, (fit(text, room, self.keep_end), style), *right]]
+            return self._wrapped_rows(left, max(room, LEAST_ROOM))
+        return [[*left, *self._cut_body(room, width), *right]]
+
+    def _wrapped_rows(self, left: list[Span], room: int) -> list[list[Span]]:
+        text, style = self.body
+        first, *rest = _wrapped(one_line(text), room)
+        indent = (" " * width_of(left), "")
+        return [[*left, (first, style)], *([indent, (more, style)] for more in rest)]
+
+    def _cut_body(self, room: int, width: int) -> list[Span]:
+        text, style = self.body
+        if len(text) > 4 * width:  # only its ends can show
+            text = text[: 2 * width] + text[-2 * width :]
+        text, extra = one_line(text), _visible(self.extra)
+        if room - width_of(extra) < min(cells(text), BODY_ROOM):
+            extra = []
+        return [(fit(text, room - width_of(extra), self.keep_end), style), *extra]
 
 
 BLANK = Line()
 
 
 class Pane:
+    """The lines of a view. Rich can print it, and `plain` gives the same text without Rich."""
+
     def __init__(self, lines: Iterable[Line]) -> None:
         self.lines = lines
 
@@ -75,10 +80,12 @@ class Pane:
 
 
 def titled(title: str, pane: Pane) -> Pane:
+    """The pane under a heading."""
     return Pane(chain([Line(body=(title, "heading"))], pane.lines))
 
 
 def sentence(text: str, style: str = "", mark: Span = (" ", "")) -> Line:
+    """Text that wraps, after a mark in the margin."""
     return Line((mark,), (text, style), wrap=True)
 
 
@@ -87,11 +94,29 @@ def warning(text: str) -> Line:
 
 
 def labelled(label: str, text: str, style: str = "") -> Line:
-    return Line(((f" {label:<10} ", "muted"),), (text, style), wrap=True)
+    """Text that wraps, beside a label."""
+    return Line(label_column(label), (text, style), wrap=True)
+
+
+def label_column(label: str) -> tuple[Span, ...]:
+    return ((f" {label:<10} ", "muted"),)
+
+
+def separated(parts: Iterable[Span]) -> tuple[Span, ...]:
+    """The parts of a list, with a dot between them."""
+    return tuple(span for part in parts for span in ((" · ", "muted"), part))[1:]
+
+
+def width_of(spans: Iterable[Span]) -> int:
+    return sum(cells(text) for text, _ in spans)
+
+
+def _visible(spans: Iterable[Span]) -> list[Span]:
+    return [(one_line(text), style) for text, style in spans]
 
 
 def _wrapped(text: str, width: int) -> list[str]:
-    """A listing breaks between its parts, if each fits."""
+    """Breaks a text between words or, if it is a list whose parts each fit, between those."""
     gap = " · " if all(cells(part) <= width for part in text.split(" · ")) else " "
     lines = [""]
     for word in text.split(gap):

@@ -1,13 +1,23 @@
 """The pulse and the analyzers' reports, as titled sections: for a terminal, or for a Markdown file."""
 
-import re
 from collections.abc import Iterator
 
 from sentience_engine.analysis.report import Report
-from sentience_tui.views.analyzers import caveat, has_tokens, policy_violations, share, undeclared_intent, why
+from sentience_tui.views.analyzers import (
+    all_declared,
+    caveat,
+    has_tokens,
+    no_violations,
+    policy_violations,
+    share,
+    undeclared_intent,
+    why,
+)
 from sentience_tui.views.focus import focus
+from sentience_tui.views.markdown_text import code_block
+from sentience_tui.views.outcome import outcome
 from sentience_tui.views.pane import BLANK, Line, Pane, labelled, sentence, titled
-from sentience_tui.views.summary import activity, header, other_parts, spending
+from sentience_tui.views.summary import activity_of, cost_lines, header, other_parts, spending
 from sentience_tui.views.text import count, duration, fit
 
 Sections = dict[str, Pane]  # by title; the opening one has none
@@ -32,20 +42,34 @@ def pulse(report: Report, now: float) -> Pane:
 
 
 def pulse_sections(report: Report, now: float) -> Sections:
-    spent = [*spending(report), why("a change counts most where the cost is highest.")]
-    return {
-        "": _opening(report, now),
+    """The outcome and the findings first. The policy sections that have nothing to say share one line at the end."""
+    sections = {
+        "": Pane([*header(report.overview, now).lines, *outcome(report, now).lines, *_session(report)]),
         "Focus": focus(report, with_hint=True),
-        "Tokens and cost": Pane(spent if has_tokens(report) else spent[:-1]),
+        "Tokens and cost": Pane([*cost_lines(report), *spending(report)]),
         "Tool calls": Pane(list(_tool_calls(report))),
-        "Undeclared intent": undeclared_intent(report),
-        "Policy violations": policy_violations(report),
-        "Advisory flags": Pane(list(_flags(report.pulse.advisory_flag_summary))),
     }
+    flags = report.pulse.advisory_flag_summary
+    nothing_to_say = []
+    if all_declared(report):
+        nothing_to_say.append("undeclared work")
+    else:
+        sections["Undeclared intent"] = undeclared_intent(report)
+    if no_violations(report):
+        nothing_to_say.append("policy violations")
+    else:
+        sections["Policy violations"] = policy_violations(report)
+    if any(flags.values()):
+        sections["Advisory flags"] = Pane(list(_flags(flags)))
+    else:
+        nothing_to_say.append("advisory flags")
+    if nothing_to_say:
+        sections["Policy"] = Pane([sentence(f"No {', no '.join(nothing_to_say)}.", "", (" ✓ ", "good"))])
+    return sections
 
 
 def analyzer_sections(analyzer: str, report: Report, now: float) -> Sections:
-    opening = Pane([*_opening(report, now).lines, *map(caveat, report.caveats)])
+    opening = Pane([*header(report.overview, now).lines, *_session(report), *map(caveat, report.caveats)])
     if analyzer == "undeclared-intent":
         return {"": opening, "Undeclared intent": undeclared_intent(report, in_full=True)}
     return {"": opening, "Policy violations": policy_violations(report)}
@@ -60,26 +84,20 @@ def markdown(title: str, sections: Sections) -> str:
     """Recorded text is only ever inside a fence that it cannot close."""
     parts = [f"# {title}"]
     for heading, pane in sections.items():
-        text = "\n".join(pane.plain(MARKDOWN_WIDTH))
-        fence = max(["``", *re.findall("`+", text)], key=len) + "`"
-        parts += [f"## {heading}"] * bool(heading) + [f"{fence}text\n{text}\n{fence}"]
+        if heading:
+            parts.append(f"## {heading}")
+        parts.append(code_block("\n".join(pane.plain(MARKDOWN_WIDTH))))
     return "\n\n".join(parts) + "\n"
 
 
-def _opening(report: Report, now: float) -> Pane:
+def _session(report: Report) -> list[Line]:
     overview, result = report.overview, report.pulse
     summary = result.session_summary
     facts = [overview.session_id, count(summary.total_events, "event")]
     facts += [duration(summary.session_duration_seconds)] if summary.session_duration_seconds else []
     facts += [f"profile {result.profile_fingerprint}"] if result.profile_fingerprint else []
-    return Pane(
-        [
-            *header(overview, now).lines,
-            labelled("Session", " · ".join(facts), "muted"),
-            labelled("Activity", activity(report.counted, overview.subagents)),
-            *other_parts(overview),
-        ]
-    )
+    session = labelled("Session", " · ".join(facts), "muted")
+    return [labelled("Activity", activity_of(report)), session, *other_parts(overview)]
 
 
 def _tool_calls(report: Report) -> Iterator[Line]:
@@ -107,13 +125,9 @@ def _tool_calls(report: Report) -> Iterator[Line]:
         yield labelled("", f"and {count(len(tools) - TOOLS_SHOWN, 'more tool')}", "muted")
     if on_turns:
         yield sentence("Tokens belong to turns, and tools can share a turn, so rows do not add up.", "muted")
-    yield why("anything but a read can change things.")
 
 
 def _flags(counts: dict[str, int]) -> Iterator[Line]:
-    if not any(counts.values()):
-        yield sentence("None raised.", "muted")
-        return
     for flag, meaning in FLAG_MEANINGS.items():
         if counts[flag]:
             yield Line(((f" {fit(flag, 26)}", ""), (f" {counts[flag]:>7,}  ", "number")), (meaning, "muted"), wrap=True)

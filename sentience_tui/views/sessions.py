@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 from sentience_engine.analysis.report import Overview
 from sentience_engine.history.filters import project_name
+from sentience_engine.model.events import GOVERNOR
+from sentience_tui.views.outcome import headline
 from sentience_tui.views.pane import Line, Pane, Span, sentence
 from sentience_tui.views.styles import SEVERITY_GLYPHS
 from sentience_tui.views.text import age, bar, cells, count, fit, money, one_line, short_path
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
 HOW_TO_START = "Record one with `sentience init claude-code`, or bring in past ones with `sentience import`."
 # Each column's heading, and the width below which it gives way to the title.
 _LEFT = {"#": 80, "Session": 0, "Active": 70, "Project": 50}
-_RIGHT = {"Focus": 0, "Events": 100, "Codes": 80, "Cost": 0}
+_RIGHT = {"Outcome": 80, "Focus": 0, "Events": 100, "Codes": 100, "Cost": 0}
 
 
 def session_list(sessions: list[Overview], now: float, width: int, more: int = 0, filtered: bool = False) -> Pane:
@@ -27,10 +29,11 @@ def session_list(sessions: list[Overview], now: float, width: int, more: int = 0
     rows = [headings, *(_cells(rank, overview, now) for rank, overview in enumerate(sessions, 1))]
     sizes = {name: max(cells(row[name][0]) for row in rows) for name in headings}
     sizes["Project"] = min(sizes["Project"], width // 7)
+    hidden = {name for name, least in (_LEFT | _RIGHT).items() if width < least} | _needless_columns(sessions)
 
     def line(row: dict[str, Span], title: Span, session_id: str | None) -> Line:
-        left = [(f"{fit(row[name][0], sizes[name])}  ", row[name][1]) for name in _LEFT if width >= _LEFT[name]]
-        right = [(f"  {row[name][0]:>{sizes[name]}}", row[name][1]) for name in _RIGHT if width >= _RIGHT[name]]
+        left = [(f"{fit(row[name][0], sizes[name])}  ", row[name][1]) for name in _LEFT if name not in hidden]
+        right = [(f"  {row[name][0]:>{sizes[name]}}", row[name][1]) for name in _RIGHT if name not in hidden]
         return Line(((" ", ""), *left), title, tuple(right), ("session", session_id) if session_id else None)
 
     lines = [line(headings, ("Title", "muted"), None)]
@@ -38,22 +41,37 @@ def session_list(sessions: list[Overview], now: float, width: int, more: int = 0
     return Pane(lines + ([sentence(f"{more:,} more: add --all.", "muted")] if more else []))
 
 
+def _needless_columns(sessions: list[Overview]) -> set[str]:
+    """sentience-governor's columns show only where they say something."""
+    needless = set()
+    if not any(each.policy_violations or each.advisory_flags for each in sessions):
+        needless.add("Codes")
+    if not any(each.source == GOVERNOR for each in sessions):
+        needless.add("Events")
+    if all(each.source == GOVERNOR for each in sessions):
+        needless.add("Outcome")
+    return needless
+
+
 def _cells(rank: int, overview: Overview, now: float) -> dict[str, Span]:
     state, totals = overview.state_at(now), overview.totals
     live = {"working": ("working", "good"), "waiting": ("waiting", "medium")}.get(state)
     found = [severity for severity, number in overview.finding_counts.items() if number]
     focus = " ".join(f"{SEVERITY_GLYPHS[severity]}{overview.finding_counts[severity]}" for severity in found)
-    codes = f"⚠ {overview.policy_violations}v/{overview.advisory_flags}a"
-    if not overview.policy_violations and not overview.advisory_flags:
-        codes = "?" if overview.gaps or overview.damaged_lines else "✓"
+    if not found and (overview.gaps or overview.damaged_lines):
+        focus = "?"
+    codes = ""
+    if overview.policy_violations or overview.advisory_flags:
+        codes = f"⚠ {overview.policy_violations}v/{overview.advisory_flags}a"
     return {
         "#": (str(rank), "muted"),
         "Session": (one_line(overview.session_id[:12]), "muted"),
         "Active": live or (age(overview.last_active, now), "muted"),
         "Project": (one_line(project_name(overview.project)), "accent"),
+        "Outcome": headline(overview, now),
         "Focus": (focus, found[0] if found else ""),
         "Events": (f"{overview.events:,}", "muted"),
-        "Codes": ("" if overview.empty else codes, "muted"),
+        "Codes": (codes, "muted"),
         "Cost": (money(totals.cost_usd, totals.unpriced_tokens) if totals.tokens.total else "", ""),
     }
 

@@ -1,46 +1,88 @@
-"""Summary: what happened, and what it cost."""
+"""Summary: what came of a session, what it cost, and what it consisted of."""
 
 from collections.abc import Iterator
 
-from sentience_engine.analysis.report import ChangedFile, Overview, Report, Share, Totals
+from sentience_engine.analysis.report import Overview, Report, Share, Totals
 from sentience_engine.history.filters import project_name
-from sentience_tui.views.pane import Line, Pane, labelled
+from sentience_engine.model.events import CAPTURED
+from sentience_engine.sources import registry
+from sentience_tui.views.changes import how_changed as how_changed
+from sentience_tui.views.changes import lasting_files
+from sentience_tui.views.focus import focus_in_brief
+from sentience_tui.views.outcome import outcome, standing_commits, state_of
+from sentience_tui.views.pane import BLANK, Line, Pane, Span, label_column, labelled, separated
 from sentience_tui.views.styles import SEVERITY_GLYPHS
-from sentience_tui.views.text import age, compact, count, money, short_path, sparkline
+from sentience_tui.views.text import age, compact, count, listed, money, short_path, sparkline
 
 TOP = 3
+TOOLS_SHOWN = 5
 SPARKLINE_WIDTH = 24
-_STATES = {"working": ("working", "good"), "waiting": ("waiting for you", "medium")}
+LONGEST_NAME = 30
 
 
 def header(overview: Overview, now: float) -> Pane:
-    state = overview.state_at(now)
-    when = _STATES.get(state) or (f"{state} {age(overview.last_active, now)}".strip(), "muted")
-    project = name_of(overview)
-    right = (("  ", ""), when, (f" · {overview.origin}", "muted"))
-    return Pane([Line(((project, "accent"), (" · ", "muted")), (title_of(overview), "heading"), right)])
+    """One line: the project, title and branch, then the state, the age and the cost."""
+    state = state_of(overview, now)
+    standing: list[Span] = [state]
+    if state[0] != "working" and overview.last_active:
+        standing.append((age(overview.last_active, now), "muted"))
+    if overview.totals.cost_usd is not None and overview.totals.tokens.total:
+        standing.append((money(overview.totals.cost_usd, overview.totals.unpriced_tokens), "number"))
+    branch = overview.outcome.branch
+    line = Line(
+        left=((name_of(overview), "accent"), (" · ", "muted")),
+        body=(title_of(overview), "heading"),
+        extra=((f"  {branch}", "accent"),) if branch else (),
+        right=(("  ", ""), *separated(standing)),
+    )
+    return Pane([line])
+
+
+def verdict(report: Report, progress: float = 1) -> Pane:
+    """The findings and the tests, in a line. Until `progress` is 1, the figures are of a part of the record."""
+    overview = report.overview
+    left = [(f"{SEVERITY_GLYPHS[each]} {n:,} {each}  ", each) for each, n in overview.finding_counts.items() if n]
+    if progress < 1:
+        left.insert(0, (f"Reading {progress:.0%}, so far:  ", "accent"))
+    elif not left:
+        left = [("? no findings, not all checked  ", "medium") if report.caveats else ("✓ no findings  ", "good")]
+    if overview.outcome.tests.verdict == "failed":
+        left.append(("✗ tests failed  ", "bad"))
+    origin = ((f"  {' · '.join([*_agent(overview), overview.origin])}", "muted"),)
+    return Pane([Line(tuple(left), right=origin, extra=((activity(report.counted, overview.subagents), "muted"),))])
 
 
 def name_of(overview: Overview) -> str:
-    return project_name(overview.project)[:30] or overview.session_id[:12]
+    return project_name(overview.project)[:LONGEST_NAME] or overview.session_id[:12]
 
 
 def title_of(overview: Overview) -> str:
     return overview.title or ("empty session" if overview.empty else "no prompt recorded")
 
 
-def summary(report: Report) -> Pane:
+def summary(report: Report, now: float, with_focus: bool = False) -> Pane:
+    """`with_focus` adds the worst findings, for a screen that does not show Focus too."""
     overview = report.overview
-    return Pane(
-        [
-            labelled("Activity", activity(report.counted, overview.subagents)),
-            *_tools(report),
-            *_files(report),
-            *spending(report),
-            *other_parts(overview),
-            *([labelled("Quality", report.quality.target.removeprefix("Quality check: "))] if report.quality else []),
-        ]
-    )
+    lines = list(outcome(report, now).lines)
+    if with_focus:
+        lines += focus_in_brief(report)
+    lines += [*cost_lines(report), *other_parts(overview), BLANK]
+    lines += [*_commits(report), *_files(report), labelled("Activity", activity_of(report))]
+    return Pane([*lines, *_tools(report), *spending(report)])
+
+
+def activity_of(report: Report) -> str:
+    """With the agent and the origin, where those are not the usual ones."""
+    overview = report.overview
+    parts = [activity(report.counted, overview.subagents), *_agent(overview)]
+    if overview.origin != CAPTURED:
+        parts.append(overview.origin)
+    return " · ".join(parts)
+
+
+def _agent(overview: Overview) -> list[str]:
+    is_other_agent = overview.source in registry.SOURCES and overview.source != registry.DEFAULT
+    return [registry.title_of(overview.source)] if is_other_agent else []
 
 
 def activity(totals: Totals, subagents: int = 0) -> str:
@@ -62,8 +104,16 @@ def cost(totals: Totals) -> str:
     return f"{'at least' if totals.unpriced_tokens else 'about'} {money(totals.cost_usd)}"
 
 
+def cost_lines(report: Report) -> Iterator[Line]:
+    totals = report.counted
+    if totals.cost_usd is None and totals.tokens.total:
+        yield labelled("Cost", "unpriced", "number")
+    elif totals.tokens.total:
+        yield Line(label_column("Cost"), whole=((cost(totals), "number"), (", an estimate at list prices", "muted")))
+
+
 def spending(report: Report) -> Iterator[Line]:
-    """The tokens, their cost, and where it went."""
+    """The tokens, and where they went."""
     totals, spend, tokens = report.counted, report.spend, report.counted.tokens
     if not tokens.total:
         yield labelled("Tokens", "none recorded" if report.overview.state == "ended" else "none recorded yet", "muted")
@@ -73,7 +123,6 @@ def spending(report: Report) -> Iterator[Line]:
     classes += f" · {tokens.cached_read:,} cache read · {tokens.cached_write:,} cache write"
     yield labelled("Tokens", f"{tokens.total:,}", "number")
     yield labelled("", classes, "muted")
-    yield labelled("Cost", cost(totals) + ("" if totals.cost_usd is None else ", an estimate at list prices"), "number")
     yield from _shares("Prompts", "row", spend.by_prompt if len(spend.by_prompt) > 1 else [])
     yield from _shares("Subagents", "subagent", spend.by_subagent)
     yield from _shares("Models", "model", spend.by_model)
@@ -85,44 +134,43 @@ def spending(report: Report) -> Iterator[Line]:
 
 
 def other_parts(overview: Overview) -> Iterator[Line]:
-    """What the figures above leave out."""
+    return (labelled(label, text) for label, text in parts_left_out(overview).items())
+
+
+def parts_left_out(overview: Overview) -> dict[str, str]:
+    """What a session's figures leave out, by label."""
+    parts = {}
     if before := overview.before_capture:
         figures = f"{activity(before)} · {before.tokens.total:,} tokens · {cost(before)}"
-        yield labelled("Earlier", f"{figures}: before capture, and not in the figures above")
+        parts["Earlier"] = f"{figures}: before capture, and not in the figures above"
     if overview.copied_turns:
-        yield labelled("Copied", f"{count(overview.copied_turns, 'turn')} from another session, counted there", "muted")
+        parts["Copied"] = f"{count(overview.copied_turns, 'turn')} from another session, counted there"
+    return parts
 
 
-def busiest_files(report: Report) -> list[ChangedFile]:
-    return sorted(report.files, key=lambda file: (not file.certain, -len(file.calls)))
-
-
-def how_changed(file: ChangedFile) -> str:
-    if not file.certain:
-        return "may have changed"
-    return count(len(file.calls), "call") if file.calls else "cause not known"
+def _commits(report: Report) -> Iterator[Line]:
+    for position, commit in enumerate(standing_commits(report.overview.outcome)[-TOP:]):
+        left = (*label_column("" if position else "Commits"), (f"{(commit.hash or '')[:7]:7} ", "muted"))
+        yield Line(left, (commit.subject, ""), link=("call", commit.call))
 
 
 def _tools(report: Report) -> Iterator[Line]:
-    if tools := sorted(report.tools.items(), key=lambda each: -each[1]):
-        more = f" · {len(tools) - 5} more" if len(tools) > 5 else ""
-        yield labelled("Tools", " · ".join(f"{tool} {calls:,}" for tool, calls in tools[:5]) + more)
+    tools = sorted(report.tools.items(), key=lambda each: -each[1])
+    if tools:
+        yield labelled("Tools", listed([f"{tool} {calls:,}" for tool, calls in tools], TOOLS_SHOWN, " · "))
 
 
 def _files(report: Report) -> Iterator[Line]:
-    busiest = busiest_files(report)
-    if busiest:
-        yield labelled("Files", f"{len(busiest):,} changed")
-    for file in busiest[:TOP]:
-        right = ((f"  {how_changed(file)}", "muted"),)
+    for position, file in enumerate(lasting_files(report)[:TOP]):
         path = short_path(file.path, report.overview.project)
-        yield Line(labelled("", "").left, (path, ""), right, ("file", file.path), keep_end=True)
+        right = ((f"  {how_changed(file)}", "muted"),)
+        yield Line(label_column("" if position else "Files"), (path, ""), right, ("file", file.path), keep_end=True)
 
 
 def _shares(label: str, kind: str, shares: list[Share]) -> Iterator[Line]:
     for position, share in enumerate(shares[:TOP]):
         figures = ((f"  {compact(share.tokens):>5}", "muted"), (f" {money(share.cost_usd):>8}", ""))
-        yield Line(labelled("" if position else label, "").left, (share.label, ""), figures, (kind, share.key))
+        yield Line(label_column("" if position else label), (share.label, ""), figures, (kind, share.key))
 
 
 def _context(sizes: list[int], compactions: list[int]) -> str:
@@ -131,17 +179,3 @@ def _context(sizes: list[int], compactions: list[int]) -> str:
     marked = {at // step for at in compactions}
     drawn = "".join(f"┆{level}" if at in marked else level for at, level in enumerate(line))
     return f"{drawn} peak {compact(max(sizes))}" + (" · ┆ compacted" if compactions else "")
-
-
-def verdict(report: Report, progress: float = 1) -> Pane:
-    """The five-second answer, in a line. Until `progress` is 1, the figures are of a part of the record."""
-    overview, totals = report.overview, report.counted
-    left = [(f"{SEVERITY_GLYPHS[each]} {n:,} {each}  ", each) for each, n in overview.finding_counts.items() if n]
-    if progress < 1:
-        left.insert(0, (f"Reading {progress:.0%}, so far:  ", "accent"))
-    elif not left:
-        left = [("? no findings, not all checked  ", "medium") if report.caveats else ("✓ no findings  ", "good")]
-    price = f"  {cost(totals)}" if totals.tokens.total else ""
-    tokens = f" · {totals.tokens.total:,} tokens" if totals.tokens.total else ""
-    figures = activity(totals, overview.subagents) + tokens
-    return Pane([Line(tuple(left), (figures, "muted"), ((price, "number"),), listing=True)])

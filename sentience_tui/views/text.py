@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 _ONE_LINE = {**STAND_INS, 0x09: " ", 0x0A: " ⏎ "}
 _MANY_LINES = {**STAND_INS, 0x09: "    ", 0x0A: "\n"}
 _LEVELS = "▁▂▃▄▅▆▇█"
-_GLYPHS = dict.fromkeys(map(ord, f"{_LEVELS}━╸▲●○·…⏎×✓✗⚠›│─└┆"), " ")
+_GLYPHS = dict.fromkeys(map(ord, f"{_LEVELS}━╸▲●○·…⏎×✓✗⚠›│─└┆“”—–’→"), " ")
 
 
 def one_line(recorded: str) -> str:
@@ -76,6 +77,15 @@ def short_path(path: str, project: str | None = None) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Sequence[str], most: int | None = None, separator: str = ", ") -> str:
+    """As in "a, b and c", or with `most`, "a, b and 3 more"."""
+    if most and len(names) > most:
+        return f"{separator.join(names[:most])} and {len(names) - most:,} more"
+    if len(names) > 1 and separator == ", ":
+        return f"{', '.join(names[:-1])} and {names[-1]}"
+    return separator.join(names)
 
 
 def money(dollars: float | None, unpriced_tokens: int = 0) -> str:

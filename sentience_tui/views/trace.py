@@ -1,15 +1,15 @@
-"""Full Trace: a line for each row. Key Events draws its rows the same way."""
+"""Full Trace: a line for each row."""
 
 import re
 from collections.abc import Iterable
 
-from sentience_engine.analysis.findings.catalog import rule_named
-from sentience_engine.analysis.report import SEVERITIES, Overview, Report, Row
+from sentience_engine.analysis.report import Overview, Report, Row
+from sentience_engine.analysis.titles import gist
 from sentience_engine.analysis.trace_filter import nested
 from sentience_engine.model.events import BEFORE_CAPTURE, CAPTURED, RECONSTRUCTED
 from sentience_tui.views.pane import Line, Pane, Span, sentence
 from sentience_tui.views.styles import SEVERITY_GLYPHS
-from sentience_tui.views.text import duration, fit, local, short_path
+from sentience_tui.views.text import duration, fit, listed, local, short_path
 
 TOOL_WIDTH = 10
 _KINDS = {  # label and style
@@ -19,6 +19,7 @@ _KINDS = {  # label and style
     "gap": ("Gap", "medium"),
     "api-error": ("API error", "bad"),
     "changes": ("Files", "muted"),
+    "interruption": ("Stopped", "medium"),
 }
 _OUTCOMES = {"ok": ("✓", "good"), "failed": ("failed", "bad"), "unknown": ("?", "muted"), "": ("", "")}
 
@@ -35,7 +36,7 @@ def trace(rows: Iterable[Row], report: Report) -> Pane:
     return Pane(trace_line(row, report, flagged.get(row.index)) for row in nested(list(rows), report.subagents))
 
 
-def trace_line(row: Row, report: Report, severity: str | None, repeats: int = 1) -> Line:
+def trace_line(row: Row, report: Report, severity: str | None) -> Line:
     overview = report.overview
     label, style = label_of(row)
     left = (
@@ -44,29 +45,46 @@ def trace_line(row: Row, report: Report, severity: str | None, repeats: int = 1)
         ("│ " if row.agent else "", "muted"),
         (fit(label[:100], TOOL_WIDTH - 2 * bool(row.agent)) + " ", style or "heading"),
     )
-    text = short_path(row.target, overview.project) or row.system
-    if row.kind == "changes":
-        text += ": " + ", ".join(short_path(path, overview.project) for path in row.changes[:10])
-    right: list[Span] = [(f" ×{repeats:,}", "muted")] if repeats > 1 else []
     extra: tuple[Span, ...] = ()
-    if severity and row.rules:
-        worst = min(map(rule_named, row.rules), key=lambda rule: SEVERITIES.index(rule.severity))
-        extra = ((f"  {worst.title}", severity),)
-    if row.origin == BEFORE_CAPTURE or (row.origin == RECONSTRUCTED and overview.origin == "mixed"):
-        right.append((f"  {row.origin.replace('_', ' ')}", "muted"))
+    if severity:
+        worst = next((finding for finding in report.findings if row.index in finding.events), None)
+        extra = ((f"  {worst.title}", severity),) if worst else ()
+    right = origin_remark(row, overview)
     if row.kind == "call":
         outcome, colour = outcome_of(row, overview)
         took = "" if row.duration_ms is None else duration(row.duration_ms / 1000)
         right += [(f"  {outcome}", colour), (f" {took:>7}", "muted")]
-    link = ("row", str(row.index))
-    return Line(left, (text, style), tuple(right), link, keep_end=row.system == "filesystem", extra=extra)
+    body = subject_of(row, overview.project), style
+    return Line(left, body, tuple(right), ("row", str(row.index)), keep_end=row.system == "filesystem", extra=extra)
 
 
 def label_of(row: Row) -> Span:
     return (row.tool.rpartition("__")[2], "") if row.kind == "call" else _KINDS.get(row.kind, ("", "muted"))
 
 
+def subject_of(row: Row, project: str | None) -> str:
+    """The command, path or words that stand for a row."""
+    if row.kind == "prompt":
+        return gist(row.target)
+    text = short_path(row.target, project) or row.system
+    if row.kind == "changes":
+        text += ": " + listed([short_path(path, project) for path in row.changes], 10)
+    return text
+
+
+def origin_remark(row: Row, overview: Overview) -> list[Span]:
+    """Marks a row that was not observed, in a session where others were."""
+    if row.origin == BEFORE_CAPTURE or (row.origin == RECONSTRUCTED and overview.origin == "mixed"):
+        return [(f"  {row.origin.replace('_', ' ')}", "muted")]
+    return []
+
+
 def outcome_of(row: Row, overview: Overview) -> Span:
+    """A test run is judged by its verdict, as a pipe hides its exit code."""
+    if row.tests == "failed":
+        return "tests failed", "bad"
+    if row.tests and row.outcome == "ok":
+        return ("tests ✓", "good") if row.tests == "passed" else ("tests ?", "medium")
     if row.outcome == "unknown" and row.origin == CAPTURED and overview.state in ("working", "waiting"):
         return "…", "accent"
     return _OUTCOMES.get(row.outcome, (row.outcome, "medium"))

@@ -1,4 +1,4 @@
-"""The footer. Textual's own cuts off its last keys in a narrow terminal, and those are Help and Quit."""
+"""The footer, which lists keys. Textual's own cuts off its last keys in a narrow terminal, and those are Help and Quit."""
 
 from textual import events
 from textual.binding import Binding
@@ -11,7 +11,7 @@ ALWAYS = ("back", "sessions", "help", "quit")
 
 
 class KeyStrip(Banner):
-    """The keys that work now. A click presses one."""
+    """Shows the keys that work now, as many as fit. A click presses one."""
 
     DEFAULT_CSS = "KeyStrip { dock: bottom; height: 1; background: $panel; }"
 
@@ -27,7 +27,8 @@ class KeyStrip(Banner):
     def on_click(self, event: events.Click) -> None:
         end = 0
         for binding in self._shown():
-            if event.x < (end := end + self._width(binding)):
+            end += self._width(binding)
+            if event.x < end:
                 self.app.simulate_key(binding.key)
                 return
 

@@ -1,4 +1,4 @@
-"""How Full Trace came to be narrowed, by a link or a query, and the way back."""
+"""Remembers where the user came from on a session's screen, so that Escape can lead back."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,9 @@ from sentience_tui.views.text import count
 from sentience_tui.widgets.trace import TraceView
 
 
-class Step(NamedTuple):
+class Place(NamedTuple):
+    """Where the user was: the pane, and how Full Trace stood."""
+
     pane: str
     row: Row | None
     test: trace_filter.Test | None
@@ -16,9 +18,11 @@ class Step(NamedTuple):
     was_following: bool
 
 
-class Trail:
+class NavigationHistory:
+    """The places that the user left, and the link or query that narrows Full Trace now."""
+
     def __init__(self, trace: TraceView) -> None:
-        self.steps: list[Step] = []
+        self.steps: list[Place] = []
         self.query = ""  # the last one, which n and N still look for once it is cleared
         self.label = ""  # of what narrows the trace now
         self._trace = trace
@@ -28,6 +32,7 @@ class Trail:
         return bool(self._trace.test) and self.label == self.query
 
     def title(self) -> str:
+        """Full Trace's title, which says how it is narrowed."""
         trace, snapshot = self._trace, self._trace.snapshot
         parts = ["Raw events" if trace.is_raw else "Full Trace"]
         if snapshot and trace.test and not trace.is_raw:
@@ -37,13 +42,15 @@ class Trail:
         return " · ".join(parts)
 
     def leave(self, pane: str) -> None:
+        """Notes the current place, before going elsewhere."""
         trace = self._trace
-        self.steps.append(Step(pane, trace.row, trace.test, self.label, trace.is_following))
+        self.steps.append(Place(pane, trace.row, trace.test, self.label, trace.is_following))
         trace.stop_following()
 
     def go_back(self, pane: str) -> str:
         """Returns the pane to go back to, from `pane`."""
-        trace, step = self._trace, self.steps.pop() if self.steps else Step("trace", None, None, "", False)
+        trace = self._trace
+        step = self.steps.pop() if self.steps else Place("trace", None, None, "", False)
         if pane != "detail":
             stays = self.label == self.query and step.pane == "trace"  # on the row that a filter found
             self.label = step.label
@@ -64,7 +71,7 @@ class Trail:
         self._trace.narrow_to(self.matcher() if query.strip() else None, trace_filter.plain_words(query))
 
     def matcher(self) -> trace_filter.Test:
-        """Asks the newest report each time, so that findings and subagents that arrive later match too."""
+        """A test for the last query. It asks the newest report, so that findings that arrive later match too."""
         query, trace = self.query, self._trace
         made: tuple[Report, trace_filter.Test] | None = None
 
@@ -77,7 +84,7 @@ class Trail:
         return test
 
     def next_row(self, test: trace_filter.Test, step: int) -> Row | None:
-        """Among all rows, hidden ones too, and going round the end."""
+        """The next row that passes the test, among hidden ones too, going round the end."""
         rows, here = self._trace.snapshot.rows if self._trace.snapshot else [], self._trace.row
         at = next((at for at, row in enumerate(rows) if row is here), -1)
         onward = rows[at + 1 :] + rows[: at + 1] if step > 0 else (rows[at:] + rows[:at])[::-1]

@@ -17,7 +17,9 @@ CLOCK_SECONDS = 20
 MOST_PROBLEMS = 2
 
 
-class SessionHead(VerticalGroup):
+class SessionHeader(VerticalGroup):
+    """Redraws itself on a clock, as it says how long ago the session was active."""
+
     def __init__(self, path: str) -> None:
         super().__init__()
         self.timeline = TimelineStrip()

@@ -33,7 +33,9 @@ RIGHT = ("focus", "detail")
 WIDE, TALL = 120, 30
 
 
-class SessionPanes(Horizontal):
+class SessionLayout(Horizontal):
+    """Holds the panes, and shows several or one according to the terminal's size."""
+
     def __init__(self, feed: Feed) -> None:
         super().__init__()
         self.trace, self.detail = TraceView(feed, "trace"), DetailView(feed, "detail")
@@ -41,6 +43,7 @@ class SessionPanes(Horizontal):
         self.by_name: dict[str, Lines] = {**self.views, "trace": self.trace, "detail": self.detail}
         self.is_zoomed = False
         self._feed = feed
+        self._report: Report | None = None
         self._left = Vertical(*(self.by_name[name] for name in TITLES if name not in RIGHT), id="left")
         self._right = Vertical(*(self.by_name[name] for name in RIGHT), id="right")
 
@@ -52,15 +55,26 @@ class SessionPanes(Horizontal):
         yield from (self._left, self._right)
 
     def draw(self, report: Report) -> None:
-        views = {"summary": summary, "focus": focus, "key-events": key_events, "cost": cost, "pulse": _pulse}
+        self._report = report
+        self._draw_summary()
+        views = {"focus": focus, "key-events": key_events, "cost": cost, "pulse": _pulse}
         for name, view in views.items():
             self.views[name].show(partial(view, report))
         self.views["files"].show(partial(files, report, self._feed.state.trace.calls))
 
+    def _draw_summary(self) -> None:
+        """On its own it is the first screen, so it must also say what needs attention."""
+        if self._report:
+            self.views["summary"].show(partial(summary, self._report, time.time(), with_focus=not self.is_wide))
+
     def bring_up(self, current: str, main: str) -> tuple[str, ...]:
         """Wide: the first four and the detail at once, or `main` beside the detail. Narrow: `current` alone."""
-        shown = (current,) if not self.is_wide else TOGETHER if main in TOGETHER else (main, "detail")
-        self.set_class(self.is_wide, "-together")
+        shown: tuple[str, ...] = (current,)
+        if self.is_wide:
+            shown = TOGETHER if main in TOGETHER else (main, "detail")
+        if self.is_wide != self.has_class("-together"):
+            self.set_class(self.is_wide, "-together")
+            self._draw_summary()
         for name, widget in self.by_name.items():
             widget.display = name in shown
         self._left.display = any(name not in RIGHT for name in shown)

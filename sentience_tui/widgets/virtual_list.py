@@ -17,6 +17,8 @@ from sentience_tui.views.text import line
 
 
 class Lines(ScrollView, can_focus=True, inherit_bindings=False):
+    """The base of every pane. A subclass gives its length and each line's spans."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "open", "Open", tooltip="Go to the evidence"),
         Binding("down,j", "move(1)", "Down", show=False),
@@ -32,6 +34,8 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
         """The cursor is on something else."""
 
     class Opened(Message):
+        """Enter was pressed, or a line was double-clicked."""
+
         def __init__(self, lines: "Lines") -> None:
             super().__init__()
             self.lines = lines
@@ -39,7 +43,7 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
     cursor = 0
     shows_resting_cursor = False
     heading = ""
-    _ground = (Style.null(), 0)
+    _style_and_width = (Style.null(), 0)
 
     @property
     def length(self) -> int:
@@ -47,7 +51,7 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
 
     @property
     def width(self) -> int:
-        """Of the text, which keeps a cell away from the scrollbar."""
+        """The width of the text, which keeps a cell away from the scrollbar."""
         return max(self.scrollable_content_region.width - 1, 0)
 
     @property
@@ -77,11 +81,11 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
         self.refresh()
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        self._ground = self.rich_style, self.width + 1  # both are slow to ask for at every line
+        self._style_and_width = self.rich_style, self.width + 1  # both are slow to ask for at every line
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        position, (base, width), named = int(self.scroll_y) + y, self._ground, self.app.console.get_style
+        position, (base, width), named = int(self.scroll_y) + y, self._style_and_width, self.app.console.get_style
         if position >= self.length:
             return Strip.blank(width, base)
         if (self.has_focus or self.shows_resting_cursor) and self.is_marked(position):

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from sentience_tui.export.markdown import code, prose
+from sentience_tui.views.markdown_text import code, prose
 from sentience_tui.views.text import one_line
 from tests.sessions import Client
 

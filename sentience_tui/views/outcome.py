@@ -1,0 +1,175 @@
+"""The outcome: what came of a session. It leads Summary, the pulse, the board's detail and the exports."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sentience_engine.analysis.outcome.types import Commit, Outcome, PullRequest, Tests
+from sentience_engine.analysis.report import Overview, Report
+from sentience_engine.model.events import GOVERNOR
+from sentience_tui.views.changes import lasting_files
+from sentience_tui.views.pane import Line, Link, Pane, Span, label_column, separated
+from sentience_tui.views.reply import excerpt
+from sentience_tui.views.text import count, listed
+
+REPLY_LENGTH = 220  # three rows of a narrow terminal
+RUNS_SHOWN = 4
+PULL_REQUESTS_SHOWN = 3
+VERDICT_STYLES = {"passed": "good", "failed": "bad", "unknown": "medium", "pending": "medium"}
+_STATES = {
+    "working": ("working", "good"),
+    "needs_you": ("needs you", "medium"),
+    "finished": ("finished", ""),
+    "stopped": ("stopped", "bad"),
+}
+
+
+class Fact(NamedTuple):
+    """One labelled statement of the outcome."""
+
+    label: str
+    spans: tuple[Span, ...]
+    link: Link | None = None
+
+    @property
+    def text(self) -> str:
+        return "".join(text for text, _ in self.spans)
+
+    def line(self) -> Line:
+        return Line(label_column(self.label), whole=self.spans, link=self.link)
+
+
+def outcome(report: Report, now: float) -> Pane:
+    return Pane([*_reply(report.overview.outcome), *(fact.line() for fact in facts_of(report, now))])
+
+
+def listed_outcome(overview: Overview, now: float) -> Pane:
+    """The outcome of a session that is listed and not opened, as on the board."""
+    facts = _facts(overview, _file_count(overview.files_changed), now)
+    return Pane([*_reply(overview.outcome), *(fact.line() for fact in facts)])
+
+
+def facts_of(report: Report, now: float) -> list[Fact]:
+    facts = list(_facts(report.overview, _file_count(len(lasting_files(report))), now))
+    if report.quality:
+        result = report.quality.target.removeprefix("Quality check: ")
+        spans: list[Span] = [(result, "bad" if report.quality.outcome == "failed" else "")]
+        if report.edited_since_quality:
+            spans.append((", but the code changed after it", "medium"))
+        facts.append(Fact("Quality", tuple(spans), ("row", str(report.quality.index))))
+    return facts
+
+
+def state_of(overview: Overview, now: float) -> Span:
+    return _STATES[overview.outcome_at(now).state]
+
+
+def headline(overview: Overview, now: float) -> Span:
+    """The one thing to say of the outcome in a list: trouble if there is any, or else how far the work got."""
+    outcome = overview.outcome
+    state = state_of(overview, now)
+    if state == _STATES["stopped"]:
+        return state
+    if outcome.tests.verdict == "failed":
+        return "tests failed", "bad"
+    if state == _STATES["needs_you"]:
+        return state
+    if outcome.pull_requests:
+        return pull_request_name(outcome.pull_requests[-1]), ""
+    if outcome.pushes:
+        return "pushed", ""
+    if outcome.commits:
+        return count(len(standing_commits(outcome)), "commit"), ""
+    return count(overview.files_changed, "file") if overview.files_changed else "", "muted"
+
+
+def last_words(outcome: Outcome, most: int = REPLY_LENGTH) -> str:
+    return excerpt(outcome.last_reply or "", most, with_question=outcome.state == "needs_you")
+
+
+def standing_commits(outcome: Outcome) -> list[Commit]:
+    return [commit for commit in outcome.commits if not commit.replaced]
+
+
+def pull_request_name(request: PullRequest) -> str:
+    return f"PR #{request.number}" if request.number else "PR"
+
+
+def _reply(outcome: Outcome) -> list[Line]:
+    words = last_words(outcome)
+    return [Line(((" ", ""),), whole=((f"“{words}”", ""),))] if words else []
+
+
+def _facts(overview: Overview, files: list[Span], now: float) -> Iterator[Fact]:
+    outcome = overview.outcome_at(now)
+    if outcome.cause and outcome.state == "stopped":
+        yield Fact("Stopped", ((outcome.cause, "bad"),))
+    elif outcome.cause:
+        yield Fact("Waits for", ((outcome.cause, "medium"),))
+    if overview.source == GOVERNOR:
+        yield Fact("Changed", (("not known: this record holds no commands, paths or output", "muted"),))
+        return
+    changed = [*files, *((text, "") for text in _deliveries(outcome))]
+    yield Fact("Changed", separated(changed or [("no change was seen", "muted")]))
+    if outcome.acts:
+        acts = list(dict.fromkeys(act.text[:60] for act in reversed(outcome.acts)))
+        yield Fact("Also", ((listed(acts, 2, " · "), ""),), ("call", outcome.acts[-1].call))
+    if outcome.dependencies:
+        names = [each.name for each in outcome.dependencies]
+        yield Fact("Added", ((f"{listed(names, 4)} as {'dependencies' if names[1:] else 'a dependency'}", ""),))
+    yield Fact("Tests", _tests(outcome), ("call", outcome.tests.call) if outcome.tests.call else None)
+
+
+def _file_count(files: int) -> list[Span]:
+    return [(count(files, "file"), "number")] if files else []
+
+
+def _deliveries(outcome: Outcome) -> Iterator[str]:
+    commits = standing_commits(outcome)
+    if commits:
+        yield count(len(commits), "commit")
+    if outcome.pushes:
+        branches = list(dict.fromkeys(push.branch for push in outcome.pushes if push.branch))
+        verb = "force-pushed" if any(push.forced for push in outcome.pushes) else "pushed"
+        yield f"{verb} {listed(branches, 2)}".strip()
+    elif commits:
+        yield "no push seen"
+    actions: dict[str, list[str]] = {}
+    for request in outcome.pull_requests:
+        done = actions.setdefault(pull_request_name(request), [])
+        if request.action not in done:
+            done.append(request.action)
+    if len(actions) <= PULL_REQUESTS_SHOWN:
+        yield from (f"{name} {', '.join(done)}" for name, done in actions.items())
+        return
+    every = [action for done in actions.values() for action in done]
+    yield from (f"{count(every.count(action), 'PR')} {action}" for action in dict.fromkeys(every))
+
+
+def _tests(outcome: Outcome) -> tuple[Span, ...]:
+    tests = outcome.tests
+    spans = _runs(tests)
+    remarks: list[Span] = []
+    if tests.verdict == "failed" and tests.failing:
+        remarks.append((listed([name[-50:] for name in tests.failing], 2), ""))
+    if tests.count:
+        remarks.append(("code edited since", "medium") if tests.edited_since else ("no code edited since", ""))
+    if outcome.ci:
+        remarks.append((f"CI {outcome.ci}", VERDICT_STYLES.get(outcome.ci, "")))
+    for remark in remarks:
+        spans += [(" · ", "muted"), remark]
+    return tuple(spans)
+
+
+def _runs(tests: Tests) -> list[Span]:
+    """The last few verdicts in order. Only the last is in colour, as it alone still holds."""
+    if not tests.count:
+        return [("none run, though code was edited", "medium") if tests.edited_since else ("none run", "muted")]
+    *earlier, last = tests.runs[-RUNS_SHOWN:]
+    spans: list[Span] = []
+    if tests.count > RUNS_SHOWN:
+        spans.append((f"{tests.count:,} runs, ending ", "muted"))
+    spans += [(f"{verdict}, ", "muted") for verdict in earlier]
+    spans.append((last, VERDICT_STYLES[last]))
+    if tests.summary:
+        spans.append((f" ({tests.summary})", ""))
+    return spans

@@ -1,0 +1,48 @@
+"""An agent's reply in a few words: how it begins, and the question that it ends on."""
+
+import re
+
+_CODE_BLOCK = re.compile(r"^ *```.*?(?:^ *```|\Z)", re.MULTILINE | re.DOTALL)
+_TABLE_OR_RULE = re.compile(r"\|.*|[-*_─═]{3,}|`?★.*─+`?")
+_LINE_MARK = re.compile(r"^(?:#{1,6}|[-*+>]) +")
+_LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)")
+_SENTENCE_BREAK = re.compile(r"(?<=[^\d][.!?])\s+|(?<=[。！？])")
+_PUNCTUATION = (".", "!", "?", ":", ";", ",", "…", "。", "！", "？", "：")
+_QUESTION_MARKS = ("?", "？")
+
+
+def excerpt(reply: str, most: int, with_question: bool = False) -> str:
+    """Plain text of at most `most` characters. An ellipsis stands wherever prose is left out."""
+    sentences = _sentences(reply)
+    whole = " ".join(sentences)
+    if len(whole) <= most:
+        return whole
+    asked = [at for at, sentence in enumerate(sentences) if sentence.endswith(_QUESTION_MARKS)]
+    if not (with_question and asked):
+        return _cut(whole, most)
+    question = sentences[asked[-1]]
+    room = most - len(question) - 1
+    if asked[-1] == 0 or room < most // 5:
+        return _cut(question, most)
+    return f"{_cut(' '.join(sentences[: asked[-1]]), room)} {question}"
+
+
+def _sentences(markdown: str) -> list[str]:
+    """The prose, without its markup, code blocks and tables."""
+    sentences: list[str] = []
+    for line in map(str.strip, _CODE_BLOCK.sub("…", markdown).splitlines()):
+        if _TABLE_OR_RULE.fullmatch(line):
+            continue
+        text = _LINK.sub(r"\1", _LINE_MARK.sub("", line)).replace("**", "").replace("`", "").strip()
+        if text and not text.endswith(_PUNCTUATION):
+            text += ":" if line.startswith("#") else "."
+        sentences += filter(None, _SENTENCE_BREAK.split(" ".join(text.split())))
+    return sentences
+
+
+def _cut(text: str, most: int) -> str:
+    if len(text) <= most:
+        return text
+    start = text[: most - 2]
+    words = start.rpartition(" ")[0]
+    return f"{words if len(words) > most // 2 else start} …"

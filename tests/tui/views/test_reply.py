@@ -1,0 +1,23 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sentience_tui.views.reply import excerpt
+
+
+def test_markup_code_and_tables_give_way_to_the_prose():
+    reply = (
+        "## Done\n\n- **Fixed** `total()`\n- See [the PR](https://a.test/1)\n\n| a | b |\n|---|---|\n```py\nx = 1\n```"
+    )
+    assert excerpt(reply, 200) == "Done: Fixed total(). See the PR. …"
+
+
+def test_a_closing_question_outlasts_the_middle():
+    reply = "It is fixed. " + "Then more. " * 30 + "Shall I push?"
+    assert excerpt(reply, 50, with_question=True) == "It is fixed. Then more. Then more. … Shall I push?"
+    assert "push" not in excerpt(reply, 50)
+
+
+@given(st.text("ab .?`*#|\n。", max_size=300), st.booleans())
+def test_it_is_one_short_line(reply, with_question):
+    text = excerpt(reply, 40, with_question)
+    assert len(text) <= 40 and "\n" not in text
