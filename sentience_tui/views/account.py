@@ -169,7 +169,7 @@ def _milestones(outcome: Outcome) -> Iterator[tuple[str, str, str]]:
 
 
 def _is_housekeeping(work: Work) -> bool:
-    return work.prompt is not None and work.prompt.kind == "command" and is_housekeeping(work.prompt.target)
+    return work.prompt is not None and is_housekeeping(work.prompt.target)
 
 
 def _without_repeats(entries: list[Entry]) -> list[Entry]:

@@ -48,9 +48,7 @@ class Key(NamedTuple):
 def help_page(pane: str, keys: list[Key]) -> Pane:
     return Pane(
         [
-            sentence(
-                PANES.get(pane, "Sentience shows what your coding agent did, what should worry you, and what it cost.")
-            ),
+            sentence(PANES.get(pane, "Sentience shows what an agent did, what should worry you, and what it cost.")),
             *_terms("Keys", (((key.keys, "accent"), f"{key.name}{': ' * bool(key.more)}{key.more}") for key in keys)),
             *_terms("Filters in Full Trace", (((term, "accent"), meaning) for term, meaning in _FILTERS.items())),
             *_terms("Glyphs", _GLYPHS.items()),

@@ -43,6 +43,9 @@ def _sentences(markdown: str) -> list[str]:
 def _cut(text: str, most: int) -> str:
     if len(text) <= most:
         return text
-    start = text[: most - 2]
-    words = start.rpartition(" ")[0]
-    return f"{words if len(words) > most // 2 else start} …"
+    start = text[: most - 1]
+    for gap in (". ", " "):  # at the end of a sentence or a word, if one is near
+        end = start.rfind(gap)
+        if end > most * 0.6:
+            return f"{start[: end + len(gap)]}…"
+    return f"{start}…"

@@ -1,4 +1,4 @@
-"""The footer, which lists keys. Textual's own cuts off its last keys in a narrow terminal, and those are Help and Quit."""
+"""The footer, which lists keys. Textual's own would cut off Help and Quit in a narrow terminal."""
 
 from textual import events
 from textual.binding import Binding

@@ -13,6 +13,7 @@ from sentience_tui.views.markdown_text import code, prose
 from sentience_tui.views.text import one_line
 from tests.sessions import Client
 
+FOLDING_AND_QUOTING = ("details", "summary", "pre", "blockquote")
 TOKEN = "ghp_" + "k7Qw2Zr9Lm4Xv8Tb1Nc6Yd3Hs5Jf0Ga2Pe7U"
 MARKUP = "<script>alert(1)</script> ![x](http://a.test/x.png) [a](b) `` ` **b** www.a.test @team\n# big \x1b[31m"
 
@@ -70,13 +71,26 @@ def test_recorded_text_stays_text_in_a_page(project, export):
     assert all(value.startswith("#") for name, value in page.attributes if name in ("href", "src"))
     assert "<script>alert(1)</script>" in page.text and '"><img src=x>.py' in page.text and "\x1b" not in page.text
     rendered = Page(MarkdownIt("commonmark").render(export()))
-    assert rendered.tags <= {"h1", "h2", "p", "ul", "li", "code", "strong", "hr"}
+    assert rendered.tags <= {
+        "h1",
+        "h2",
+        "p",
+        "ul",
+        "li",
+        "code",
+        "strong",
+        "hr",
+        "blockquote",
+        "details",
+        "summary",
+        "pre",
+    }
     assert "![x](http://a.test/x.png)" in rendered.text
 
 
 @given(st.text("ab1 `*_[]()<>!#|\\&;:@$~.-\n", max_size=30))
 def test_markdown_gives_back_any_text(text):
-    for written, words in ((prose(text), one_line(text).split()), (code(text), one_line(text).split())):
+    for written, words in ((prose(text), text.split()), (code(text), one_line(text).split())):
         page = Page(MarkdownIt("commonmark").enable("strikethrough").render(f"x {written}"))
         assert page.tags <= {"p", "code"}
         assert page.text.split() == ["x", *words]

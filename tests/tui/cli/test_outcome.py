@@ -101,7 +101,8 @@ def test_a_finding_comes_with_its_prompt(sentience, live):
     live.prompt("Look around")
     live.prompt("Fix the cart")
     live.bash("git push --force origin main")
-    assert section(sentience("pulse"), "Focus")[:3] == [
+    focus = section(sentience("pulse"), "Focus")
+    assert focus[:3] == [
         "▲ Force push",
         "git push --force origin main",
         "› Fix the cart",
