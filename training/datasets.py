@@ -5,14 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
-from sentience_engine.memory.embedded.labeller import LABELS
-
 FOLDER = Path(__file__).parent
-
-
-class Prompt(NamedTuple):
-    text: str
-    label: str
 
 
 class Problem(NamedTuple):
@@ -25,10 +18,6 @@ class Problem(NamedTuple):
 class Query(NamedTuple):
     text: str
     match: str | None
-
-
-def prompts() -> list[Prompt]:
-    return [Prompt(text, label) for label in LABELS for text in _texts(FOLDER / "prompts" / f"{label}.txt")]
 
 
 def symptoms() -> list[str]:

@@ -1,4 +1,4 @@
-"""Measures the shipped labeller and ranker: on the recall set in this folder, or on the sets that are named."""
+"""Measures the shipped ranker: on the recall set in this folder, or on the set that is named."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import argparse
 import getpass
 import json
 import tempfile
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import mean
@@ -14,23 +13,12 @@ from typing import Any, NamedTuple
 
 from sentience_engine.memory.embedded import recall
 from sentience_engine.memory.embedded.encoder import Encoder
-from sentience_engine.memory.embedded.labeller import FRUSTRATION_THRESHOLD, LABELS, label
 from sentience_engine.memory.embedded.model_files import fetch
-from sentience_engine.memory.embedded.signatures import error_signatures
-from sentience_engine.sources.claude_code import transcript
+from sentience_engine.memory.signatures import error_signatures
 from training import datasets
-from training.datasets import Problem, Prompt, Query
+from training.datasets import Problem, Query
 
 MODEL_FOLDER = Path(tempfile.gettempdir(), f"sentience-model-{getpass.getuser()}")
-
-
-class LabelFigures(NamedTuple):
-    macro_f1: float
-    found: float
-    flagged: float
-
-    def __str__(self) -> str:
-        return f"  macro-F1 {self.macro_f1:.3f}, frustration found {self.found:.1%}, normal flagged {self.flagged:.1%}"
 
 
 class RecallFigures(NamedTuple):
@@ -45,20 +33,6 @@ class RecallFigures(NamedTuple):
 def cached_encoder() -> Encoder:
     fetch(MODEL_FOLDER)
     return Encoder(MODEL_FOLDER)
-
-
-def acted_on(name: str, confidence: float) -> str:
-    return "normal" if name == "frustrated" and confidence < FRUSTRATION_THRESHOLD else name
-
-
-def label_figures(prompts: Sequence[Prompt], answers: Sequence[tuple[str, float]]) -> LabelFigures:
-    truth, given = [prompt.label for prompt in prompts], [acted_on(*answer) for answer in answers]
-    pairs = Counter(zip(truth, given, strict=True))
-    return LabelFigures(
-        mean(2 * pairs[name, name] / (truth.count(name) + given.count(name)) for name in LABELS),
-        pairs["frustrated", "frustrated"] / truth.count("frustrated"),
-        pairs["normal", "frustrated"] / truth.count("normal"),
-    )
 
 
 def candidates(problems: Sequence[Problem], encoder: Encoder | None) -> list[recall.Candidate]:
@@ -80,21 +54,14 @@ def recall_figures(problems: Sequence[Problem], queries: Sequence[Query], encode
     )
 
 
-def held_out(folder: Path) -> tuple[list[Prompt], list[Problem], list[Query]]:
+def held_out(folder: Path) -> tuple[list[Problem], list[Query]]:
     return (
-        [Prompt(row["text"], row["label"]) for row in _rows(folder / "prompts.jsonl")],
         [
             Problem(row["id"], row["problem"], "\n".join(row["failed_approaches"]), row["solution"] or "")
             for row in _rows(folder / "experiences.jsonl")
         ],
         [Query(row["text"], row["match"]) for row in _rows(folder / "queries.jsonl")],
     )
-
-
-def typed_prompts(folder: Path) -> list[str]:
-    """What people typed in the Claude Code transcripts under a folder, slash commands aside."""
-    entries = (entry for path in sorted(folder.rglob("*.jsonl")) for entry in transcript.Transcript(str(path)))
-    return [entry.text for entry in entries if isinstance(entry, transcript.Prompt) and not entry.is_command]
 
 
 def _rows(path: Path) -> list[Any]:
@@ -107,20 +74,11 @@ def _vector(text: str, encoder: Encoder | None) -> bytes | None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--held-out", type=Path, help="a folder with prompts, experiences and queries as .jsonl")
-    parser.add_argument("--transcripts", type=Path, help="count the labels of the prompts in these transcripts")
-    arguments = parser.parse_args()
+    parser.add_argument("folder", nargs="?", type=Path, help="one with experiences.jsonl and queries.jsonl")
+    folder = parser.parse_args().folder
+    problems, queries = held_out(folder) if folder else datasets.recall_set()
     for name, encoder in (("With the model", cached_encoder()), ("Without it", None)):
-        print(f"{name}:")
-        if arguments.held_out:
-            prompts, problems, queries = held_out(arguments.held_out)
-            print(label_figures(prompts, [label(prompt.text, encoder) for prompt in prompts]))
-        else:
-            problems, queries = datasets.recall_set()
-        print(recall_figures(problems, queries, encoder))
-        if arguments.transcripts:
-            counts = Counter(acted_on(*label(text, encoder)) for text in typed_prompts(arguments.transcripts))
-            print(f"  {counts.total()} typed prompts:", ", ".join(f"{counts[name]} {name}" for name in LABELS))
+        print(f"{name}:{recall_figures(problems, queries, encoder)}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The memory's three hooks. Whatever happens they exit 0, and print nothing but the prompt hook's one JSON object."""
+"""The memory's hooks. Whatever happens they exit 0, and print nothing but one JSON object with their advice."""
 
 from __future__ import annotations
 
@@ -13,7 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
-EVENTS = {"user-prompt-submit": "UserPromptSubmit", "stop": "Stop", "session-end": "SessionEnd"}
+SESSION_EVENTS = {"user-prompt-submit": "UserPromptSubmit", "stop": "Stop", "session-end": "SessionEnd"}
+EVENTS = SESSION_EVENTS | {"post-tool-use": "PostToolUse", "post-tool-use-failure": "PostToolUseFailure"}
 
 
 def main(arguments: list[str]) -> NoReturn:
@@ -26,8 +27,11 @@ def main(arguments: list[str]) -> NoReturn:
         os.dup2(nowhere, 2)
         hook = arguments[0] if arguments else ""
         answer = _answer(hook)
-        if answer is not None and EVENTS.get(hook) == "UserPromptSubmit":
+        if answer or (answer is not None and hook == "user-prompt-submit"):
             os.write(output, f"{json.dumps(answer)}\n".encode())
+        os.close(output)
+        if answer is not None and hook == "session-end":
+            _learn_in_background()
     finally:
         # Also skips the interpreter's slow farewell to the model, and any request that overran its deadline.
         os._exit(0)
@@ -47,16 +51,27 @@ def _answer(hook: str) -> dict[str, Any] | None:
         if not (isinstance(payload.get("session_id"), str) and payload["session_id"]):
             raise ValueError("the hook's input has no session_id")
         component = "hook"
-        if hook != "user-prompt-submit":
-            from sentience_engine.memory.store.glance import is_idle
+        from sentience_engine.memory.hooks.listener import listen
 
-            if is_idle(settings.database, payload["session_id"]):
-                return {}
-        from sentience_engine.memory.watching.listener import listen
-
-        return listen(hook, payload, settings)
+        return listen(EVENTS[hook], payload, settings)
     except Exception as error:
         from sentience_engine.memory.diagnostics import record_fault
 
         record_fault(component, hook, error)
         return None if component == "settings" else {}
+
+
+def _learn_in_background() -> None:
+    """The client does not wait for this. If it dies, whatever next opens the memory does the work."""
+    if os.fork():
+        return
+    os.setsid()
+    os.nice(10)
+    from sentience_engine.memory.diagnostics import record_fault
+    from sentience_engine.memory.service import open_memory
+
+    try:
+        with open_memory(load_settings()):
+            pass
+    except Exception as error:
+        record_fault("database", "session-end", error)

@@ -73,6 +73,13 @@ def log(message: str) -> None:
         file.write(f"{now()} {' '.join(excerpt(message, 2000).split())}\n")
 
 
+def drop_mentions(text: str) -> None:
+    """Empties the log, and the list of faults, if it holds the text."""
+    for path in map(Path, (log_file(), faults_file())):
+        if path.exists() and text in path.read_text(encoding="utf-8", errors="replace"):
+            os.truncate(path, 0)
+
+
 def follow_log() -> Iterator[str]:
     """The log's last lines, then each new one as it is written."""
     with open(log_file(), encoding="utf-8", errors="replace", opener=open_private) as file:

@@ -5,15 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from sentience_engine.memory.embedded.signatures import error_signatures
 from sentience_engine.memory.records import Exchange, Step
-
-# A failed Edit or Read is the assistant's own slip, not the developer's problem.
-SHELLS = ("Bash", "PowerShell")
+from sentience_engine.memory.signatures import error_lines
 
 
 def commands(exchanges: Sequence[Exchange]) -> list[Step]:
-    return [step for exchange in exchanges for step in exchange.steps if step.tool in SHELLS]
+    return [step for exchange in exchanges for step in exchange.steps if step.is_command]
 
 
 def failures(exchanges: Sequence[Exchange]) -> list[Step]:
@@ -41,14 +38,4 @@ def standing_failures(exchanges: Sequence[Exchange]) -> list[Step]:
 
 def error_line(output: str) -> str | None:
     """The line, as it was printed, that holds the output's first signature."""
-    for signature in error_signatures(output)[:1]:
-        return next((line.strip() for line in output.splitlines() if signature in error_signatures(line)), signature)
-    return None
-
-
-def is_reported_again(prompt: str, exchanges: Sequence[Exchange]) -> bool:
-    """Whether the prompt pastes an error that was already pasted, or that a command keeps giving."""
-    standing = standing_failures(exchanges)
-    earlier = [exchange.prompt for exchange in exchanges] + [step.output for step in standing[:-1][-3:]]
-    pasted = set(error_signatures(prompt))
-    return bool(pasted) and any(pasted.intersection(error_signatures(text)) for text in earlier)
+    return next(iter(error_lines(output).values()), None)

@@ -42,6 +42,7 @@ class Settings:
     def __init__(self, document: dict[str, Any]) -> None:
         self.problems: list[str] = []
         self._unread = dict(_flatten(document))
+        self.was_set_up = "enabled" in self._unread or "recall.shareWithClaude" in self._unread
         # Someone who wrote "false" in quotes did not mean to switch it on.
         self.enabled = self._take("enabled", _SWITCH, "enabled" not in self._unread)
         self.debug = self._take("debug", _SWITCH, False)
@@ -50,7 +51,8 @@ class Settings:
         self.hook_deadline = self._take("llm.hookDeadlineSeconds", _SECONDS, 5.0)
         self.model_folder = self._path("llm.embedded.modelPath", "model")
         self.ollama_url = self._take("llm.ollama.baseUrl", _ADDRESS, "http://localhost:11434")
-        self.ollama_model = self._take("llm.ollama.completionModel", _TEXT, "qwen3:4b")
+        # Not plain qwen3:4b, which thinks whatever it is asked, and so uses up the room for its answer.
+        self.ollama_model = self._take("llm.ollama.completionModel", _TEXT, "qwen3:4b-instruct")
         self.ollama_embedder = self._take("llm.ollama.embeddingModel", _TEXT, "qwen3-embedding:0.6b")
         # boto3 reads only the second variable. With neither, the AWS profile names the region.
         aws_region = os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION") or None
@@ -58,7 +60,6 @@ class Settings:
         self.bedrock_profile: str | None = self._take("llm.bedrock.profile", _TEXT, None)
         self.bedrock_model: str | None = self._take("llm.bedrock.completionModel", _TEXT, None)
         self.bedrock_embedder = self._take("llm.bedrock.embeddingModel", _TEXT, "amazon.titan-embed-text-v2:0")
-        self.frustration_threshold: float | None = self._take("analysis.frustrationThreshold", _SHARE, None)
         self.max_advices = self._take("recall.maxAdvicesPerSession", _COUNT, 5)
         self.min_score: float | None = self._take("recall.minScore", _SHARE, None)
         self.on_every_prompt = self._take("recall.onEveryPrompt", _SWITCH, False)
@@ -84,9 +85,20 @@ def load_settings() -> Settings:
     return Settings(_read())
 
 
-def save_settings(**changes: bool) -> None:
-    """Sets top-level keys and keeps the rest, creating the file if need be."""
-    content = json.dumps(_read() | changes, indent=2, ensure_ascii=False)
+def save_settings(changes: dict[str, bool]) -> None:
+    """Sets keys, in which dots stand for nesting, and keeps the rest. It creates the file if need be."""
+    document = _read()
+    for key, value in changes.items():
+        *groups, name = key.split(".")
+        if groups:
+            document.pop(key, None)  # the same key, written with its dots
+        section = document
+        for group in groups:
+            if not isinstance(section.get(group), dict):
+                section[group] = {}
+            section = section[group]
+        section[name] = value
+    content = json.dumps(document, indent=2, ensure_ascii=False)
     write_atomically(settings_file(), f"{content}\n".encode())
 
 

@@ -7,29 +7,27 @@ from msgspec import Struct
 from sentience_engine.errors import SentienceError
 from sentience_engine.memory import diagnostics
 from sentience_engine.memory.diagnostics import Fault, Trouble
-from sentience_engine.memory.library import open_library
+from sentience_engine.memory.privacy import keeps_text
 from sentience_engine.memory.providers.choice import privacy_notice, provider_for
+from sentience_engine.memory.service import open_memory
 from sentience_engine.memory.settings import Settings
-from sentience_engine.memory.watching import backlog
-from sentience_engine.memory.watching.privacy import keeps_text
 
 
 class Status(Struct, kw_only=True):
     enabled: bool
     debug: bool
+    tells_agent: bool
     provider: str
     model: str | None = None
     """The embedding model, or None when recall falls back to matching words."""
     privacy: str | None
     hooks: list[str]
-    """The settings files that run all three hooks here."""
+    """The settings files that run its hooks here."""
     database: str
     experiences: int | None = None
     """This and the other counts are None when the database cannot be read."""
     drafts: int | None = None
-    open_episodes: int | None = None
     without_vector: int | None = None
-    waiting_events: int = 0
     problems: list[str]
     failing: list[Trouble]
     last_error: Fault | None
@@ -39,6 +37,7 @@ def check(settings: Settings, hooks: list[str]) -> Status:
     status = Status(
         enabled=settings.enabled,
         debug=settings.debug,
+        tells_agent=settings.share_with_claude,
         provider=settings.provider,
         privacy=privacy_notice(settings),
         hooks=hooks,
@@ -55,12 +54,10 @@ def check(settings: Settings, hooks: list[str]) -> Status:
     except SentienceError as error:
         status.problems.append(str(error))
     try:
-        with open_library(settings) as store:
+        with open_memory(settings) as store:
             status.experiences, status.drafts = len(store.experiences), len(store.drafts)
-            status.open_episodes = len(store.sessions.episodes())
             if status.model:
                 status.without_vector = status.experiences - len(store.experiences.vectors(status.model))
     except SentienceError as error:
         status.problems.append(str(error))
-    status.waiting_events = len(backlog.waiting())
     return status

@@ -14,7 +14,9 @@ from werkzeug.serving import make_server
 
 from sentience_engine.errors import SentienceError
 from sentience_engine.memory.store.table import NotFoundError
-from sentience_tui.dashboard.pages import pages
+from sentience_tui.dashboard.drafts import draft_pages
+from sentience_tui.dashboard.experiences import experience_pages
+from sentience_tui.dashboard.overview import overview_pages, pattern_pages
 from sentience_tui.views import text
 
 HOST = "127.0.0.1"
@@ -52,7 +54,8 @@ def create_app(token: str) -> Flask:
     app.jinja_env.undefined = StrictUndefined
     app.jinja_env.filters.update(local=text.local, short_path=text.short_path, counted=text.count)
     app.jinja_env.filters["visible"] = lambda recorded: text.block(recorded).plain
-    app.register_blueprint(pages, url_prefix=f"/{token}")
+    for pages in (overview_pages, experience_pages, draft_pages, pattern_pages):
+        app.register_blueprint(pages, url_prefix=f"/{token}{pages.url_prefix or ''}")
 
     @app.before_request
     def require_same_origin() -> None:
@@ -71,7 +74,7 @@ def create_app(token: str) -> Flask:
 
     @app.errorhandler(SentienceError)
     def could_not(error: SentienceError) -> tuple[str, int]:
-        page = render_template("message.html", title="That could not be done", message=f"{error}. Nothing was changed.")
+        page = render_template("message.html", title="That could not be done", message=f"{error}.")
         return page, 404 if isinstance(error, NotFoundError) else 503
 
     @app.errorhandler(404)

@@ -17,12 +17,12 @@ from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
 from sentience_engine.errors import SentienceError
-from sentience_engine.memory.records import Draft
+from sentience_engine.memory.records import Draft, Toll
 from sentience_tui.views import memory as views
 from sentience_tui.views.text import block, count, line
 from sentience_tui.widgets.footer import KeyStrip
 from sentience_tui.workers import memory_data
-from sentience_tui.workers.memory_data import Item, Shelf
+from sentience_tui.workers.memory_data import Contents, Item
 
 LISTED = 200
 """Rows are slow to build in their thousands; the filter reaches the rest."""
@@ -66,10 +66,10 @@ class MemoryScreen(Screen[None]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._shelf = Shelf([], [])
+        self._contents = Contents([], [], {})
         self._listed: dict[str | None, Item] = {}
         self._items = OptionList(id="items")
-        self._doomed: str | None = None
+        self._asked: str | None = None
         self._is_busy = False
 
     @property
@@ -100,7 +100,7 @@ class MemoryScreen(Screen[None]):
             return not self._is_busy
         if action == "open_source":
             return bool(item and item.session_id)
-        return action != "filter" or bool(self._shelf.drafts or self._shelf.experiences)
+        return action != "filter" or bool(self._contents.drafts or self._contents.experiences)
 
     def action_reload(self) -> None:
         self._start(None)
@@ -110,15 +110,20 @@ class MemoryScreen(Screen[None]):
             self._start(partial(memory_data.confirm, self._selected.id, evolve))
 
     def action_evolve(self) -> None:
-        if isinstance(self._selected, Draft):
-            self.action_confirm(self._selected.recalled[0])
+        draft = self._selected
+        if isinstance(draft, Draft) and self._is_asked_twice(f"Press e again to revise {draft.recalled[0]} with it."):
+            self.action_confirm(draft.recalled[0])
 
     def action_reject(self) -> None:
-        if self._selected and self._doomed != self._selected.id:
-            self._doomed = self._selected.id
-            self.notify("Press x again to delete this draft.", severity="warning")
-        elif self._selected:
+        if self._selected and self._is_asked_twice("Press x again to delete this draft."):
             self._start(partial(memory_data.reject, self._selected.id))
+
+    def _is_asked_twice(self, question: str) -> bool:
+        if self._asked == question:
+            return True
+        self._asked = question
+        self.notify(question, severity="warning")
+        return False
 
     async def action_open_source(self) -> None:
         if self._selected:
@@ -151,8 +156,8 @@ class MemoryScreen(Screen[None]):
             self.query_one("#detail", Static).update(memory_data.detail(self._selected, is_whole=True))
         self.query_one("#reader").focus()
 
-    def _loaded(self, found: Shelf) -> None:
-        self._shelf = found
+    def _loaded(self, found: Contents) -> None:
+        self._contents = found
         self._is_busy = False
         counts = f"{count(len(found.drafts), 'draft')} to review · {count(len(found.experiences), 'experience')}"
         self.query_one("#title", Static).update(Text.assemble(("Memory", "bold"), "" if found.error else f"  {counts}"))
@@ -167,13 +172,13 @@ class MemoryScreen(Screen[None]):
         wanted, items = self.query_one(Input).value, self._items
         position, options = items.highlighted or 0, list[Option]()
         self._listed = {}
-        for heading, group in (("Drafts", self._shelf.drafts), ("Experiences", self._shelf.experiences)):
-            found = [item for item in group if _matches(item, wanted)]
+        for heading, group in (("Drafts", self._contents.drafts), ("Experiences", self._contents.experiences)):
+            found = [item for item in group if views.has_words(item, wanted)]
             cut = f" (the first {LISTED} of {len(found):,}; / filters)" if len(found) > LISTED else ""
             options += [Option(heading + cut, disabled=True)] if found else []
             for item in found[:LISTED]:
                 self._listed[key := f"{heading}-{item.id}"] = item
-                options.append(Option(_row(item), key))
+                options.append(Option(_row(item, self._contents.tolls.get(item.id)), key))
         items.set_options(options)
         self.query_one("#body").display, self.query_one("#empty").display = bool(options), not options
         if options:
@@ -186,11 +191,11 @@ class MemoryScreen(Screen[None]):
     def _why_empty(self, wanted: str) -> RenderableType:
         if wanted:
             return block(f"Nothing matches “{wanted}”. Escape clears the filter.")
-        return block(self._shelf.error or f"{views.ABOUT}\n\n{self._shelf.off or views.NO_EXPERIENCES}")
+        return block(self._contents.error or f"{views.ABOUT}\n\n{self._contents.off or views.NO_EXPERIENCES}")
 
     @on(OptionList.OptionHighlighted)
     def _show_selected(self) -> None:
-        self._doomed = None
+        self._asked = None
         self.refresh_bindings()
         if item := self._selected:
             self.query_one("#detail", Static).update(memory_data.detail(item))
@@ -198,6 +203,7 @@ class MemoryScreen(Screen[None]):
 
     def _start(self, change: Callable[[], str] | None) -> None:
         self._is_busy = True
+        self._asked = None
         self.refresh_bindings()
         self._load(change, self.app)
 
@@ -212,11 +218,6 @@ class MemoryScreen(Screen[None]):
         self.call_later(self._loaded, memory_data.read())
 
 
-def _matches(item: Item, wanted: str) -> bool:
-    text = f"{item.id} {item.problem if isinstance(item, Draft) else item.text}".casefold()
-    return all(word in text for word in wanted.casefold().split())
-
-
-def _row(item: Item) -> RenderableType:
-    heading = views.draft_row(item) if isinstance(item, Draft) else views.experience_row(item)
+def _row(item: Item, toll: Toll | None) -> RenderableType:
+    heading = views.draft_row(item, toll) if isinstance(item, Draft) else views.experience_row(item)
     return Group(heading, line(f"  {item.problem[:300]}"))

@@ -11,19 +11,25 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
-from sentience_tui.views.text import block, count, line, local, one_line, short_path
+from sentience_tui.views.text import block, count, line, local, money, one_line, short_path
 
 if TYPE_CHECKING:
+    from sentience_engine.memory.patterns import Waiting
     from sentience_engine.memory.providers.base import Hit
-    from sentience_engine.memory.records import Advice, Draft, Exchange, Experience, Step, Summary
+    from sentience_engine.memory.records import Advice, Draft, Exchange, Experience, Step, Summary, Toll
     from sentience_engine.memory.status import Status
 
 DAY = "%Y-%m-%d"
-ABOUT = "The memory notices when you are stuck, keeps what failed and what worked, and tells you when it returns."
+ABOUT = "The memory learns how errors were mended, and tells you and the agent when one returns."
 DISABLED = "The memory is disabled. To switch it on, run: sentience memory enable"
 TURN_ON = "To turn it on, run: sentience memory init"
-NO_DRAFTS = "No drafts are waiting. One is saved when a session in which you were stuck is solved, given up or ended."
+NO_DRAFTS = "No drafts are waiting. A mended error makes one. For past sessions, run: sentience memory learn"
 NO_EXPERIENCES = "No experiences yet. Confirm a draft, or import your notes with: sentience memory add PATH"
+TELLS_AGENT = (
+    "When a call fails with an error that you have confirmed a lesson for, the agent is told it: this project's"
+    " lessons, and those that you mark as general. To stop that, run: sentience memory share off"
+)
+TELLS_NOBODY = "Recalls are shown to you, and not to the agent. To tell it too, run: sentience memory share on"
 CHANGES = {
     "stored": "stored as {id}",
     "evolved": "evolved {id} to revision {revision}",
@@ -40,14 +46,24 @@ _TONES = {
 def experience_row(experience: Experience) -> Text:
     revision = f" rev {experience.revision}" if experience.revision > 1 else ""
     unsolved = "" if experience.solution else "  no fix"
-    day = local(experience.updated_at, DAY)
-    return Text.assemble((experience.id, "accent"), revision, (f"  {day}", "muted"), (unsolved, "muted"), no_wrap=True)
+    general = "  general" if experience.general else ""
+    facts = f"  {local(experience.updated_at, DAY)}{unsolved}{general}"
+    return Text.assemble((experience.id, "accent"), revision, (facts, "muted"), no_wrap=True)
 
 
-def draft_row(draft: Draft) -> Text:
+def toll(cost: Toll) -> str:
+    parts = [f"met {count(cost.times, 'time')}"]
+    if cost.sessions:
+        parts = [f"{parts[0]} in {count(cost.sessions, 'session')}", count(cost.calls, "call")]
+        parts.append("cost unknown" if cost.cost_usd is None else money(cost.cost_usd))
+    return " · ".join(parts)
+
+
+def draft_row(draft: Draft, cost: Toll | None = None) -> Text:
     mark = (f"  ↻ may revise {', '.join(draft.recalled)}", "medium") if draft.recalled else ""
     day = (f"  {local(draft.created_at, DAY)}  ", "muted")
-    return Text.assemble((draft.id, "accent"), day, _toned(draft.outcome), mark, no_wrap=True, overflow="ellipsis")
+    met = (f"  {toll(cost)}", "heading" if cost.times > 1 else "muted") if cost and cost.times else ""
+    return Text.assemble((draft.id, "accent"), day, _toned(draft.outcome), met, mark, no_wrap=True, overflow="ellipsis")
 
 
 def experiences(items: Sequence[Experience]) -> RenderableType:
@@ -60,12 +76,16 @@ def experiences(items: Sequence[Experience]) -> RenderableType:
     return Group(*rows, Text(), Text(count(len(items), "experience")))
 
 
-def drafts(items: Sequence[Draft]) -> RenderableType:
+def drafts(items: Sequence[Waiting], in_all: int | None = None) -> RenderableType:
     if not items:
         return Text(NO_DRAFTS)
-    rows = [row for each in items for row in (draft_row(each), line(f"  {each.problem}"))]
-    hint = ("  Next: sentience memory review detail ID, then confirm ID or reject ID", "muted")
-    return Group(*rows, Text(), Text.assemble(count(len(items), "draft"), hint))
+    rows = []
+    for each, cost in items:
+        rows += [draft_row(each, cost), line(f"  {each.problem}")]
+        if each.summary.solution:
+            rows.append(line(f"  ✓ {each.summary.solution}", "muted"))
+    hint = ("  To go through them, a key for each, run: sentience memory review", "muted")
+    return Group(*rows, Text(), Text.assemble(count(in_all or len(items), "draft"), hint))
 
 
 def hits(found: Sequence[Hit]) -> RenderableType:
@@ -82,7 +102,7 @@ def summary(content: Summary) -> RenderableType:
     return _fields(_summary_fields(content))
 
 
-def experience(item: Experience, advice: Sequence[Advice]) -> RenderableType:
+def experience(item: Experience, advice: Sequence[Advice], cost: Toll) -> RenderableType:
     outcomes = Counter(each.outcome for each in advice)
     recalled = ", ".join(f"{times} {outcome}" for outcome, times in outcomes.items())
     facts = {
@@ -91,7 +111,10 @@ def experience(item: Experience, advice: Sequence[Advice]) -> RenderableType:
         "Revision": line(f"{item.revision}, {local(item.updated_at)} ({item.reason})"),
         "Summary by": line(item.summarised_by),
         "Recalled": line(f"{count(len(advice), 'time')}: {recalled}" if advice else "never"),
+        "Told in": line(where_told(item)),
     }
+    if cost.times:
+        facts["Error"] = line(toll(cost))
     return Group(experience_row(item), Text(), summary(item), Text(), _fields(facts))
 
 
@@ -104,16 +127,32 @@ def history(revisions: Sequence[Experience], current: Experience) -> RenderableT
     return Group(*parts[1:])
 
 
-def draft(item: Draft, proposed: Summary, in_place_of_transcript: RenderableType | None = None) -> RenderableType:
-    return Group(
-        draft_row(item),
-        Text(),
-        Text("Summary, as the embedded provider would store it", "heading"),
-        _fields(_summary_fields(proposed) | _source(item)),
-        Text(),
-        Text("Transcript", "heading"),
-        in_place_of_transcript or Group(*(part for exchange in item.transcript for part in _exchange(exchange))),
-    )
+def proposal(item: Draft, cost: Toll) -> RenderableType:
+    return Group(draft_row(item, cost), Text(), _fields(_summary_fields(item.summary) | _source(item)))
+
+
+def draft(
+    item: Draft, cost: Toll, revisable: Sequence[Experience], in_place_of_transcript: RenderableType | None = None
+) -> RenderableType:
+    parts = [proposal(item, cost)]
+    for each in revisable:
+        parts += [Text(), Text(f"It may revise {each.id}", "heading"), summary(each)]
+    exchanges = (part for exchange in item.transcript for part in _exchange(exchange))
+    return Group(*parts, Text(), Text("Transcript", "heading"), in_place_of_transcript or Group(*exchanges))
+
+
+def has_words(item: Draft | Experience, wanted: str) -> bool:
+    """Whether a filter's every word is in its id or its text."""
+    text = f"{item.id} {item.text}".casefold()
+    return all(word in text for word in wanted.casefold().split())
+
+
+def where_told(item: Experience) -> str:
+    """The projects in which an agent may be told of it."""
+    if item.general:
+        return "every project"
+    projects = [short_path(each) for each in (item.project, *item.other_projects) if each]
+    return ", ".join(projects) or "no project, until it is marked as general"
 
 
 def confirmation(change: str, kept: Experience) -> str:
@@ -133,12 +172,12 @@ def status(health: Status) -> RenderableType:
         "Hooks": block("\n".join(map(short_path, health.hooks))) if health.hooks else no_hooks,
         "Provider": block(health.provider),
         "Model": block(health.model) if health.model else fallback,
-        "Privacy": block(health.privacy or "Everything is processed on this machine."),
+        "Privacy": block(health.privacy or "The memory runs on this machine."),
+        "The agent": Text(TELLS_AGENT if health.tells_agent else TELLS_NOBODY),
         "Debug": Text("on" if health.debug else "off"),
         "Database": block(short_path(health.database)),
         "Experiences": number(health.experiences),
         "Drafts": number(health.drafts),
-        "In progress": number(health.open_episodes),
     }
     if fault := health.last_error:
         facts["Last error"] = block(f"{local(fault.time)} {fault.component}: {fault.message}", "muted")
@@ -151,8 +190,6 @@ def status(health: Status) -> RenderableType:
     ]
     if health.without_vector:
         warnings.append(f"No vector from this model for {health.without_vector:,}. Run: sentience memory reindex")
-    if health.waiting_events:
-        warnings.append(f"Kept until the database can take them: {count(health.waiting_events, 'hook event')}")
     return Group(_fields(facts), *(block(f"● Warning: {warning}", "medium") for warning in warnings))
 
 

@@ -19,18 +19,19 @@ from sentience_engine.memory.providers.choice import provider_for
 from sentience_engine.memory.records import Summary
 from sentience_engine.memory.settings import load_settings
 from tests.engine.memory import sessions
-from tests.engine.memory.sessions import CALM, CLEARED, ISOLATED, SOLVED, STUCK, TASK, Session, configure
+from tests.engine.memory.sessions import CALM, CLEARED, ERROR, STUCK, TASK, Session, configure
 
 SCRIPTS = Path(sys.executable).parent
 EXPERIENCES = 1000
 TOOLS = ("jest", "docker", "postgres", "webpack", "cargo", "terraform", "pytest", "nginx", "gradle", "redis")
 FAULTS = ("times out", "runs out of memory", "cannot find a module", "is denied access", "hangs", "loses its cache")
+PASSED = {"tool_input": {"command": "make | tail"}, "tool_response": {"stdout": "Done"}}
 FIXES = ("Pinned the version of", "Cleared the cache of", "Rewrote the settings of", "Raised the limits of")
 
 
 def fill():
     chance, provider = random.Random(1), provider_for(load_settings())
-    with sessions.library() as store, store.transaction():
+    with sessions.memory_store() as store, store.transaction():
         for number in range(EXPERIENCES):
             tool, fault = chance.choice(TOOLS), chance.choice(FAULTS)
             *failed, fix = (
@@ -44,24 +45,15 @@ def fill():
             store.experiences.save(experience, provider.vector_model, provider.embed(experience.text))
 
 
-def busy_session(*prompts):
+def busy_session():
     """A megabyte of transcript, with 20 calls after each prompt."""
     session = Session()
-    for prompt in (CALM, CALM, TASK, *prompts):
+    for prompt in (CALM, CALM, TASK):
         session.say(prompt)
         for number in range(9):
             session.call("Read", "a line of the file\n" * 1200, file_path=f"src/part{number}.py")
             session.call("Bash", "some output\n" * 100, command=f"grep -n getUser src/part{number}.py | head")
-        session.attempt(ISOLATED if prompt == STUCK else CLEARED)
-    return session
-
-
-def solved_session(complaints):
-    session = busy_session(*[STUCK] * complaints) if complaints else Session()
-    if not complaints:
-        session.say(STUCK)
-        session.attempt(ISOLATED)
-    session.say(SOLVED)
+        session.attempt(CLEARED)
     return session
 
 
@@ -89,11 +81,12 @@ def measure(runs, llm):
         return milliseconds([SCRIPTS / "sentience-claude-code-hook"], payload)
 
     cases = {
-        "Calm prompt": lambda: hook("user-prompt-submit", busy_session(), prompt=CALM),
-        "Frustrated prompt, with recall": lambda: hook("user-prompt-submit", busy_session(), prompt=STUCK),
-        "Stop": lambda: hook("stop", busy_session()),
-        "Stop that saves a short episode": lambda: hook("stop", solved_session(0)),
-        "Stop that saves a long episode": lambda: hook("stop", solved_session(10)),
+        "Prompt with nothing to look up": lambda: hook("user-prompt-submit", Session(), prompt=CALM),
+        "Prompt that reports a fault": lambda: hook("user-prompt-submit", Session(), prompt=ERROR),
+        "Bare complaint": lambda: hook("user-prompt-submit", busy_session(), prompt=STUCK),
+        "Command that passed": lambda: hook("post-tool-use", Session(), **PASSED),
+        "Call that failed": lambda: hook("post-tool-use-failure", Session(), error=ERROR),
+        "Stop": lambda: hook("stop", Session()),
         "Disabled hook": lambda: hook("user-prompt-submit", Session(), enabled=False, prompt=STUCK),
         "Capture hook, for a Read": capture,
         "Python alone": lambda: milliseconds([sys.executable, "-c", "pass"], {}),

@@ -2,13 +2,15 @@ import json
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
 from sentience_engine.memory import diagnostics
+from sentience_engine.memory.hooks import backlog
 from sentience_engine.memory.settings import memory_path, settings_file
-from tests.engine.memory.sessions import ERROR, SOLVED, STUCK, TASK, Session, configure, drafts, learn
+from tests.engine.memory.sessions import CALM, ERROR, SOLVED, STUCK, TASK, Session, configure, drafts, learn
 
 COMMANDS = [("sentinel",), ("sentience", "memory")]
 
@@ -31,14 +33,26 @@ def imported_by(hook, session, **fields):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_the_hooks_recall_and_save_a_draft_with_no_server(run, command):
+def test_the_hooks_recall_with_no_server(run, command):
     experience, session = learn(), Session()
-    answer = json.loads(fire(run, "user-prompt-submit", session, command, prompt=f"{STUCK}\n{TASK}\n{ERROR}"))
+    answer = json.loads(fire(run, "user-prompt-submit", session, command, prompt=f"{TASK}\n{ERROR}"))
     assert list(answer) == ["systemMessage"]
     assert experience.id in answer["systemMessage"]
     assert fire(run, "user-prompt-submit", session, command, prompt=SOLVED) == "{}\n"
-    assert fire(run, "stop", session, command) + fire(run, "session-end", session, command) == ""
-    assert [draft.recalled for draft in drafts()] == [[experience.id]]
+    assert fire(run, "stop", session, command) == ""
+    assert experience.id in fire(run, "post-tool-use-failure", Session(), command, error=f"Exit code 1\n{ERROR}")
+
+
+def test_the_end_of_a_session_is_learnt_from_with_nobody_waiting(run):
+    session = Session()
+    session.mend()
+    assert fire(run, "session-end", session) == ""
+    for _ in range(1200):
+        if not backlog.waiting():
+            break
+        time.sleep(0.05)
+    session.transcript.unlink()
+    assert "1 draft is waiting" in Session().say(CALM)
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -56,10 +70,8 @@ def test_bad_input_is_recorded_and_never_shown(run):
 
 
 def test_half_a_character_in_a_prompt_is_no_obstacle(run):
-    session = Session()
-    fire(run, "user-prompt-submit", session, prompt=f"{STUCK} \ud83d")
-    fire(run, "session-end", session)
-    assert len(drafts()) == 1
+    experience = learn()
+    assert experience.id in fire(run, "user-prompt-submit", Session(), prompt=f"{ERROR} \ud83d")
 
 
 def test_a_disabled_hook_prints_nothing_and_opens_nothing(run):
@@ -69,36 +81,42 @@ def test_a_disabled_hook_prints_nothing_and_opens_nothing(run):
     assert not imported_by("user-prompt-submit", Session()) & {"sqlite3", "argparse", "msgspec", "typing"}
 
 
-def test_stop_loads_no_model_and_no_interface():
-    session = Session()
-    session.say(STUCK)
-    session.say(SOLVED)
-    heavy = {"sentience_engine.memory.embedded.encoder", "numpy", "rich", "pydantic", "argparse"}
-    assert not imported_by("stop", session) & heavy
-    assert len(drafts()) == 1
+@pytest.mark.parametrize(
+    ("hook", "fields"),
+    [
+        ("stop", {}),
+        ("user-prompt-submit", {"prompt": CALM}),
+        ("user-prompt-submit", {"prompt": "Ship it"}),
+        ("post-tool-use", {"tool_input": {"command": "make | tail"}, "tool_response": {"stdout": "done"}}),
+    ],
+)
+def test_with_nothing_to_look_up_a_hook_loads_nothing(hook, fields):
+    learn()
+    assert not imported_by(hook, Session(), **fields) & {"msgspec", "pathlib", "typing", "numpy", "argparse"}
+    assert diagnostics.faults() == []
 
 
-def test_a_turn_with_no_episode_ends_after_one_look_at_the_database():
-    session = Session()
-    session.say(TASK)
-    assert not imported_by("stop", session) & {"msgspec", "pathlib"}
+def test_a_fault_report_loads_nothing_while_the_memory_is_empty():
+    assert "msgspec" not in imported_by("user-prompt-submit", Session(), prompt=ERROR)
 
 
 def test_broken_settings_stop_the_hooks_but_lose_no_draft(run):
     session = Session()
-    session.say(STUCK)
-    session.say(SOLVED)
+    session.mend()
+    configure()
     Path(settings_file()).write_text("{")
     assert fire(run, "user-prompt-submit", session, prompt=STUCK) + fire(run, "stop", session) == ""
     assert [fault.component for fault in diagnostics.faults()] == ["settings"] * 2
     configure()
-    fire(run, "session-end", session)
     assert [draft.outcome for draft in drafts()] == ["resolved"]
 
 
 def test_everything_is_private(run):
     configure(debug=True)
-    fire(run, "user-prompt-submit", Session(), prompt=STUCK)
+    learn()
+    fire(run, "user-prompt-submit", Session(), prompt=ERROR)
     fire(run, "no-such-hook", Session())
     modes = {path.name: path.stat().st_mode & 0o777 for path in Path(memory_path()).iterdir()}
-    assert modes == dict.fromkeys(["settings.json", "memory.db", "debug.log", "errors.json"], 0o600)
+    assert modes == dict.fromkeys(["settings.json", "memory.db", "debug.log", "errors.json"], 0o600) | {
+        "backlog": 0o700
+    }

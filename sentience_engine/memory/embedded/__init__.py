@@ -1,1 +1,1 @@
-"""The models that need no server: a sentence encoder, a prompt labeller and a ranker of experiences."""
+"""The models that need no server: a sentence encoder and a ranker of experiences."""

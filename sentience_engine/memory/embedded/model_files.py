@@ -13,7 +13,7 @@ from sentience_engine.system.files import make_private_folder, write_atomically
 
 MODEL_ID = "Xenova/all-MiniLM-L6-v2"
 
-# The labeller's weights and every stored vector hold for exactly this revision.
+# The symptoms' vectors and every stored vector hold for exactly this revision.
 _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 TOKENIZER = "tokenizer.json"
 NETWORK = "onnx/model_quantized.onnx"

@@ -9,14 +9,18 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sentience_engine.memory.embedded import keywords
 from sentience_engine.memory.embedded.encoder import DIMENSIONS, Encoder
-from sentience_engine.memory.embedded.signatures import error_signatures
+from sentience_engine.memory.signatures import error_signatures
 from sentience_engine.memory.topics import topic_words
 
-MIN_SCORE = 0.4
+if TYPE_CHECKING:
+    from numpy import float32
+    from numpy.typing import NDArray
+
+MIN_SCORE = 0.45
 MIN_SCORE_WITHOUT_MODEL = 0.3
 SYMPTOMS_FILE = Path(__file__).with_name("weights") / "symptoms.f16"
 
@@ -25,7 +29,7 @@ _READ = 8000
 _REMAINDER = 600
 _PROBLEM_WEIGHT = 0.5
 _SYMPTOM_IN_ORDER = 0.15
-_WHOLE_SHARE, _SYMPTOM_SHARE, _REMAINDER_SHARE = 0.25, 0.35, 0.5
+_WHOLE_SHARE, _SYMPTOM_SHARE, _REMAINDER_SHARE = 0.2, 0.3, 0.3
 _SAME_ERROR, _SAME_PHRASE, _OTHER_ERROR, _OTHER_NAMES = 0.3, 0.1, -0.1, -0.05
 _NAME = r"\b(?:[A-Za-z]+[a-z][A-Z]\w+|[^\W_]+_\w+|[45]\d\d|[A-Z]{5,}|[A-Z]{1,3}\d{4,5})\b"
 
@@ -99,12 +103,22 @@ def _by_meaning(query: str, candidates: Sequence[Candidate], encoder: Encoder) -
     wholes, symptoms = matrix[1:] @ matrix[0], profiles[1:] @ profiles[0]
     subjects = (1 - _SYMPTOM_IN_ORDER) * wholes + _SYMPTOM_IN_ORDER * symptoms
 
-    # Take the tool's name away, and a paraphrase still resembles its experience. Another fault does not.
-    remainder = keywords.without_words_of(known[subjects.argmax()].text[:_READ], query[:_READ])[:_REMAINDER]
-    [rest] = encoder.embed([remainder if topic_words(remainder) else query])
-    remainders = matrix[1:] @ np.frombuffer(rest, np.float32)
-    faults = _WHOLE_SHARE * wholes + _SYMPTOM_SHARE * symptoms + _REMAINDER_SHARE * remainders
+    # Take the tool's name away from either text, and a paraphrase still resembles the other. Another fault does not.
+    closest = known[subjects.argmax()]
+    remainders = matrix[1:] @ _vector_without(closest.text, query, encoder)
+    from_problem = matrix[0] @ _vector_without(query, closest.problem, encoder)
+    faults = _WHOLE_SHARE * wholes + _SYMPTOM_SHARE * symptoms
+    faults += _REMAINDER_SHARE * (remainders + np.where(subjects == subjects.max(), from_problem, remainders))
     return {each.id: _Likeness(*pair) for each, *pair in zip(known, subjects.tolist(), faults.tolist(), strict=True)}
+
+
+def _vector_without(known: str, text: str, encoder: Encoder) -> NDArray[float32]:
+    """The vector of a text without the words of `known`, unless that leaves nothing."""
+    import numpy as np
+
+    remainder = keywords.without_words_of(known[:_READ], text[:_READ])[:_REMAINDER]
+    [vector] = encoder.embed([remainder if topic_words(remainder) else text])
+    return np.frombuffer(vector, np.float32)
 
 
 class _Clues:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Any, Literal
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from sentience_engine.errors import SentienceError
 from sentience_engine.masking.secrets import excerpt
-from sentience_engine.memory.learning.extraction import adds_nothing, substance
+from sentience_engine.memory.extraction import adds_nothing, substance
 from sentience_engine.memory.records import Experience, Summary, new_id, now
 
 Change = Literal["stored", "evolved", "merged", "duplicate"]
@@ -35,18 +35,46 @@ def tidy(summary: Summary) -> Summary:
     )
 
 
-def revision(summary: Summary, previous: Experience | None, reason: str, **source: str | None) -> Experience:
-    """The first revision of an experience, or the one after `previous`."""
+def revision(
+    summary: Summary,
+    previous: Experience | None,
+    reason: str,
+    *,
+    summarised_by: str,
+    project: str | None = None,
+    session_id: str | None = None,
+    file: str | None = None,
+) -> Experience:
+    """The first revision of an experience, or the one after `previous`, which stays valid where that was."""
     time = now()
-    return Experience(
-        **asdict(summary),
-        **source,  # type: ignore[arg-type]
-        id=previous.id if previous else new_id(),
-        revision=previous.revision + 1 if previous else 1,
-        created_at=previous.created_at if previous else time,
+    experience = Experience(
+        **content(summary),
+        id=new_id(),
+        created_at=time,
         updated_at=time,
         reason=reason,
+        project=project,
+        session_id=session_id,
+        file=file,
+        summarised_by=summarised_by,
     )
+    if not previous:
+        return experience
+    known_in = dict.fromkeys([*previous.other_projects, previous.project])
+    return replace(
+        experience,
+        id=previous.id,
+        revision=previous.revision + 1,
+        created_at=previous.created_at,
+        other_projects=[each for each in known_in if each and each != project],
+        general=previous.general,
+        error_keys=previous.error_keys,
+    )
+
+
+def content(summary: Summary) -> dict[str, Any]:
+    """The fields that a summary has, and an experience shares."""
+    return {name: getattr(summary, name) for name in Summary.__struct_fields__}
 
 
 def has_another_fix(new: Summary, old: Summary) -> bool:

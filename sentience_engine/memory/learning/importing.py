@@ -11,9 +11,10 @@ from msgspec.structs import replace
 from sentience_engine.errors import SentienceError
 from sentience_engine.masking.colours import without_colours
 from sentience_engine.masking.secrets import excerpt, mask
-from sentience_engine.memory.embedded.signatures import error_signatures
+from sentience_engine.memory.learning.editing import set_general
 from sentience_engine.memory.learning.evolution import FIELD_CHARACTERS, revision, tidy
 from sentience_engine.memory.providers.base import Provider
+from sentience_engine.memory.signatures import error_signatures
 from sentience_engine.memory.store.database import Store
 
 
@@ -35,17 +36,18 @@ def find_notes(path: Path) -> list[Path]:
     return [path]
 
 
-def import_note(store: Store, provider: Provider, path: Path) -> Imported:
+def import_note(store: Store, provider: Provider, path: Path, project: str, general: bool = False) -> Imported:
+    """A new note belongs to `project`, unless it is `general`."""
     name = excerpt(str(path), 4096)
     try:
-        return Imported(name, *_import(store, provider, path))
+        return Imported(name, *_import(store, provider, path, project, general))
     except UnicodeDecodeError:
         return Imported(name, "failed", error="it is not UTF-8 text")
     except (SentienceError, OSError) as error:
         return Imported(name, "failed", error=str(error))
 
 
-def _import(store: Store, provider: Provider, path: Path) -> tuple[str, str | None]:
+def _import(store: Store, provider: Provider, path: Path, project: str, general: bool) -> tuple[str, str | None]:
     if not path.is_file():
         raise SentienceError("it is not a regular file")
     with path.open(encoding="utf-8-sig") as note:
@@ -61,10 +63,14 @@ def _import(store: Store, provider: Provider, path: Path) -> tuple[str, str | No
     file, digest = excerpt(str(path.resolve()), 4096), hashlib.sha256(text.encode()).hexdigest()
     previous, previous_digest = store.experiences.imported_from(file) or (None, None)
     if previous and digest == previous_digest:
+        if general:
+            set_general(store, provider, previous, True)
         return "unchanged", previous.id
     summary = tidy(replace(provider.read_note(text), error_signatures=error_signatures(text)))
     reason = "the file changed" if previous else "imported"
-    experience = revision(summary, previous, reason, file=file, summarised_by=provider.name)
+    owner = previous.project if previous else project
+    experience = revision(summary, previous, reason, project=owner, file=file, summarised_by=provider.name)
+    experience.general |= general
     vector = provider.embed(experience.text)
     with store.transaction():
         store.experiences.save(experience, provider.vector_model, vector)

@@ -1,1 +1,1 @@
-"""What labels, summarises and ranks: the embedded models, or a language model that the user opted into."""
+"""What summarises and ranks: the embedded models, or a language model that the user opted into."""

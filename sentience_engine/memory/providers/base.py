@@ -28,14 +28,8 @@ class Provider(Protocol):
     @property
     def min_score(self) -> float: ...
 
-    @property
-    def frustration_threshold(self) -> float: ...
-
     def check(self) -> None:
         """Raises unless its models answer."""
-
-    def label(self, prompt: str) -> tuple[str, float]:
-        """frustrated, resolution, abandonment or normal, and the confidence."""
 
     def embed(self, text: str) -> bytes | None:
         """A float32 vector of unit length."""

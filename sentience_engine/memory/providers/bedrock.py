@@ -20,8 +20,6 @@ OUTPUT_TOKENS = 2 * ANSWER_TOKENS  # a model's reasoning counts too
 
 
 class Client(LanguageModel):
-    default_threshold = 0.85
-
     def __init__(self, settings: Settings, deadline: float | None = None) -> None:
         super().__init__(settings, deadline)
         self.name = f"bedrock:{settings.bedrock_model}" if settings.bedrock_model else "bedrock"

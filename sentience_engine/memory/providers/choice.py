@@ -26,10 +26,11 @@ def provider_for(settings: Settings, deadline: float | None = None) -> Provider:
 
 def privacy_notice(settings: Settings) -> str | None:
     """What leaves this process, with these settings."""
-    where = {"bedrock": f"AWS ({settings.bedrock_region})", "ollama": f"Ollama at {settings.ollama_url}"}
+    region = settings.bedrock_region or "the region of your AWS profile"
+    where = {"bedrock": f"AWS ({region})", "ollama": f"Ollama at {settings.ollama_url}"}
     if settings.provider not in where:
         return None
     return (
-        f"Every prompt, confirmed draft and imported note is sent to {where[settings.provider]}, secrets masked."
-        " So are searches, stored experiences and, when you are stuck, the latest error."
+        f"Each prompt that reports a fault, with its latest error, is sent to {where[settings.provider]}, secrets"
+        " masked. So are searches, imported notes, experiences, and the drafts that you confirm or have it summarise."
     )

@@ -5,25 +5,22 @@ from __future__ import annotations
 from functools import cached_property
 from pathlib import Path
 
-from sentience_engine.memory.embedded import encoder, labeller, model_files, recall
-from sentience_engine.memory.embedded.signatures import is_distinctive
-from sentience_engine.memory.learning import extraction
+from sentience_engine.memory.embedded import encoder, model_files, recall
 from sentience_engine.memory.providers.base import Hit
-from sentience_engine.memory.records import Draft, Experience, Summary
+from sentience_engine.memory.records import EXTRACTED, Draft, Experience, Summary
 from sentience_engine.memory.settings import Settings
+from sentience_engine.memory.signatures import is_distinctive
 from sentience_engine.memory.topics import topic_words
 
 
 class Embedded:
-    name = "embedded"
+    name = EXTRACTED
 
     def __init__(self, settings: Settings, use_model: bool = True) -> None:
         self._folder = Path(settings.model_folder) if use_model else None
-        # When it stands in for a language model, the user's thresholds are on that model's scale.
+        # When it stands in for a language model, the user's threshold is on that model's scale.
         is_chosen = settings.provider == self.name
         self._min_score = settings.min_score if is_chosen else None
-        threshold = settings.frustration_threshold if is_chosen else None
-        self.frustration_threshold: float = labeller.FRUSTRATION_THRESHOLD if threshold is None else threshold
 
     @cached_property
     def _encoder(self) -> encoder.Encoder | None:
@@ -42,9 +39,6 @@ class Embedded:
     def check(self) -> None:
         self.embed("A test.")
 
-    def label(self, prompt: str) -> tuple[str, float]:
-        return labeller.label(prompt, self._encoder)
-
     def embed(self, text: str) -> bytes | None:
         return recall.vector_for(text, self._encoder) if self._encoder else None
 
@@ -60,10 +54,10 @@ class Embedded:
         return experiences[0]
 
     def summarise(self, draft: Draft) -> Summary:
-        return extraction.extract(draft.transcript, draft.outcome)
+        return draft.summary
 
     def read_note(self, text: str) -> Summary:
-        from sentience_engine.memory.learning.notes import parse_note  # the parser is too heavy for a hook
+        from sentience_engine.memory.notes import parse_note  # the parser is too heavy for a hook
 
         return parse_note(text)
 

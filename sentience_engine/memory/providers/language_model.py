@@ -17,7 +17,6 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from sentience_engine.masking.secrets import excerpt
-from sentience_engine.memory.learning import extraction
 from sentience_engine.memory.providers import questions
 from sentience_engine.memory.providers.base import Hit, ProviderError
 from sentience_engine.memory.records import Draft, Exchange, Experience, Summary
@@ -37,14 +36,11 @@ Answer = TypeVar("Answer", bound=questions.Answer)
 class LanguageModel(ABC):
     name: str
     vector_model: str
-    default_threshold: float
 
     def __init__(self, settings: Settings, deadline: float | None) -> None:
         self.settings = settings
         self.deadline = deadline
         self.min_score = MIN_COSINE if settings.min_score is None else settings.min_score
-        threshold = settings.frustration_threshold
-        self.frustration_threshold = self.default_threshold if threshold is None else threshold
 
     @abstractmethod
     def complete(self, instruction: str, text: str, schema: dict[str, Any]) -> str:
@@ -54,15 +50,11 @@ class LanguageModel(ABC):
     def vector(self, text: str) -> Sequence[float]: ...
 
     def check(self) -> None:
-        self.label("Thanks, that fixed it.")
+        self._ask(questions.SameProblem, _sections({"Old": "A test.", "New": "A test."}))
         self.embed("A test.")
 
     def seconds_left(self) -> float:
         return CALL_SECONDS if self.deadline is None else max(self.deadline - time.monotonic(), 0.001)
-
-    def label(self, prompt: str) -> tuple[str, float]:
-        answer = self._ask(questions.Label, prompt)
-        return answer.label, answer.confidence
 
     def embed(self, text: str) -> bytes:
         values = self._call(lambda: array("f", self.vector(_fit(text, EMBEDDED_BYTES))))
@@ -86,8 +78,8 @@ class LanguageModel(ABC):
         return numbered.get(self._ask(questions.Relevance, _sections({"The developer": query} | records)).number)
 
     def summarise(self, draft: Draft) -> Summary:
-        summary = self.read_note(f"{_dialogue(draft.transcript)}\n\nOutcome: {draft.outcome}")
-        summary.error_signatures = extraction.signatures(draft.transcript)
+        summary = self.read_note(f"{_dialogue(draft.transcript)}\n\n{_record(draft.summary)}\nOutcome: {draft.outcome}")
+        summary.error_signatures = draft.summary.error_signatures
         if draft.outcome != "resolved":
             summary.solution = None
         elif not (summary.solution or "").strip():

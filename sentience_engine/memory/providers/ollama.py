@@ -18,8 +18,6 @@ CONTEXT_TOKENS = 16_384
 
 
 class Client(LanguageModel):
-    default_threshold = 0.75
-
     def __init__(self, settings: Settings, deadline: float | None = None) -> None:
         super().__init__(settings, deadline)
         self.name = f"ollama:{settings.ollama_model}"

@@ -2,32 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal
-
-from pydantic import AfterValidator, BaseModel, ConfigDict
-
-
-def _share(value: float) -> float:
-    # Not as bounds in the schema, which Bedrock refuses.
-    if not 0 <= value <= 1:
-        raise ValueError("must be from 0 to 1")
-    return value
+from pydantic import BaseModel, ConfigDict
 
 
 class Answer(BaseModel):
     model_config = ConfigDict(json_schema_extra={"additionalProperties": False})
-
-
-class Label(Answer):
-    """Label a developer's message to a coding assistant.
-    frustrated: annoyed, or reporting that something failed again, and still trying.
-    resolution: says that the problem is solved.
-    abandonment: gives up on it unsolved.
-    normal: anything else, including a calm first report of an error.
-    Give your confidence from 0 to 1."""
-
-    label: Literal["frustrated", "resolution", "abandonment", "normal"]
-    confidence: Annotated[float, AfterValidator(_share)]
 
 
 class Digest(Answer):

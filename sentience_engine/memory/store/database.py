@@ -8,28 +8,12 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from sentience_engine.errors import SentienceError
+from sentience_engine.memory.store import schema
 from sentience_engine.memory.store.drafts import Drafts
 from sentience_engine.memory.store.experiences import Experiences
-from sentience_engine.memory.store.sessions import Sessions
+from sentience_engine.memory.store.recalls import Recalls
+from sentience_engine.memory.store.sightings import Sightings
 from sentience_engine.system.files import open_private
-
-VERSION = 1
-_APPLICATION_ID = int.from_bytes(b"Sntl")
-_EXPERIENCE = "experience_id TEXT NOT NULL REFERENCES experiences ON DELETE CASCADE"
-_TABLES = {
-    "experiences": "id TEXT PRIMARY KEY, body TEXT NOT NULL",
-    "revisions": f"{_EXPERIENCE}, number INTEGER, body TEXT NOT NULL, PRIMARY KEY (experience_id, number)",
-    "vectors": f"{_EXPERIENCE} PRIMARY KEY, model TEXT NOT NULL, vector BLOB NOT NULL",
-    "imports": f"path TEXT PRIMARY KEY, digest TEXT NOT NULL, {_EXPERIENCE}",
-    "advice": f"session_id TEXT, episode_id TEXT, {_EXPERIENCE}, outcome TEXT, time TEXT,"
-    " PRIMARY KEY (session_id, experience_id)",
-    "drafts": "id TEXT PRIMARY KEY, session_id TEXT, is_complete INTEGER, body TEXT NOT NULL, episode TEXT NOT NULL,"
-    " transcript TEXT NOT NULL",
-    "episodes": "session_id TEXT PRIMARY KEY, body TEXT NOT NULL",
-    "turns": "time TEXT, session_id TEXT, label TEXT, confidence REAL, episode_id TEXT",
-    "reminders": "session_id TEXT PRIMARY KEY, time TEXT",
-    "analyses": "time TEXT, text TEXT",
-}
 
 
 class DatabaseError(SentienceError):
@@ -45,7 +29,8 @@ class Store:
         self._connection = connection
         self.experiences = Experiences(connection)
         self.drafts = Drafts(connection)
-        self.sessions = Sessions(connection)
+        self.recalls = Recalls(connection)
+        self.sightings = Sightings(connection)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -55,9 +40,13 @@ class Store:
 
     def clear(self) -> None:
         with self.transaction():
-            for table in _TABLES:
+            for table in schema.TABLES:
                 self._connection.execute(f"DELETE FROM {table}")
-        self._connection.execute("VACUUM")
+        self.scrub()
+
+    def scrub(self) -> None:
+        """Leaves nothing of what was deleted in a free page or in the journal."""
+        self._connection.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 @contextmanager
@@ -84,14 +73,12 @@ def _prepare(connection: sqlite3.Connection, store: Store, path: str) -> None:
     owner, version, tables = connection.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
     ).fetchone()
-    if tables and owner != _APPLICATION_ID:
+    if tables and owner != schema.APPLICATION_ID:
         raise DatabaseError(f"{path} belongs to another program. Point storage.dbPath at a new file")
-    if version > VERSION:
+    if version > schema.VERSION:
         raise DatabaseError(f"{path} was written by a newer Sentience. Upgrade to read it")
     if not tables:
         connection.execute("PRAGMA journal_mode = WAL")
+    if version < schema.VERSION:
         with store.transaction():
-            for table, columns in _TABLES.items():
-                connection.execute(f"CREATE TABLE IF NOT EXISTS {table} ({columns})")
-            connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-            connection.execute(f"PRAGMA user_version = {VERSION}")
+            schema.upgrade(connection)

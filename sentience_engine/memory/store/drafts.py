@@ -5,43 +5,37 @@ from __future__ import annotations
 from msgspec.json import decode
 from msgspec.structs import replace
 
-from sentience_engine.memory.records import Draft, Episode, Exchange
+from sentience_engine.memory.records import Draft, Exchange
 from sentience_engine.memory.store.table import Table, to_json
 
 
 class Drafts(Table):
     noun = "draft"
 
-    def add(self, draft: Draft, episode: Episode) -> None:
-        """Replaces the episode's earlier draft. The episode is kept too, for `complete` and for a resumed session."""
-        body, transcript = _parts(draft)
-        row = (draft.id, draft.session_id, body, to_json(episode), transcript)
-        self._execute("REPLACE INTO drafts VALUES (?, ?, FALSE, ?, ?, ?)", row)
-
-    def incomplete(self, session_id: str | None = None) -> list[Episode]:
-        """The episodes whose drafts hold only what the hooks saw."""
-        query = "SELECT episode FROM drafts WHERE NOT is_complete AND (?1 IS NULL OR session_id = ?1)"
-        return [decode(episode, type=Episode) for (episode,) in self._execute(query, [session_id])]
-
-    def complete(self, draft: Draft, episode: Episode) -> None:
-        """Does nothing if the draft was reviewed or replaced in the meantime."""
-        query = "UPDATE drafts SET is_complete = TRUE, body = ?, transcript = ? WHERE id = ? AND episode = ?"
-        self._execute(query, [*_parts(draft), draft.id, to_json(episode)])
-
-    def latest_episode(self, session_id: str) -> Episode | None:
-        query = "SELECT episode FROM drafts WHERE session_id = ? ORDER BY rowid DESC"
-        row = self._execute(query, [session_id]).fetchone()
-        return decode(row[0], type=Episode) if row else None
+    def save(self, draft: Draft) -> None:
+        body = to_json(replace(draft, transcript=[]))
+        row = (draft.id, draft.session_id, draft.error_key, body, to_json(draft.transcript))
+        self._execute("REPLACE INTO drafts VALUES (?, ?, ?, ?, ?)", row)
 
     def find(self, prefix: str) -> Draft:
-        *_, body, _, transcript = self._row(prefix)
+        *_, body, transcript = self._row(prefix)
         return replace(decode(body, type=Draft), transcript=decode(transcript, type=list[Exchange]))
+
+    def about(self, error_key: str) -> Draft | None:
+        """The one draft of an error, without its transcript."""
+        row = self._execute("SELECT body FROM drafts WHERE error_key = ?", [error_key]).fetchone()
+        return decode(row[0], type=Draft) if row else None
 
     def all(self) -> list[Draft]:
         """Oldest first, without their transcripts."""
-        drafts = [decode(body, type=Draft) for (body,) in self._execute("SELECT body FROM drafts")]
+        drafts = [decode(body, type=Draft) for (body,) in self._execute("SELECT body FROM drafts ORDER BY rowid")]
         return sorted(drafts, key=lambda draft: draft.created_at)
 
+    def note_confirmation(self, draft_id: str, experience_id: str, change: str) -> None:
+        self._execute("REPLACE INTO confirmations VALUES (?, ?, ?)", [draft_id, experience_id, change])
 
-def _parts(draft: Draft) -> tuple[str, str]:
-    return to_json(replace(draft, transcript=[])), to_json(draft.transcript)
+    def confirmation(self, draft_id: str) -> tuple[str, str] | None:
+        """The experience that a draft went into, and the change that it made."""
+        query = "SELECT experience_id, change FROM confirmations WHERE draft_id = ?"
+        row: tuple[str, str] | None = self._execute(query, [draft_id]).fetchone()
+        return row

@@ -37,6 +37,14 @@ class Experiences(Table):
             self._execute("UPDATE experiences SET body = :body WHERE id = :id", row)
         self.set_vector(experience.id, model, vector)
 
+    def rewrite(self, revised: Experience) -> None:
+        """Replaces one revision in place."""
+        row = {"id": revised.id, "body": to_json(revised), "number": revised.revision}
+        self._execute("UPDATE revisions SET body = :body WHERE experience_id = :id AND number = :number", row)
+        self._execute(
+            "UPDATE experiences SET body = :body WHERE id = :id AND json_extract(body, '$.revision') = :number", row
+        )
+
     def set_vector(self, experience_id: str, model: str | None, vector: bytes | None) -> None:
         self._execute("DELETE FROM vectors WHERE experience_id = ?", [experience_id])
         if vector:
@@ -64,6 +72,9 @@ class Experiences(Table):
     def set_analysis(self, time: str, text: str) -> None:
         self._execute("REPLACE INTO analyses (rowid, time, text) VALUES (1, ?, ?)", [time, text])
 
+    def drop_analysis(self) -> None:
+        self._execute("DELETE FROM analyses")
+
     def delete(self, record_id: str) -> None:
-        self._execute("DELETE FROM analyses")  # it may quote what is being deleted
+        self.drop_analysis()  # it may quote what is being deleted
         super().delete(record_id)

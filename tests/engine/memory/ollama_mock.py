@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from tests.engine.memory.sessions import SOLVED, STILL_STUCK, STUCK, configure
+from tests.engine.memory.sessions import configure
 
 DIGEST = {
     "problem": "Mocks leak",
@@ -31,9 +31,7 @@ class Handler(BaseHTTPRequestHandler):
     def answer(self, request):
         if self.path == "/api/embed":
             return {"embeddings": [[3, 4]]}
-        label = {STUCK: "frustrated", STILL_STUCK: "frustrated", SOLVED: "resolution"}
-        answers = {"Label": {"label": label.get(request["messages"][1]["content"], "normal"), "confidence": 0.9}}
-        content = json.dumps((answers | self.server.answers)[request["format"]["title"]])
+        content = json.dumps(self.server.answers[request["format"]["title"]])
         return {"message": {"role": "assistant", "content": content}, "done_reason": "stop"}
 
     def log_message(self, *_):

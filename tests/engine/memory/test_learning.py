@@ -4,10 +4,10 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from sentience_engine.errors import SentienceError
-from sentience_engine.memory.learning import review
+from sentience_engine.memory.learning import editing, review
 from sentience_engine.memory.learning.evolution import ANOTHER_FIX, SUPERSEDED, combine
 from sentience_engine.memory.learning.importing import import_note
-from sentience_engine.memory.learning.notes import parse_note, write_note
+from sentience_engine.memory.notes import parse_note, write_note
 from sentience_engine.memory.providers.embedded import Embedded
 from sentience_engine.memory.records import Summary
 from sentience_engine.memory.settings import load_settings
@@ -27,7 +27,7 @@ from tests.engine.memory.sessions import (
     everything_on_disk,
     experiences,
     learn,
-    library,
+    memory_store,
 )
 
 NOTE = """\
@@ -76,6 +76,8 @@ def test_giving_up_leaves_no_solution_and_the_last_attempt_failed():
 
 def test_a_question_after_the_fix_is_not_taken_for_the_fix():
     session = Session()
+    session.say(TASK)
+    session.attempt(CLEARED)
     session.say(STUCK)
     session.attempt(ISOLATED, None)
     session.say("Which command runs the tests?")
@@ -87,7 +89,7 @@ def test_a_question_after_the_fix_is_not_taken_for_the_fix():
 
 def test_a_better_fix_after_a_long_struggle_gives_revision_two():
     first = learn()
-    Session("other").struggle(failed=["I reinstalled the node modules.", ISOLATED], fix=INJECTED)
+    Session().struggle(failed=["I reinstalled the node modules.", ISOLATED], fix=INJECTED)
     done = confirm()
     second = done.experience
     assert (done.change, second.id, second.revision) == ("evolved", first.id, 2)
@@ -97,18 +99,21 @@ def test_a_better_fix_after_a_long_struggle_gives_revision_two():
         "I reinstalled the node modules.",
         ISOLATED + SUPERSEDED,
     ]
-    with library() as store:
+    with memory_store() as store:
         assert store.experiences.history(second) == [first, second]
 
 
-def test_a_draft_that_had_no_recall_can_evolve_an_unsolved_experience():
-    Session().struggle(ending=GIVING_UP)
+def test_a_fix_evolves_an_unsolved_experience():
+    learn(ending=GIVING_UP)
     Session().struggle(fix=INJECTED)
-    unsolved, solved = drafts()
-    assert solved.recalled == []
-    with library() as store:
-        changes = [review.confirm(store, Embedded(load_settings()), draft.id).change for draft in (unsolved, solved)]
-    assert changes == ["stored", "evolved"]
+    assert confirm().change == "evolved"
+
+
+def test_another_projects_experience_is_revised_only_on_the_users_word():
+    first = learn()
+    for project, answer, change in (("blog", False, "stored"), ("bank", True, "merged")):
+        Session(project).struggle(fix=f"I rewrote the {project} fixtures as plain factories.")
+        assert confirm(ask=lambda _, old, answer=answer: answer and old.id == first.id).change == change
 
 
 def test_a_solution_is_never_replaced_by_none():
@@ -130,14 +135,15 @@ def test_another_fix_that_is_not_shown_to_be_better_is_kept_as_a_lesson():
 def test_nothing_new_is_a_duplicate():
     first = learn()
     Session("other").struggle()
-    assert (confirm().change, experiences(), drafts()) == ("duplicate", [first], [])
+    assert (confirm().change, drafts()) == ("duplicate", [])
+    assert [(each.text, each.revision) for each in experiences()] == [(first.text, 1)]
 
 
 def test_a_superseded_fix_does_not_come_back_as_a_lesson():
     learn()
     learn(failed=[CLEARED, ISOLATED], fix=INJECTED)
     Session().struggle()
-    assert confirm().change == "duplicate"
+    assert drafts() == []
 
 
 @pytest.mark.parametrize(("answer", "change"), [(None, "stored"), (False, "stored"), (True, "merged")])
@@ -147,32 +153,14 @@ def test_similarity_alone_never_merges(answer, change):
     assert confirm(ask=None if answer is None else lambda *_: answer).change == change
 
 
-def test_the_match_can_be_overridden_either_way():
-    first = learn()
-    Session().struggle()
-    assert confirm(new=True).experience.id != first.id
-    Session().struggle(task="Build the image", error="exit 1", fix=INJECTED)
-    assert confirm(evolve=first.id[:6]).change == "evolved"
-
-
-def test_a_summary_without_a_problem_keeps_the_draft():
-    Session().struggle()
-    with pytest.raises(SentienceError, match="what the problem was"):
-        confirm(edit=lambda summary: replace(summary, problem=" "))
-    assert (len(drafts()), experiences()) == (1, [])
-
-
 def test_a_revision_made_meanwhile_is_not_overwritten():
-    first = learn()
+    first, provider = learn(), Embedded(load_settings())
     Session().struggle(fix=INJECTED)
-
-    def revise_elsewhere(summary):
-        with library() as store, store.transaction():
-            store.experiences.save(replace(first, revision=2), None, None)
-        return summary
-
-    with pytest.raises(SentienceError, match="meantime"):
-        confirm(evolve=first.id, edit=revise_elsewhere)
+    plan = review.plan_as_revision(drafts()[0], first)
+    with memory_store() as store:
+        editing.edit(store, provider, first, Summary(problem="Edited elsewhere"), general=False)
+        with pytest.raises(SentienceError, match="meantime"):
+            review.confirm(store, provider, plan)
     assert len(drafts()) == 1
 
 
@@ -180,7 +168,7 @@ def test_deleting_leaves_nothing_behind():
     learn()
     Session().struggle(failed=[CLEARED, ISOLATED], fix=INJECTED)
     experience = confirm().experience
-    with library() as store:
+    with memory_store() as store:
         store.experiences.set_vector(experience.id, "model", b"vector bytes")
         store.experiences.delete(experience.id)
     stored = everything_on_disk()
@@ -189,7 +177,7 @@ def test_deleting_leaves_nothing_behind():
 
 def test_vectors_of_another_model_are_never_returned():
     experience = learn()
-    with library() as store:
+    with memory_store() as store:
         store.experiences.set_vector(experience.id, "old", b"1234")
         assert (store.experiences.vectors("old"), store.experiences.vectors("new")) == ({experience.id: b"1234"}, {})
 
@@ -245,8 +233,8 @@ def test_importing_again_revises_only_what_changed(home):
     path, results = home / "note.md", []
     for text in (NOTE, "\ufeff" + NOTE.replace("\n", " \r\n"), f"{NOTE}2. Never commit {TOKEN}"):
         path.write_bytes(text.encode())
-        with library() as store:
-            results.append(import_note(store, Embedded(load_settings()), path).result)
+        with memory_store() as store:
+            results.append(import_note(store, Embedded(load_settings()), path, str(home)).result)
     assert results == ["stored", "unchanged", "revised"]
     assert [(each.revision, len(each.lessons)) for each in experiences()] == [(2, 2)]
     assert TOKEN.encode() not in everything_on_disk()
@@ -260,4 +248,4 @@ def test_a_stock_error_joins_two_struggles_only_if_they_share_a_subject(error):
     Session().struggle(task="Port the audio driver", error=error, fix=INJECTED)
     assert confirm().change == "stored"
     Session().struggle(task="Get the audio driver to start", error=error, fix=CLEARED)
-    assert confirm().change == "merged"
+    assert confirm().experience.revision == 2

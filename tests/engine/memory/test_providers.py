@@ -2,7 +2,9 @@
 import io
 import json
 import os
+import threading
 from array import array
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -15,6 +17,8 @@ from tests.engine.memory.ollama_mock import DIGEST, ollama  # noqa: F401
 from tests.engine.memory.sessions import (
     ERROR,
     GIVING_UP,
+    INJECTED,
+    NO_SUBCOMMAND,
     STUCK,
     TOKEN,
     Session,
@@ -23,7 +27,7 @@ from tests.engine.memory.sessions import (
     drafts,
     experiences,
     learn,
-    library,
+    memory_store,
 )
 
 
@@ -31,13 +35,13 @@ def chat(content, reason="stop"):
     return 200, {"message": {"role": "assistant", "content": content}, "done_reason": reason}
 
 
-def test_ollama_labels_summarises_recalls_and_judges(ollama):
+def test_ollama_summarises_recalls_and_judges(ollama):
     first = learn()
-    assert (first.problem, first.lessons, first.summarised_by) == ("Mocks leak", ["Reset"], "ollama:qwen3:4b")
-    with library() as store:
+    assert (first.problem, first.lessons, first.summarised_by) == ("Mocks leak", ["Reset"], "ollama:qwen3:4b-instruct")
+    with memory_store() as store:
         assert store.experiences.vectors("ollama:qwen3-embedding:0.6b") == {first.id: array("f", [0.6, 0.8]).tobytes()}
     ollama.answers |= {"Digest": DIGEST | {"solution": "Inject it"}, "BetterFix": {"new_is_better": True}}
-    assert first.id in Session().struggle()
+    assert first.id in Session().struggle(fix=INJECTED)
     assert confirm().change == "evolved"
     assert diagnostics.faults() == []
 
@@ -46,7 +50,7 @@ def test_the_judge_can_turn_down_a_recall_and_a_match(ollama):
     learn()
     ollama.answers |= {"Relevance": {"number": 0}, "SameProblem": {"same_problem": False}}
     ollama.answers["Digest"] = DIGEST | {"problem": "Timers leak"}
-    assert Session().struggle() == ""
+    assert Session().struggle(error="RangeError: too many timers") == ""
     assert confirm().change == "stored"
 
 
@@ -54,10 +58,11 @@ def test_what_is_sent_is_masked_and_fits_the_context(ollama, monkeypatch):
     monkeypatch.setenv("HTTP_PROXY", ollama.llm["ollama"]["baseUrl"])  # through it, /api/embed would not be recognised
     session = Session()
     session.say(f"Use the token {TOKEN}")
-    session.say(STUCK)
     for _ in range(100):
         session.call("Bash", f"{TOKEN} 失敗 " * 300, failed=True, command="make")
-    session.hook("session-end")
+    session.reply("I rebuilt it.")
+    session.say(STUCK)
+    session.say(GIVING_UP)
     assert confirm().experience.solution is None
     [request] = [each for each in ollama.requests if each.get("format", {}).get("title") == "Digest"]
     assert (request["stream"], request["think"], request["options"]["temperature"]) == (False, False, 0)
@@ -93,7 +98,7 @@ def test_hooks_do_without_a_provider_that_fails_or_hangs(ollama, is_hanging):
     ollama.forced, ollama.is_hanging = (500, {"error": "no model"}), is_hanging
     assert experience.id in Session().struggle(ending=GIVING_UP)
     assert [draft.outcome for draft in drafts()] == ["abandoned"]
-    assert [(each.component, each.failures) for each in diagnostics.troubles()] == [("ollama", 3)]
+    assert [fault.component for fault in diagnostics.faults()] == ["ollama"]
 
 
 @pytest.mark.skipif("TEST_OLLAMA_URL" not in os.environ, reason="set TEST_OLLAMA_URL and TEST_OLLAMA_MODEL")
@@ -103,9 +108,9 @@ def test_a_real_ollama_speaks_the_protocol():
     Session().struggle(ending=GIVING_UP)
     configure(llm={"provider": "ollama", "ollama": server})
     provider = provider_for(load_settings())
-    assert provider.label(STUCK)[0] in ("frustrated", "resolution", "abandonment", "normal")
+    provider.check()
     experience = confirm().experience
-    with library() as store:
+    with memory_store() as store:
         [hit] = provider.rank(experience.text, [experience], store.experiences.vectors(f"ollama:{model}"))
     assert hit.score == pytest.approx(1, abs=0.01)
     configure(llm={"provider": "ollama", "ollama": server | {"completionModel": "never-pulled"}})
@@ -187,10 +192,10 @@ def test_bedrock_answers_under_a_schema_and_embeds(bedrock):
 
 def test_bedrock_forces_a_tool_when_the_model_has_no_structured_output(bedrock):
     provider, stubber, sent = bedrock
-    call = {"toolUseId": "1", "name": "answer", "input": {"label": "frustrated", "confidence": 0.9}}
+    call = {"toolUseId": "1", "name": "answer", "input": DIGEST}
     stubber.add_client_error("converse", "ValidationException")
     stubber.add_response("converse", converse({"toolUse": call}, "tool_use"))
-    assert provider.label(STUCK) == ("frustrated", 0.9)
+    assert provider.read_note(ERROR).solution == "Isolate"
     assert sent[1]["toolConfig"]["toolChoice"] == {"tool": {"name": "answer"}}
 
 
@@ -217,3 +222,57 @@ def test_bedrock_failures_are_named(bedrock):
 def test_bedrock_makes_one_short_attempt_in_a_hook(bedrock):
     config = provider_for(load_settings(), deadline=0).runtime.meta.config
     assert (config.retries["total_max_attempts"], config.read_timeout < 1) == (1, True)
+
+
+class BedrockHandler(BaseHTTPRequestHandler):
+    """Speaks the two calls of bedrock-runtime, and answers each question by its schema's title."""
+
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        answer = {"embedding": [3, 4]}
+        if self.path.endswith("/converse"):
+            schema = json.loads(request["outputConfig"]["textFormat"]["structure"]["jsonSchema"]["schema"])
+            answer = converse({"text": json.dumps(self.server.answers[schema["title"]])}, "end_turn")
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(json.dumps(answer).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def bedrock_server(aws, monkeypatch):
+    with ThreadingHTTPServer(("127.0.0.1", 0), BedrockHandler) as server:
+        server.answers = {"Digest": DIGEST}
+        monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        configure(llm={"provider": "bedrock", "bedrock": {"completionModel": "a-model", "region": "eu-west-1"}})
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.mark.parametrize("provider", ["ollama", "bedrock_server"])
+def test_the_confirm_command_stores_then_evolves_with_either_provider(request, run, provider):
+    server = request.getfixturevalue(provider)
+
+    def confirmed(fix, code=0):
+        Session().mend(fix)
+        done = run("sentinel", "review", "confirm", "--recent", "--json")
+        assert done.returncode == code, done.stderr
+        return json.loads(done.stdout)[0]["result"]
+
+    assert confirmed("bun run test") == "stored"
+    server.answers |= {"Digest": DIGEST | {"solution": "Inject it"}, "BetterFix": {"new_is_better": True}}
+    assert confirmed("env wrap bun run test") == "evolved"
+    server.answers["Digest"] = {"problem": 7}
+    assert confirmed("sudo wrap bun run test", code=1) == "failed"
+    [experience] = experiences()
+    assert (experience.solution, experience.summarised_by.split(":")[0] in provider, len(drafts())) == (
+        "Inject it",
+        True,
+        1,
+    )
+    assert experience.error_signatures == [NO_SUBCOMMAND]

@@ -33,7 +33,7 @@ def test_a_switch_that_cannot_be_read_is_off():
 def test_a_file_saved_on_windows_reads_the_same_and_keeps_its_keys(home):
     configure()
     Path(settings_file()).write_bytes(b'\xef\xbb\xbf{\r\n"storage": {"dbPath": "~/m.db"}}\r\n')
-    save_settings(debug=True)
+    save_settings({"debug": True})
     assert load_settings().database == str(home / "m.db")
     assert json.loads(Path(settings_file()).read_text()) == {"storage": {"dbPath": "~/m.db"}, "debug": True}
 
@@ -43,7 +43,7 @@ def test_a_file_that_cannot_be_read_is_never_overwritten(content):
     configure()
     Path(settings_file()).write_text(content)
     with pytest.raises(SentienceError, match=r"settings\.json"):
-        save_settings(enabled=True)
+        save_settings({"enabled": True})
     assert Path(settings_file()).read_text() == content
 
 

@@ -1,19 +1,26 @@
 import json
+import os
+import pty
+import select
 import socket
 import sqlite3
+import subprocess
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from sentience_engine.memory.hooks import backlog
 from sentience_engine.memory.settings import load_settings, settings_file
 from sentience_tui.cli.main import main
+from tests.conftest import SCRIPTS
 from tests.engine.memory.ollama_mock import ollama  # noqa: F401
 from tests.engine.memory.sessions import (
     CLEARED,
     ERROR,
     INJECTED,
     ISOLATED,
+    NO_SUBCOMMAND,
     TASK,
     Session,
     configure,
@@ -57,6 +64,8 @@ def test_init_keeps_other_settings_is_repeatable_and_can_be_undone(memory, home,
         "Stop": 2,
         "UserPromptSubmit": 1,
         "SessionEnd": 1,
+        "PostToolUse": 1,
+        "PostToolUseFailure": 1,
     }
     [handler] = hooks["SessionEnd"][0]["hooks"]
     assert (handler["command"][0], handler["timeout"]) == ("/", 10)
@@ -75,7 +84,7 @@ def test_init_refuses_settings_that_it_cannot_parse(memory, project):
 
 def test_init_says_where_prompts_go_and_only_warns_of_a_dead_provider(memory, ollama):  # noqa: F811
     ollama.forced = (404, {"error": "model not found"})
-    assert "Every prompt, confirmed draft and imported note is sent to Ollama" in memory("init", "--no-model")
+    assert "is sent to Ollama" in memory("init", "--no-model")
 
 
 def test_switches_are_saved_and_init_leaves_them(memory):
@@ -102,7 +111,7 @@ def test_from_draft_to_second_revision(memory):
     assert "stored" in memory("review", "confirm", draft["id"])
     [first] = memory("list", "--json")
 
-    Session("other").struggle(failed=[CLEARED, ISOLATED], fix=INJECTED)
+    Session().struggle(failed=[CLEARED, ISOLATED], fix=INJECTED)
     assert f"may revise {first['id']}" in memory("review", "list")
     assert f"evolved {first['id']} to revision 2" in memory("review", "confirm", "--recent")
     assert f"{first['id']} rev 2" in memory("list")
@@ -118,7 +127,7 @@ def test_confirming_all_goes_on_after_a_failure(memory, home, monkeypatch):
     editor.write_text('#!/bin/sh\ngrep -q docker "$1" && exit 3\necho "- Inject it" >> "$1"\n')
     editor.chmod(0o700)
     monkeypatch.setenv("VISUAL", str(editor))
-    Session().struggle(task="Build the docker image")
+    Session().struggle(task="Build the docker image", error="fatal error: Python.h is absent")
     Session().struggle()
     rows = memory("review", "confirm", "--all", "--edit", "--json", code=1)
     assert [row["result"] for row in rows] == ["failed", "stored"]
@@ -184,7 +193,8 @@ def test_stored_text_stays_text(memory):
 def test_reset_forgets_everything_but_the_settings(memory, is_damaged):
     configure(debug=True)
     learn()
-    Session().struggle()
+    Session().mend()
+    drafts()
     if is_damaged:
         Path(load_settings().database).write_bytes(b"damaged" * 100)
         assert "is damaged" in memory("list", code=1)
@@ -206,3 +216,89 @@ def test_a_busy_port_is_one_line(memory):
     pytest.importorskip("flask")
     with socket.create_server(("127.0.0.1", 0)) as busy:
         assert memory("dashboard", "--port", busy.getsockname()[1], code=1).count("\n") == 1
+
+
+def past_sessions():
+    """Sessions that no hook saw: one error once, another three times, and one in another project."""
+    Session().mend("gh pr diff 8 --name-only", "gh pr diff 8 --stat", "unknown flag: --stat")
+    for project in ("shop", "shop", "shop", "blog"):
+        Session(project).mend()
+    for file in backlog.waiting():
+        os.unlink(file)
+
+
+def test_a_new_install_tells_the_agent_and_says_so(memory):
+    assert "the agent is told" in memory("init", "--no-model")
+    assert load_settings().share_with_claude
+    memory("share", "off")
+    assert "not to the agent" in memory("init", "--no-model")
+    assert not load_settings().share_with_claude
+
+
+def test_an_existing_install_keeps_its_setting(memory):
+    configure(enabled=True, debug=False)
+    assert "sentience memory share on" in memory("init", "--no-model")
+    assert not load_settings().share_with_claude
+
+
+def test_init_offers_past_sessions_and_learning_shows_the_recurring_error_first(memory):
+    past_sessions()
+    assert "run: sentience memory learn" in memory("init", "--no-model")
+    assert drafts() == []
+    shown = memory("init", "--no-model", "--learn")
+    assert (
+        shown.index("met 3 times in 3 sessions · 3 calls · $0.09") < shown.index(NO_SUBCOMMAND) < shown.index("--stat")
+    )
+    assert [draft["times"] for draft in memory("learn", "--all", "--json")["drafts"]] == [3, 1, 1]
+
+
+def test_on_a_terminal_one_key_confirms_a_draft(project):
+    past_sessions()
+    ours, theirs = pty.openpty()
+    command = [SCRIPTS / "sentinel", "init", "--no-model", "--scope", "local"]
+    process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, cwd=project)
+    try:
+        for question, answer in ((b"[Y/n]", b"\n"), (b"now? [y/n]", b"y"), (b"quit", b"l"), (b"quit", b"q")):
+            shown = b""
+            while question not in shown:
+                assert select.select([ours], [], [], 30)[0], shown
+                shown += os.read(ours, 4096)
+            os.write(ours, answer)
+        assert process.wait(30) == 0
+    finally:
+        process.kill()
+        os.close(ours)
+        os.close(theirs)
+    assert f"- `wrap bun run test` fails: {NO_SUBCOMMAND}. Worked: Left out `wrap`".encode() in shown
+    assert ([each.error_signatures for each in experiences()], len(drafts())) == ([[NO_SUBCOMMAND]], 1)
+
+
+def test_an_edit_is_a_revision_that_can_be_undone(memory, home, monkeypatch):
+    first = learn()
+    editor = home / "editor"
+    editor.write_text('#!/bin/sh\necho "- Inject it" >> "$1"\n')
+    editor.chmod(0o700)
+    monkeypatch.setenv("VISUAL", str(editor))
+    assert "now revision 2" in memory("edit", first.id)
+    memory("edit", first.id, "--solution", "Reset the mocks", "--general")
+    assert memory("edit", first.id, "--general") == "Nothing was changed.\n"
+    assert "what the problem was" in memory("edit", first.id, "--problem", " ", code=1)
+    [edited] = experiences()
+    assert (edited.lessons, edited.solution, edited.general) == (["Inject it"], "Reset the mocks", True)
+    assert edited.error_signatures == first.error_signatures
+    assert memory("line", first.id).endswith("Worked: Reset the mocks. Lesson: Inject it.\n")
+
+    assert "no revision 9" in memory("restore", first.id, 9, code=1)
+    memory("restore", first.id, 1)
+    assert [(each.text, each.revision, each.general) for each in experiences()] == [(first.text, 4, False)]
+
+
+def test_not_relevant_is_remembered_for_that_prompt_and_not_for_others(memory):
+    experience = learn()
+    assert "has not been recalled" in memory("not-relevant", experience.id, code=1)
+    near_miss = "the jest tests of the user service fail on a snapshot"
+    assert f"not-relevant {experience.id}" in Session().say(near_miss)
+    memory("not-relevant", experience.id)
+    assert Session().say(near_miss) == Session().say(f"{near_miss} today") == ""
+    assert experience.id in Session().say(ERROR)
+    assert "1 not relevant" in memory("detail", experience.id)

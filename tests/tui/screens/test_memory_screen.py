@@ -10,7 +10,17 @@ from sentience_engine.memory.providers.embedded import Embedded
 from sentience_engine.memory.settings import load_settings
 from sentience_tui.screens.memory import MemoryScreen
 from sentience_tui.views.styles import ANSI_STYLES
-from tests.engine.memory.sessions import INJECTED, ISOLATED, STUCK, Session, drafts, experiences, learn, remember
+from tests.engine.memory.sessions import (
+    INJECTED,
+    ISOLATED,
+    SOLVED,
+    STUCK,
+    Session,
+    drafts,
+    experiences,
+    learn,
+    remember,
+)
 from tests.sessions import Client
 from tests.tui.app.driving import using
 
@@ -68,25 +78,28 @@ async def test_a_draft_is_read_confirmed_and_leads_to_its_session(size):
     assert experiences()[0].solution.startswith(ISOLATED)
 
 
-async def test_rejecting_takes_two_presses_and_revising_one():
+async def test_rejecting_and_revising_take_two_presses():
     learn()
-    Session().struggle()
+    Session().mend()
     Session().struggle(fix=INJECTED)
-    async with Host().run_test() as pilot:
-        await press(pilot, "x", "j", "x", "k")
+    async with Host().run_test(size=(160, 60)) as pilot:
+        await press(pilot, "x", "j", "x", "k", "j")
         assert len(drafts()) == 2
-        await press(pilot, "x", "x", "e")
+        await press(pilot, "x", "x")
+        assert "It may revise" in await press(pilot, "e")
+        assert len(drafts()) == 1
+        await press(pilot, "e")
     assert (drafts(), [each.revision for each in experiences()]) == ([], [2])
 
 
 async def test_a_confirmation_that_fails_after_the_screen_is_left_is_still_told(monkeypatch):
     has_left = Event()
 
-    def summarise(*_):
+    def embed(*_):
         has_left.wait(30)
         raise SentienceError("no answer")
 
-    monkeypatch.setattr(Embedded, "summarise", summarise)
+    monkeypatch.setattr(Embedded, "embed", embed)
     Session().struggle()
     async with using(start="memory") as user:
         screen = user.screen
@@ -123,10 +136,12 @@ async def test_the_filter_narrows_the_list_and_text_stays_text():
 
 async def test_a_long_transcript_is_drawn_on_enter():
     session = Session()
-    session.say(STUCK)
-    for _ in range(50):
+    session.say("Build it")
+    for _ in range(47):
         session.call("Bash", command="make everything")
-    session.hook("session-end")
+    session.attempt(ISOLATED)
+    session.say(STUCK)
+    session.say(SOLVED)
     async with Host().run_test(size=(120, 40)) as pilot:
         assert "Enter shows its 50 steps" in await press(pilot)
         assert "Bash make everything" in await press(pilot, "enter")

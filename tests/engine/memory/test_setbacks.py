@@ -1,0 +1,131 @@
+"""Fail-then-pass, on messages alone."""
+
+import pytest
+
+from sentience_engine.memory.learning.lessons import Session, lessons_of
+from sentience_engine.memory.learning.runs import timeline
+from sentience_engine.model.messages import Call, Result
+from sentience_engine.model.tools import FileEdit, FileWrite, ShellCall
+
+NO_YAML = "ModuleNotFoundError: No module named 'yaml'"
+
+
+def run(command, output="", outcome="ok", agent=None):
+    return ShellCall(name="Shell", arguments={}, command=command), output, outcome, agent
+
+
+def fail(command, output=NO_YAML, **options):
+    return run(command, f"Exit code 1\n{output}", "failed", **options)
+
+
+def edit(path="app.py", old="import yaml", new="import json"):
+    return (
+        FileWrite(name="Edit", arguments={}, edits=(FileEdit(path=f"/shop/{path}", old=old, new=new),)),
+        "",
+        "ok",
+        None,
+    )
+
+
+def lessons(*steps):
+    messages = []
+    for number, (tool, output, outcome, agent) in enumerate(steps):
+        messages.append(Call(id=str(number), tool=tool, agent=agent))
+        messages.append(Result(id=str(number), output=output, outcome=outcome, agent=agent))
+    found = lessons_of(Session("session", "/shop", "/shop", list(timeline(messages)), {"0": 0.5, "1": 0.25, "2": 9}))
+    return [lesson for lesson in found if lesson.summary]
+
+
+@pytest.mark.parametrize(
+    ("failed", "error", "passed", "fix"),
+    [
+        ("wrap bun test 2>&1", "error: unrecognized subcommand 'bun'", "bun test | tail", "Left out `wrap`"),
+        ("pytest -q", NO_YAML, "uv run pytest -q", "Added `uv run`"),
+        ("python app.py", "bash: python: command not found", "python3 app.py", "Used `python3` in place of `python`"),
+        ("gh pr diff 8 --stat", "unknown flag: --stat", "gh pr diff 8 --name-only", "Used `--name-only` in place"),
+        (
+            "npm install",
+            "npm ERR! ERESOLVE unable to resolve dependency tree",
+            "npm install --legacy-peer-deps",
+            "Added",
+        ),
+        ("bun run gen", 'error: Script not found "gen"', "bun run docs", "Used `docs` in place of `gen`"),
+        ("sed 1p a | cat -A", "cat: illegal option -- A", "sed 1p a | cat -v", "Used `-v` in place of `-A`"),
+        ("make db", "Error: DATABASE_URL is not set", "DATABASE_URL=x make db", "Added `DATABASE_URL=x`"),
+        ("pytest", NO_YAML, "source .venv/bin/activate && pytest", "Ran `source .venv/bin/activate` first"),
+        ("pytest", NO_YAML, "pip install pyyaml && pytest", "Ran `pip install pyyaml` first"),
+    ],
+)
+def test_a_changed_command(failed, error, passed, fix):
+    [lesson] = lessons(fail(failed, error), run(passed))
+    assert error in lesson.summary.problem
+    assert lesson.summary.solution.startswith(fix)
+
+
+def test_an_edit_with_its_cost():
+    [lesson] = lessons(fail("python3 app.py"), edit(), run("python3 app.py"))
+    assert lesson.summary.solution == "Edited app.py: `import yaml` became `import json`. Then it passed"
+    assert (lesson.sighting.calls, lesson.sighting.cost_usd, lesson.needs_repeat) == (2, 0.75, False)
+
+
+def test_what_was_tried_in_vain_is_told_from_the_fix_and_from_looking_around():
+    tried = [fail("pytest"), run("pip install yml"), fail("pytest"), run("cat app.py"), run("git status")]
+    [lesson] = lessons(*tried, run("pip install pyyaml"), run("pytest"))
+    assert lesson.summary.failed_approaches == ["Ran `pip install yml`"]
+    assert lesson.summary.solution == "Ran `pip install pyyaml`. Then it passed"
+
+
+def test_a_pipe_hides_neither_a_failure_nor_a_pass_that_is_none():
+    piped, red = "pytest 2>&1 | tail -20", "FAILED test_a.py::test_b\n=== 1 failed, 3 passed in 0.1s ==="
+    steps = [run(piped, f"E   {NO_YAML}\n{red}"), run("pip install pyyaml")]
+    assert lessons(*steps, run(piped, red)) == []
+    assert len(lessons(*steps, run(piped, "=== 4 passed in 0.1s ==="))) == 1
+
+
+@pytest.mark.parametrize(
+    "summary",
+    [
+        "[lint] ERROR task failed",
+        'error: script "lint" exited with code 1',
+        "make: *** [all] Error 2",
+        "error: Recipe `test` failed on line 4 with exit code 1",
+        "npm ERR! code ELIFECYCLE",
+        "ERROR: Job failed",
+        "Segmentation fault (core dumped)",
+        "ls: cannot access 'docs': No such file or directory",
+    ],
+)
+def test_a_runners_summary_is_no_lesson(summary):
+    assert lessons(fail("make", summary), edit(), run("make")) == []
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        [run("pytest")],
+        [edit()],
+        [edit(), run("ruff check")],
+        [run("pytest -k other")],
+        [run("pytest other_folder")],
+        [run("pytest --version")],
+        [edit(), run("pytest", outcome="interrupted")],
+        [edit(), run("pytest", agent="another")],
+        [edit(), run("pytest", NO_YAML)],
+        [*(edit(f"{number}.py") for number in range(4)), run("pytest")],
+        [edit(), *[run("ls")] * 40, run("pytest")],
+    ],
+)
+def test_without_the_same_job_passing_for_a_reason_there_is_no_lesson(after):
+    assert lessons(fail("pytest"), *after) == []
+
+
+def test_going_round_a_check_is_no_fix():
+    assert (
+        lessons(fail("git commit -m x", "error: secret found in staged diff"), run("git commit -m x --no-verify")) == []
+    )
+
+
+def test_slips_in_the_agents_own_new_code_are_held_back():
+    assert lessons(edit(), fail("go build", "./a.go:3:2: undefined: Foo"), edit(), run("go build")) == []
+    [lesson] = lessons(*[edit()] * 4, fail("python3 app.py"), edit(), run("python3 app.py"))
+    assert lesson.needs_repeat
