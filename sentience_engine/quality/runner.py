@@ -102,9 +102,18 @@ def _run(scope: Scope) -> Result:
     with only_run(scope):
         result = scope.check.run(scope)
     scope.confirm(result.findings)
+    if _denies_warnings(scope):
+        for finding in (each for each in result.findings if each.severity == "warning"):
+            finding.severity = "error"
     if result.unfinished:
         result.metrics.clear()
     return result
+
+
+def _denies_warnings(scope: Scope) -> bool:
+    """Whether the tool was told to fail on a warning, which it still calls one."""
+    denials = ("--error-on-warnings", "--deny-warnings", "--warnings")
+    return scope.argument("--max-warnings") == "0" or scope.argument(*denials) is not None
 
 
 @contextmanager

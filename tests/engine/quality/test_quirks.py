@@ -293,3 +293,9 @@ def test_an_older_ruff_prints_its_unformatted_files_as_lines(bench, refuses):
     refusal = """case "$*" in *json*) echo "error: unexpected argument '--output-format'" >&2; exit 2;; esac"""
     bench.tool("ruff", f"{refusal if refuses else ''}\necho 'Would reformat: a.py'; exit 1")
     assert bench("check").places == [("a.py", None)]
+
+
+@pytest.mark.parametrize(("limit", "code"), [("0", 1), ("5", 0)])
+def test_warnings_block_if_eslint_is_told_to_allow_none(real, limit, code):
+    files = {"eslint.config.mjs": 'export default [{ rules: { eqeqeq: "warn" } }];', "a.js": "1 == 2;\n"}
+    assert real("eslint", files, extraArgs=["--max-warnings", limit]).code == code

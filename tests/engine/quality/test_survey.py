@@ -63,9 +63,7 @@ def survey(bench):
             {"ruff": {"extraArgs": ["--select", "I"], "format": True}},
         ),
         (
-            {
-                "tox.ini": "[a]\ncommands = pytest tests/test_a.py\n[testenv]\ncommands =\n py3: pytest -n 4 -s\n"
-            },
+            {"tox.ini": "[a]\ncommands = pytest tests/test_a.py\n[testenv]\ncommands =\n py3: pytest -n 4 -s\n"},
             {"pytest": {"extraArgs": ["-s"]}},
         ),
         (
