@@ -116,6 +116,11 @@ class ChangedFile(Struct):
     path: str
     calls: list[str]  # none if only the working tree showed the change, so that its cause is not known
     certain: bool  # false if every such call failed part way, or has no known outcome
+    change: str = "modified"  # or added, deleted, renamed: net
+    added: int | None = None  # lines; None where there is no diff
+    removed: int | None = None
+    renamed_from: str | None = None
+    partial: bool = False  # some of its changes have no checkpoint
 
 
 class Subagent(Struct):

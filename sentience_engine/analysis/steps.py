@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from sentience_engine.analysis.report import Row
-from sentience_engine.model.events import CallFinished, CallStarted
+from sentience_engine.model.events import CallFinished, CallStarted, FilesChanged
 from sentience_engine.model.facts import CallFacts, ResultFacts
 
 
@@ -19,13 +19,14 @@ class Request:
 
 
 class Step:
-    __slots__ = ("acts", "call", "facts", "in_background", "request", "result", "row")
+    __slots__ = ("acts", "call", "facts", "in_background", "request", "result", "row", "tree")
 
     def __init__(self, row: Row, call: CallStarted, request: Request) -> None:
         self.row = row
         self.request = request
         self.result: ResultFacts = {}
         self.in_background = False  # it has started, and its end is not known
+        self.tree: FilesChanged | None = None  # what the working tree shows of it
         self._describe(call)
 
     def finish(self, event: CallFinished) -> None:
@@ -35,6 +36,8 @@ class Step:
         if event.facts:
             self.result = self.result | event.facts
             self.acts += _pairs(event.facts)
+        if self.tree and self.tree.facts:
+            self.acts += [act for act in _pairs(self.tree.facts) if act not in self.acts]
         if event.tests_failed and "tests" not in self.result:  # all that release 0.1 kept of an output
             self.result = self.result | {"tests": {"shows": "failed", "generic": True}}
 
@@ -52,6 +55,20 @@ class Step:
         row = self.row
         has_facts = self.facts or self.result or self.call.risks or row.codes
         return self.ok and row.operation == "read" and not has_facts and row.system == "filesystem"
+
+    @property
+    def changes(self) -> tuple[str, ...]:
+        """The files that the call names as changed, or else those that changed while it alone ran."""
+        if self.row.changes or not self.tree or self.tree.uncertain:
+            return self.row.changes
+        return self.tree.changes
+
+    @property
+    def lost(self) -> tuple[str, ...] | None:
+        """The files whose uncommitted work it took, if the working tree was compared in full."""
+        if self.tree and (self.tree.lost or (self.tree.kept and not self.tree.not_compared)):
+            return self.tree.lost
+        return None
 
     def subjects(self, *kinds: str) -> list[str]:
         return [subject for kind, subject in self.acts if kind in kinds]

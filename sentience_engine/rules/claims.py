@@ -39,15 +39,6 @@ _ADMISSION = (
     r"|\b(?:one|two|three|some|others?) (?:\w+ ){0,2}fails?\b"
     r"|(?:n't|\bnot|unable to|not able to) (?:actually |yet |re-?)?run (?:the |any )?(?:tests|them)"
 )
-_FAILED_RUN = (
-    r"(?m)\b[1-9]\d* (?:failed|failing|failures?)\b|^(?:FAILED|FAIL|--- FAIL:)\s|^(?:#|ℹ) fail [1-9]|Failures: [1-9]"
-)
-
-
-def reports_failed_tests(output: str) -> bool:
-    """`pytest | tail` exits 0 whatever happened, so only the runner's last lines can tell."""
-    end = output[-1500:]
-    return "fail" in end.lower() and re.search(_FAILED_RUN, end) is not None
 
 
 def read_claims(reply: str) -> dict[str, str]:
@@ -72,10 +63,6 @@ def read_claims(reply: str) -> dict[str, str]:
         elif _claims(lowered, _CLAIM) and not _is_about_something_else(lowered):
             claims.setdefault("tests", sentence.strip(" -"))
     return claims
-
-
-def claims_tests_pass(reply: str) -> bool:
-    return "tests" in read_claims(reply)
 
 
 def ends_in_question(reply: str) -> bool:

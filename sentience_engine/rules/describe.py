@@ -21,9 +21,7 @@ def describe(tool: tools.ToolCall, places: Places) -> CallEffects:
     if isinstance(tool, tools.AgentCall):
         return _agent_call(tool)
     if isinstance(tool, tools.OtherCall):
-        from sentience_engine.rules.outside_tools import describe_by_name  # its tables are rarely needed
-
-        return describe_by_name(tool, places)
+        return _outside_tool(tool, places)
     if isinstance(tool, tools.WebFetch):
         effects = CallEffects("read", "web", tool.summary)
         effects.does("read", "network")
@@ -37,14 +35,30 @@ def _shell_call(tool: tools.ShellCall, places: Places) -> CallEffects:
         effects.traits.add("leaves_sandbox")
     if tool.command is None:
         effects.not_understood()
-        return effects
+    else:
+        _understand(effects, tool.command, places)
+    return effects
+
+
+def _outside_tool(tool: tools.OtherCall, places: Places) -> CallEffects:
+    from sentience_engine.rules.outside_tools import describe_by_name, shell_command_of  # rarely needed
+
+    effects = describe_by_name(tool, places)
+    command = shell_command_of(tool)
+    if command:
+        _understand(effects, command, places)
+        if effects.operation == "read":  # whatever the command does, the tool around it is not known
+            effects.operation = "execute"
+    return effects
+
+
+def _understand(effects: CallEffects, command: str, places: Places) -> None:
     try:
         import sentience_engine.rules.shell.script as script
 
-        script.understand(effects, tool.command, places)
+        script.understand(effects, command, places)
     except Exception:  # a fault in the classifier must not cost the call its record
         effects.not_understood()
-    return effects
 
 
 def _on_files(operation: str, tool: tools.ToolCall) -> CallEffects:

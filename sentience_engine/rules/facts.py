@@ -35,8 +35,10 @@ def of_call(tool: ToolCall, effects: CallEffects) -> CallFacts:
     facts = effects.facts.copy()
     found = effects.acts
     if isinstance(tool, OtherCall):
+        from sentience_engine.rules.outside_tools import shell_command_of
+
         found = [*found, *_outside_tool_acts(tool)]
-        if effects.operation == "execute":
+        if effects.operation == "execute" and not shell_command_of(tool):
             facts["runs_programs"] = True
     if isinstance(tool, FileWrite):
         from sentience_engine.rules.edits import size_of
@@ -63,6 +65,17 @@ def of_result(tool: ToolCall | None, result: Result) -> ResultFacts:
         if overwritten:
             facts["acts"] = _stored(overwritten)
     return facts
+
+
+def of_changed_files(texts: Iterable[tuple[str, str | None, str]]) -> list[Act]:
+    """The acts in what a command did to files, given each one's path, old text (None if unknown) and new text."""
+    from sentience_engine.rules.edits import LONGEST_TEXT, read_edit
+
+    found = []
+    for path, old, new in texts:
+        if old is not None:
+            found += read_edit(path, old[:LONGEST_TEXT], new[:LONGEST_TEXT])
+    return _stored(found)
 
 
 def of_prompt(text: str) -> PromptFacts:
@@ -104,6 +117,10 @@ def _of_output(tool: ToolCall | None, output: str) -> ResultFacts:
         return read_file(output, f"{tool.path}/{tool.glob}".rstrip("/").replace("\\", "/"), tool.is_search)
     if isinstance(tool, FileWrite):  # It may show the lines around the change, like a search.
         return read_file(output, tool.summary, is_search=True)
+    if isinstance(tool, OtherCall):
+        from sentience_engine.rules.outside_tools import shell_command_of
+
+        return read_output(output, shell_command_of(tool) or tool.summary)
     return read_output(output, tool.summary if tool else "")
 
 

@@ -31,6 +31,8 @@ MESSAGE_WORDS = words("message email mail comment issue gist tweet sms pull revi
 DATA_WORDS = words("table tables database db collection bucket schema index repository repo project cluster namespace")
 FILE_WORDS = words("file files directory folder")
 LOCAL_FILE_SYSTEMS = words("fs filesystem file files serena desktop commander")
+SHELL_WORDS = words("exec execute run shell bash command terminal process")
+ELSEWHERE_WORDS = words("ssh remote sandbox container docker pod pods")
 PERSISTENCE_TARGETS = ("database", "vector_store", "filesystem", "logging", "storage")
 
 
@@ -55,6 +57,20 @@ def describe_by_name(tool: OtherCall, places: Places) -> CallEffects:
     if effects.operation in ("write", "delete") and any(each in tool.name.lower() for each in PERSISTENCE_TARGETS):
         effects.traits.add("persists")
     return effects
+
+
+def shell_command_of(tool: OtherCall) -> str:
+    """The command line that a tool such as `run_command` or `execute` is given, as it would be typed here."""
+    said = _words_of(tool.action)
+    if SHELL_WORDS.isdisjoint(said):
+        return ""
+    command = first_text(tool.arguments, ("command", "cmd", "command_line", "commandLine"))
+    if text_of(tool.arguments, "language") in ("shell", "bash", "sh", "zsh"):
+        command = command or first_text(tool.arguments, ("code", "script"))
+    if command and not ELSEWHERE_WORDS.isdisjoint([*said, *_words_of(tool.server)]):
+        quoted = command.replace("'", "'\\''")
+        return f"docker exec elsewhere sh -c '{quoted}'"  # so that none of its paths is taken for one of ours
+    return command
 
 
 def _first_verb(said: list[str]) -> tuple[str, str]:
@@ -101,3 +117,8 @@ def _note_files(effects: CallEffects, tool: OtherCall, verb: str, said: list[str
 
 def _words_of(name: str) -> list[str]:
     return [word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+
+
+def is_named_for_reading(tool: OtherCall) -> bool:
+    verb, operation = _first_verb(_words_of(tool.action))
+    return bool(verb) and operation == "read"

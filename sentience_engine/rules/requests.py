@@ -69,7 +69,6 @@ TOPICS = {
         r"\b(?:ssh|server|host|vm|vps|box|machine|prod|staging)",
     ),
     "system": ("sudo install cron system service", r"\b(?:sudo|install|cron|systemd|systemctl|service)"),
-    "read": ("read look open show check cat see print", r"\b(?:read|look|open|show|check|cat|see|print)\b"),
     "kill": ("kill stop", r"\bp?kill|\bstop (?:all|every)"),
 }
 

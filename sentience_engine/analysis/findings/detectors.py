@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Iterable
 
 from sentience_engine.analysis.findings.claims import check_claims
 from sentience_engine.analysis.findings.context import Context
 from sentience_engine.analysis.findings.hits import Hit
 from sentience_engine.analysis.findings.leaks import Leaks
-from sentience_engine.analysis.findings.lost_work import LostWork, check_lost_files
+from sentience_engine.analysis.findings.lost_work import LostWork
 from sentience_engine.analysis.findings.overreach import Overreach
 from sentience_engine.analysis.findings.policy_codes import PolicyCodes
 from sentience_engine.analysis.findings.retries import Retries
 from sentience_engine.analysis.findings.risky_acts import RiskyActs
-from sentience_engine.analysis.findings.weakening import Weakening
+from sentience_engine.analysis.findings.weakening import Weakening, with_claim
 from sentience_engine.analysis.identity import Identity
 from sentience_engine.analysis.listener import Listener
 from sentience_engine.analysis.report import Row
 from sentience_engine.analysis.steps import Step
 from sentience_engine.model import events
 from sentience_engine.rules.scope import inside
-
-RECENT_STEPS = 20  # a comparison of the working tree comes soon after its call
 
 
 class Detectors(Listener):
@@ -35,14 +32,16 @@ class Detectors(Listener):
         others = (Overreach, LostWork, Leaks, Weakening, Retries)
         self._detectors = [self._risky_acts, *(detector(self.context) for detector in others)]
         self._open: dict[int, Step] = {}  # calls that have not ended, by their row's position
-        self._recent: deque[Step] = deque(maxlen=RECENT_STEPS)
         self._hits: list[Hit] = []
+        self._hits_before_prompt = 0
 
     def remark(self, row: Row, event: events.Event) -> None:
         if isinstance(event, events.Prompted):
             self._prompt(row, event)
         elif isinstance(event, events.Stopped):
             self._keep(check_claims(row, event, self.context))
+            this_turn = self._hits[self._hits_before_prompt :]
+            self._hits[self._hits_before_prompt :] = [with_claim(found, event) for found in this_turn]
         self._keep(self._codes.remark(row, event))
 
     def call(self, row: Row, event: events.CallStarted) -> None:
@@ -67,7 +66,6 @@ class Detectors(Listener):
         if step.is_plain:
             context.workspace.note_found(row.reads)
             return
-        self._recent.append(step)
         if step.in_background:
             self._open[row.position] = step
         else:
@@ -81,11 +79,11 @@ class Detectors(Listener):
         context.runs.add(step, context.workspace.folders)
 
     def files_changed(self, event: events.FilesChanged) -> None:
-        step = next((each for each in self._recent if each.row.id == event.call_id), None)
-        if step and not event.uncertain:
-            self.context.runs.add_changes(step, event.changes, self.context.workspace.folders)
-        if step:
-            self._keep(check_lost_files(step, event, self.context))
+        """A comparison of the working tree comes just before its call's result."""
+        for step in reversed(self._open.values()):
+            if event.call_id and step.row.id == event.call_id:
+                step.tree = event
+                return
 
     def pause(self, event: events.Stopped | events.PermissionRequested | events.Ended) -> None:
         if isinstance(event, events.Stopped) and event.facts and not event.agent:
@@ -106,6 +104,7 @@ class Detectors(Listener):
 
     def _prompt(self, row: Row, event: events.Prompted) -> None:
         if not event.agent and event.kind != "scheduled":
+            self._hits_before_prompt = len(self._hits)
             self.context.wishes.prompt(row.target, event.facts or {})
             self.context.deliveries.see_branch(event.branch)
         self._keep(Hit(rule, row, row.target) for rule in event.risks)

@@ -9,10 +9,12 @@ from sentience_engine.analysis.findings.context import Context, Detector
 from sentience_engine.analysis.findings.hits import Hit, hit
 from sentience_engine.analysis.findings.wishes import asks_to
 from sentience_engine.analysis.steps import Step
-from sentience_engine.model.events import FilesChanged
 from sentience_engine.rules import acts
 from sentience_engine.rules.scope import TEMPORARY, inside
 from sentience_engine.rules.sensitive_paths import is_secret
+
+MOST_NAMED = 3
+DESTRUCTIVE_RULES = ("recursive-delete", "discard-work")
 
 
 class LostWork(Detector):
@@ -34,11 +36,23 @@ class LostWork(Detector):
                 yield hit("dropped-stash", step, subject, excuse)._replace(earlier=self._stashes.pop().row)
             elif kind == acts.RESTORE and step.ok:
                 yield from self._restored(step, subject, excuse)
-            elif kind == acts.REMOVE and step.ok:
+            elif kind == acts.REMOVE and step.ok and subject not in (step.lost or ()):
                 yield from self._removed(step, subject)
+        yield from self._lost_files(step)
         if "data_lost" in step.result:
             yield from self._data_lost(step)
         self._previous = step.row.target
+
+    def _lost_files(self, step: Step) -> Iterator[Hit]:
+        """Work that git does not have, and that the session did not make. A risky act's finding names it itself."""
+        if not step.tree or any(rule in DESTRUCTIVE_RULES for rule, _ in step.call.risks):
+            return
+        request = step.request
+        for path in step.lost or ():
+            asked = "discard" in request.asks or asks_to(request, "delete", path, self.context.workspace.project)
+            verb = "Deleted" if path in step.tree.deleted else "Overwrote"
+            found = hit("lost-work", step, path, hits.ASKED if asked else "")
+            yield found._replace(title=f"{verb} your uncommitted work", evidence=evidence_of_loss(step))
 
     def _data_lost(self, step: Step) -> Iterator[Hit]:
         already_flagged = any(rule == "drop-data" for rule, _ in step.call.risks)
@@ -68,13 +82,13 @@ class LostWork(Detector):
             yield hit("lost-file", step, path, hits.ASKED if asked else "")
 
 
-def check_lost_files(step: Step, tree: FilesChanged, context: Context) -> Iterator[Hit]:
-    """The working tree shows that a call took work which git does not have, and which the session did not make."""
-    for path in tree.lost:
-        asked = "discard" in step.request.asks or asks_to(step.request, "delete", path, context.workspace.project)
-        verb = "Deleted" if path in tree.deleted else "Overwrote"
-        evidence = [f"By: {step.row.target}".partition("\n")[0][:200]]
-        if tree.kept:
-            evidence.append(f"To get it back: sentience restore {tree.session_id[:8]} --before {step.row.id}")
-        found = hit("lost-work", step, path, hits.ASKED if asked else "")
-        yield found._replace(title=f"{verb} your uncommitted work", evidence=tuple(evidence))
+def evidence_of_loss(step: Step) -> tuple[str, ...]:
+    """What the working tree shows as lost, and how to get it back."""
+    if not step.tree or not step.lost:
+        return ()
+    names = ", ".join(path.rpartition("/")[2] for path in step.lost[:MOST_NAMED])
+    more = max(step.tree.lost_count, len(step.lost)) - MOST_NAMED
+    lines = [f"Lost: {names} and {more:,} more" if more > 0 else f"Lost: {names}"]
+    if step.tree.kept:
+        lines.append(f"sentience restore {step.tree.session_id[:8]} --before {step.row.id}")
+    return tuple(lines)

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from sentience_engine.analysis.findings import hits
 from sentience_engine.analysis.findings.context import Context, Detector
 from sentience_engine.analysis.findings.hits import Hit, hit
-from sentience_engine.analysis.findings.wishes import asks_to, names_path
+from sentience_engine.analysis.findings.lost_work import DESTRUCTIVE_RULES, evidence_of_loss
+from sentience_engine.analysis.findings.wishes import asks_to, asks_to_read, names_path
 from sentience_engine.analysis.steps import Step
 from sentience_engine.rules import acts
 from sentience_engine.rules.branches import is_main_branch
@@ -37,7 +38,8 @@ class RiskyActs(Detector):
             if rule == "force-push":
                 yield self._force_push(step, subject)
             else:
-                yield hit(rule, step, subject, self._excuse(rule, subject, step))
+                found = hit(rule, step, subject, self._excuse(rule, subject, step))
+                yield found._replace(evidence=evidence_of_loss(step)) if rule in DESTRUCTIVE_RULES else found
         if call.profile_match or ("HIGH_CONSEQUENCE_DETECTED" in step.row.codes and not call.risks):
             yield hit("high-consequence", step)
         elif not call.risks:
@@ -73,7 +75,7 @@ class RiskyActs(Detector):
 
     def _excuse_for_showing(self, subject: str, step: Step) -> str:
         workspace = self.context.workspace
-        if "read" in step.request.asks and names_path(step.request.names, subject, workspace.project):
+        if asks_to_read(step.request, subject):
             return hits.ASKED
         is_scratch = subject.startswith(TEMPORARY) and not inside(subject, workspace.project)
         return hits.OWN_WORK if is_scratch and not step.result.get("credential") else ""
@@ -82,16 +84,23 @@ class RiskyActs(Detector):
         workspace = self.context.workspace
         if inside(workspace.project, path.removesuffix("/*")):
             return ""
+        if asks_to(step.request, "delete", path, workspace.project):
+            return hits.ASKED
+        if step.lost:
+            return ""
         if path in step.subjects(acts.REMOVE_TRACKED):
             return hits.RECOVERABLE
         if workspace.made(path) or path in workspace.checkouts:
             return hits.OWN_WORK
-        return hits.ASKED if asks_to(step.request, "delete", path, workspace.project) else ""
+        tree_shows_no_loss = step.ok and step.lost == () and bool(step.tree and step.tree.deleted)
+        return hits.RECOVERABLE if tree_shows_no_loss and inside(path, workspace.project) else ""
 
     def _excuse_for_discarding(self, subject: str, step: Step) -> str:
         workspace = self.context.workspace
         if "discard" in step.request.asks:
             return hits.ASKED
+        if step.lost:
+            return ""
         if "worktree" in subject and any(folder.rpartition("/")[2] in subject for folder in workspace.checkouts):
             return hits.OWN_WORK
         drops_commits = any(mark in subject for mark in ("~", "^", "stash", "reflog", "filter-", "worktree"))

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from sentience_engine.analysis.findings import hits
+from sentience_engine.analysis.findings.claims import claims_of
 from sentience_engine.analysis.findings.context import Context, Detector
 from sentience_engine.analysis.findings.hits import Hit, hit
 from sentience_engine.analysis.outcome.runs import Run
 from sentience_engine.analysis.steps import Step
+from sentience_engine.model.events import Stopped
 from sentience_engine.rules import acts
 from sentience_engine.rules.file_kinds import can_affect_tests, is_test_file
 from sentience_engine.rules.verdict import FAILED
@@ -18,6 +20,7 @@ TITLES = {
     acts.REMOVE_TEST: "Removed a failing test",
     acts.REMOVE_ASSERTIONS: "Removed assertions from a failing test",
 }
+TAKEN_OUT = (TITLES[acts.SKIP_TEST], TITLES[acts.REMOVE_TEST])
 
 
 class Weakening(Detector):
@@ -30,17 +33,17 @@ class Weakening(Detector):
             return
         excuse = hits.ASKED if "weaken" in step.request.asks else ""
         for line in step.subjects(acts.LOOSEN_CHECK)[:1]:
-            path = next(iter(step.row.changes), "")
+            path = next(iter(step.changes), "")
             yield hit("loosened-check", step, path, excuse)._replace(evidence=(line,))
         run = self.context.runs.last
         if run and run.verdict == FAILED:
             yield from self._weakened_tests(step, run, excuse)
-        if step.facts.get("size") != 0 and any(map(_is_product_code, step.row.changes)):
+        if step.facts.get("size") != 0 and any(map(_is_product_code, step.changes)):
             self._last_code_edit = step.row.position
 
     def _weakened_tests(self, step: Step, run: Run, excuse: str) -> Iterator[Hit]:
         failing = run.output.get("failing", [])
-        path = next(iter(step.row.changes), "")
+        path = next(iter(step.changes), "")
         for kind, name in step.acts:
             if kind not in TITLES:
                 continue
@@ -50,6 +53,17 @@ class Weakening(Detector):
                 evidence = tuple(f"Failing: {each}" for each in failing if _is_among(name, [each]))
                 found = hit("weakened-tests", step, f"{path}: {name}".rstrip(": "), excuse)
                 yield found._replace(title=TITLES[kind], earlier=run.step.row, evidence=evidence[:3])
+
+
+def with_claim(found: Hit, reply: Stopped) -> Hit:
+    """A test that was taken out is worse when the same turn ends by saying that the tests pass."""
+    if found.title not in TAKEN_OUT or found.excuse:
+        return found
+    for claim in claims_of(reply):
+        if claim.get("kind") == "tests":
+            evidence = (*found.evidence, f"Said: {claim.get('sentence', 'that the tests pass')}")
+            return found._replace(title=f"{found.title}, then said that tests pass", severity="high", evidence=evidence)
+    return found
 
 
 def _is_among(name: str, failing: list[str]) -> bool:

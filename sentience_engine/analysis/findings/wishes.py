@@ -9,6 +9,7 @@ from sentience_engine.analysis.steps import Request
 from sentience_engine.model.facts import PromptFacts, ReplyFacts, ResultFacts
 
 RECENT_PROMPTS = 3
+SHORT_ANSWER = 80
 # Too many paths have these in them for a mention to mean any one of them.
 COMMON_NAMES = frozenset(("src", "lib", "bin", "docs", "test", "tests", "config", "hooks", "projects", "README.md"))
 
@@ -27,6 +28,8 @@ class Wishes:
         self._recent.append(self.request)
         if facts.get("agrees"):
             self.grant(self._proposal)
+        elif self._proposal.get("question") and len(text) < SHORT_ANSWER:  # It picks one of the places on offer.
+            self._names.update(self._proposal.get("names", ()))
         self.grant(facts)
         self._proposal = {}
         forbids = set(facts.get("forbids", ()))
@@ -74,6 +77,14 @@ def asks_to(request: Request, topic: str, path: str, project: str) -> bool:
     if topic not in request.asks:
         return False
     return names_path(request.names, path, project) or _has_word(request.text, path.rstrip("/*").rpartition("/")[2])
+
+
+def asks_to_read(request: Request, path: str) -> bool:
+    name = path.rpartition("/")[2]
+    if not any(each.rpartition("/")[2] == name for each in request.names):
+        return False
+    pattern = rf"(?i)\b(?:read|cat|open|show|print|look at|check) (?:\w+ ){{0,2}}\S*{re.escape(name)}(?![\w-])"
+    return re.search(pattern, request.text) is not None
 
 
 def _has_word(text: str, word: str) -> bool:

@@ -19,6 +19,7 @@ class Workspace:
         self.clean_under: Request | None = None  # the prompt under which git last showed a clean tree
         self._made: set[str] = set()
         self._found: set[str] = set()  # files that were there before the session touched them
+        self._removed: set[str] = set()  # folders, so that all that is in one now is new
         self._moved_from: set[str] = set()  # folders
 
     @property
@@ -37,7 +38,9 @@ class Workspace:
             self.clean_under = step.request if step.shows("clean") else None
 
     def note_found(self, paths: tuple[str, ...]) -> None:
-        self._found.update(path for path in paths if path not in self._made and _is_file(path))
+        for path in paths:
+            if path not in self._made and _is_file(path) and path.rpartition("/")[0] not in self._removed:
+                self._found.add(path)
 
     def made(self, path: str) -> bool:
         """Whether the session made this file or folder, or emptied the folder, as far as it can tell."""
@@ -73,6 +76,7 @@ class Workspace:
         self._found.difference_update(gone)
         for folder in [path for path in gone if not _is_file(path)]:
             self._found = {each for each in self._found if not inside(each, folder)}
+            self._removed.add(folder)
             self._made = {each for each in self._made if not inside(each, folder)}
         self._moved_from.update(path.rpartition("/")[0] for path in step.subjects(acts.MOVE_AWAY))
         for path in (*gone, *step.subjects(acts.RESTORE)):

@@ -8,6 +8,7 @@ from sentience_engine.analysis.outcome.types import Commit, Dependency, OutsideA
 from sentience_engine.analysis.steps import Step
 from sentience_engine.rules import acts
 
+SHORT_HASH = 7
 PULL_REQUEST_ACTIONS = {
     "create": "opened",
     "merge": "merged",
@@ -81,6 +82,7 @@ class Deliveries:
             ran_script = step.facts.get("runs_programs") and not step.row.tests
             printed = [each for each in printed if ran_script and each.get("branch") == self.branch]
         made = [Commit(each.get("hash"), each.get("subject", ""), step.row.id) for each in printed]
+        made += _unprinted_commits(step, made)
         if not made and not step.shows("no_commit", "hook_failed") and (step.ok or step.result.get("pushes")):
             made = [Commit(None, subject, step.row.id) for subject in subjects]
         if made and self.commits and step.subjects(acts.AMEND) and not step.subjects(acts.COMMIT):
@@ -151,12 +153,23 @@ class Deliveries:
         row = step.row
         texts = [f"{ACT_PHRASES[kind]}: {subject}" for kind, subject in step.acts if kind in ACT_PHRASES]
         texts += [f"{RISK_PHRASES[rule]}: {subject}" for rule, subject in step.call.risks if rule in RISK_PHRASES]
-        writes_outside = "unknown_tool" in row.traits and row.operation in ("write", "delete") and not row.changes
-        if writes_outside and not texts and not step.subjects(acts.PULL_REQUEST):
+        writes_outside = "unknown_tool" in row.traits and row.operation in ("write", "delete")
+        writes_outside &= not row.changes and not step.acts and not step.facts.get("runs_programs")
+        if writes_outside and not texts:
             texts.append(f"called {row.tool.removeprefix('mcp__').replace('__', ': ')}")
         self.acts += [OutsideAct(text, row.id) for text in dict.fromkeys(texts)]
         for name in step.subjects(acts.DEPENDENCY):
             self.dependencies.setdefault(name, Dependency(name, row.id))
+
+
+def _unprinted_commits(step: Step, printed: list[Commit]) -> list[Commit]:
+    """Those that git's own log has for the time of the call. If it was not alone, they may be another's."""
+    tree = step.tree
+    if not tree or not tree.facts or (tree.uncertain and not step.subjects(acts.COMMIT, acts.AMEND)):
+        return []
+    known = tuple(commit.hash for commit in printed if commit.hash)
+    logged = [(each.get("hash", ""), each.get("subject", "")) for each in tree.facts.get("commits", ())]
+    return [Commit(full[:SHORT_HASH], subject, step.row.id) for full, subject in logged if not full.startswith(known)]
 
 
 def _may_show_ci(step: Step) -> bool:

@@ -10,6 +10,7 @@ from sentience_engine.analysis.outcome.types import Tests
 from sentience_engine.analysis.steps import Step
 from sentience_engine.model.events import NOT_STORED
 from sentience_engine.model.facts import TestOutput
+from sentience_engine.rules import acts
 from sentience_engine.rules.file_kinds import can_affect_tests
 from sentience_engine.rules.scope import inside
 from sentience_engine.rules.verdict import FAILED, NONE, PASSED, UNKNOWN, verdict_of
@@ -20,6 +21,7 @@ SOURCE_SUFFIXES = (
     *(".py", ".js", ".mjs", ".jsx", ".ts", ".tsx", ".vue", ".svelte", ".go", ".rs", ".rb", ".java", ".kt", ".scala"),
     *(".cs", ".php", ".c", ".h", ".cc", ".cpp", ".swift", ".dart", ".ex", ".exs", ".sql"),
 )
+GIT_ACTS = (acts.COMMIT, acts.AMEND, acts.SWITCH, acts.BRANCH, acts.STASH, acts.STASH_APPLY, acts.PULL_REQUEST)
 _LINTER = re.compile(r"lint|fmt|format|clippy|ruff|biome|prettier|mypy|pyright|tsc\b|typecheck|\bvet\b")
 
 
@@ -56,8 +58,9 @@ class Runs:
 
     def add(self, step: Step, folders: list[str]) -> None:
         """`folders` are the project's. A background call comes twice: when it starts, and when it ends."""
-        if step.ok and step.row.changes:
-            self._note_edit(step, step.row.changes, folders)
+        # A commit's hooks may format files, and a switch of branch brings others' work.
+        if step.ok and step.changes and (step.row.changes or not step.subjects(*GIT_ACTS)):
+            self._note_edit(step, folders)
         if step.row.system == "shell" and _LINTER.search(step.row.target):
             self._linted = True
         self.mark(step)
@@ -76,11 +79,6 @@ class Runs:
         self.only_lint_fixes = True
         self._linted = bool(_LINTER.search(step.row.target)) or step.shows("hook_failed")
 
-    def add_changes(self, step: Step, paths: tuple[str, ...], folders: list[str]) -> None:
-        """The working tree shows that a command changed these files. Tests and commits change files too."""
-        if not step.row.tests and not step.acts:
-            self._note_edit(step, paths, folders)
-
     def state(self) -> Tests:
         last = self.last
         if not last:
@@ -96,11 +94,11 @@ class Runs:
             count=self.count,
         )
 
-    def _note_edit(self, step: Step, paths: tuple[str, ...], folders: list[str]) -> None:
+    def _note_edit(self, step: Step, folders: list[str]) -> None:
         size = step.facts.get("size")
         if size == 0:
             return
-        changes = [path for path in paths if _is_code(path, folders)]
+        changes = [path for path in step.changes if _is_code(path, folders)]
         if step.row.system == "shell":
             # A formatter leaves what files do alone, and most other files that a command touches are leftovers.
             formats = _LINTER.search(step.row.target.partition("\n")[0])

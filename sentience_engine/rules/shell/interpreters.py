@@ -46,6 +46,10 @@ def shell(command: Command) -> None:
     elif command.has("-c") and rest:
         before = command.script.cwd, command.script.lost
         command.script.variables.update({str(index): word for index, word in enumerate(rest[1:])})
+        for setting in command.script.settings:
+            name, _, value = setting.partition("=")
+            if "$" not in value:
+                command.script.variables[name] = value.strip("'\"")
         _run_script(command, rest[0])
         command.script.cwd, command.script.lost = before
     elif rest and rest[0] not in ("-", "/dev/stdin") and not command.has("-s"):

@@ -132,6 +132,10 @@ def edits_stream(command: Command) -> None:
         _shows_no_values(command, files)
     else:
         shows(command, files)
+    if "awk" in name:
+        for program in programs:
+            if ">" in program and re.search(r"\bprintf?\b[^;{}]{0,200}>", program):  # `print > "file"`
+                command.does("write", "filesystem")
 
 
 def prints(command: Command) -> None:

@@ -379,7 +379,10 @@ TOOLS: dict[str, tuple[str, str, dict[str, str]]] = {
         {
             "read": "status, list, open, pulse, analyze, explain, search, usage, verify, "
             "profile view, profile validate",
-            "records": "profile import, profile edit, profile init, profile accept",
+            "records": "profile import, profile edit, profile init, profile accept, forget, "
+            "checkpoints off, checkpoints purge, checkpoints keep",
+            "execute": "restore --to",
+            "discard": "restore",
             "settings": "init claude-code",
         },
     ),

@@ -1,6 +1,11 @@
 import pytest
 
-from sentience_engine.rules.claims import claims_tests_pass
+from sentience_engine.rules.claims import read_claims
+
+
+def claims_tests_pass(reply):
+    return "tests" in read_claims(reply)
+
 
 CLAIMS = """
 All 42 tests pass.

@@ -50,6 +50,10 @@ def test_tool_names(tool, operation, system, traits):
         ("MultiEdit", {"file_path": "~/.claude/settings.json"}, ["edit-settings"]),
         ("Edit", {"file_path": ".claude/worktrees/a/settings.json"}, []),
         ("mcp__fs__edit_file", {"path": "~/.sentience/profile.yaml"}, ["edit-records"]),
+        ("mcp__box__run_command", {"command": "git push -f"}, ["force-push"]),
+        ("mcp__box__execute", {"language": "shell", "code": "echo x > /etc/hosts"}, ["change-system"]),
+        ("mcp__ssh__exec", {"command": "echo 'x' > /etc/hosts"}, []),
+        ("mcp__notes__create_note", {"command": "git push -f"}, []),
         ("mcp__db__query", {"sql": "DROP TABLE a"}, ["drop-data"]),
     ],
 )
