@@ -2,10 +2,12 @@
 
 import json
 import sqlite3
+import time
 from contextlib import closing
 from itertools import count
 
 from sentience_engine.sources.interface import Discovery
+from sentience_engine.system import times
 
 START_MS = 1_790_000_000_000
 
@@ -34,8 +36,6 @@ def only(kind, steps):
 
 
 class JsonLines:
-    _seconds = count()
-
     def __init__(self, path):
         self.path = path
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -45,8 +45,8 @@ class JsonLines:
             file.write(json.dumps(line, separators=(",", ":")) + "\n")
 
     def now(self):
-        minutes, seconds = divmod(next(self._seconds) % 3600, 60)
-        return f"2026-09-21T10:{minutes:02}:{seconds:02}.000Z"
+        time.sleep(0.001)  # so that no two lines have one time
+        return times.now()
 
 
 class Rollout(JsonLines):

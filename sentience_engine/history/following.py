@@ -7,40 +7,50 @@ from typing import NamedTuple
 
 import msgspec
 
+from sentience_engine.analysis.report import QUIET_SECONDS, Overview
+from sentience_engine.capture.writer_state import WriterState
 from sentience_engine.errors import SentienceError
 from sentience_engine.history import sessions
-from sentience_engine.model.events import Event
-from sentience_engine.record import catalog
+from sentience_engine.model.events import CallStarted, Ended, Event, Intent, Stopped
+from sentience_engine.model.log import Log
 from sentience_engine.record.catalog import SessionRef
 from sentience_engine.record.lines import as_object, line_at, numbered_lines
 from sentience_engine.record.reader import RecordChanged, RecordReader
+from sentience_engine.sources.registry import source_named
 from sentience_engine.system import paths, times
 from sentience_engine.system.hashing import file_stamp
 
 LIVE_SECONDS = 6 * 3600
 RESCAN_SECONDS = 1.0
+LOG_RESCAN_SECONDS = 3.0
+LOG_POLL_SECONDS = 0.25
 
 
 def live_sessions(now: float) -> list[SessionRef]:
     """Those that have not ended, and were active in the last hours. The most recently started first."""
+    return [SessionRef(each.session_id, each.path) for each in _live_overviews(now)]
+
+
+def _live_overviews(now: float) -> list[Overview]:
     from sentience_engine.history.session_list import list_sessions
 
     return [
-        SessionRef(each.session_id, each.path)
+        each
         for each in list_sessions().sessions
-        if each.state != "ended" and not each.empty and now - (times.seconds(each.last_active) or 0) < LIVE_SECONDS
+        if each.state != "ended" and not each.empty
+        if now - (times.seconds(each.last_active) or 0) < LIVE_SECONDS
     ]
 
 
 class Written(NamedTuple):
     event: Event
     path: str
-    array_item: bytes | None = None  # in a file that is one JSON array
+    encoded: bytes | None = None  # if it has no line of its own: in a JSON array, or in a log
 
     def as_json(self) -> bytes:
         """The record's own line, with every field."""
-        if self.array_item:
-            return msgspec.json.format(self.array_item, indent=-1)
+        if self.encoded:
+            return msgspec.json.format(self.encoded, indent=-1)
         return line_at(self.path, self.event.offset).decode("utf-8-sig", "replace").strip().encode()
 
 
@@ -86,17 +96,41 @@ def _array_items(path: str) -> list[bytes]:
         return [item for _, item, _ in numbered_lines(file) if as_object(item) is not None]
 
 
+class LogTail:
+    """Like Tail, for a session that no hook records."""
+
+    def __init__(self, ref: SessionRef, log: Log, tell: Callable[[str], object], since: str = "") -> None:
+        from sentience_engine.history.log_tail import LogFollower
+
+        self.session_id = ref.session_id
+        self._path = ref.path
+        self._follower = LogFollower(ref._replace(log=log), log.source, since, tell)
+        self._next_look = 0.0
+
+    def read(self) -> list[Written] | None:
+        if time.monotonic() < self._next_look:
+            return None
+        news = [Written(event, self._path, line) for event, line in self._follower.read()]
+        self._next_look = time.monotonic() + LOG_POLL_SECONDS
+        return news or None
+
+
 class Tails:
     """Follows one session; with none, whichever is the latest; with `everything`, each that runs or starts."""
 
     def __init__(self, ref: SessionRef | None, everything: bool, tell: Callable[[str], object]) -> None:
         self._is_fixed, self._everything, self._tell = ref is not None, everything, tell
-        self.tails = {ref.path: Tail(ref.path, ref.session_id, tell)} if ref else {}
+        self.tails: dict[str, Tail | LogTail] = {}
         self._sizes: dict[str, int] = {}
         self._next_scan, self._folder = 0.0, file_stamp(paths.records_folder())
+        self._next_log_scan = 0.0
+        self._began = times.now()
+        self._last: Event | None = None  # that tells whether the session goes on
+        if ref:
+            self.tails = {ref.path: self._tail_of(ref, ref.session_id)}
         if everything:
             self._sizes = _record_sizes()
-            self.tails = {ref.path: Tail(ref.path, None, tell) for ref in live_sessions(time.time())}
+            self.tails = {ref.path: self._tail_of(ref, None) for ref in live_sessions(time.time())}
 
     def read(self) -> list[Written] | None:
         """What is new, or None. Several sessions are merged by time."""
@@ -105,25 +139,78 @@ class Tails:
         folder = file_stamp(paths.records_folder())
         if not self._is_fixed and (folder != self._folder or time.monotonic() >= self._next_scan):
             self._folder, self._next_scan = folder, time.monotonic() + RESCAN_SECONDS
-            self._scan()
+            if self._everything:
+                self._add_those_that_grew()
+            elif not self._is_at_work():
+                self._turn_to_the_latest()
         return self._read_tails()
+
+    def _tail_of(self, ref: SessionRef, session_id: str | None) -> Tail | LogTail:
+        log = _log_if_unhooked(ref)
+        return LogTail(ref, log, self._tell) if log else Tail(ref.path, session_id, self._tell)
 
     def _read_tails(self) -> list[Written] | None:
         if len(self.tails) == 1:
-            return next(iter(self.tails.values())).read()
+            news = next(iter(self.tails.values())).read()
+            for each in news or ():
+                if isinstance(each.event, Intent | CallStarted | Stopped | Ended):
+                    self._last = each.event
+            return news
         news = [each for tail in self.tails.values() for batch in iter(tail.read, None) for each in batch]
         return sorted(news, key=lambda each: each.event.time) or None
 
-    def _scan(self) -> None:
+    def _is_at_work(self) -> bool:
+        """Whether the one session that is followed goes on, so that another must not take its place."""
+        last = self._last
+        if not last or isinstance(last, Stopped | Ended):
+            return False
+        return time.time() - (times.seconds(last.time) or 0) < QUIET_SECONDS
+
+    def _grown(self) -> dict[str, int]:
+        """The records that have changed and are not followed, each with the size that it had."""
         before, self._sizes = self._sizes, _record_sizes()
-        grown = [path for path, size in self._sizes.items() if size != before.get(path) and path not in self.tails]
-        if self._everything:
-            self.tails |= {path: Tail(path, None, self._tell, before.get(path, 0)) for path in grown}
-        elif (grown or paths.shared_record()) and catalog.all_sessions():
-            ref, old = sessions.choose(None), next(iter(self.tails.values()), None)
-            if not old or old.session_id != ref.session_id:
-                self._tell(f"Following session {ref.session_id}.")
-                self.tails = {ref.path: Tail(ref.path, ref.session_id, self._tell)}
+        changed = [path for path, size in self._sizes.items() if size != before.get(path)]
+        return {path: before.get(path, 0) for path in changed if path not in self.tails}
+
+    def _logs_are_due(self) -> bool:
+        if time.monotonic() < self._next_log_scan:
+            return False
+        self._next_log_scan = time.monotonic() + LOG_RESCAN_SECONDS
+        return True
+
+    def _add_those_that_grew(self) -> None:
+        self.tails |= {path: Tail(path, None, self._tell, size) for path, size in self._grown().items()}
+        if not self._logs_are_due():
+            return
+        for each in _live_overviews(time.time()):
+            ref = SessionRef(each.session_id, each.path)
+            # Hooks would have made a record by the first turn.
+            if ref.path not in self.tails and each.totals.turns and (log := _log_if_unhooked(ref)):
+                self.tails[ref.path] = LogTail(ref, log, self._tell, self._began)
+
+    def _turn_to_the_latest(self) -> None:
+        has_news = self._grown() or paths.shared_record() or self._logs_are_due()
+        if not has_news or not sessions.all_sessions():
+            return
+        try:
+            ref = sessions.choose(None)
+            is_starting = not os.path.exists(ref.path) and not sessions.report(ref).overview.totals.turns
+        except SentienceError:
+            return  # no log has done anything yet
+        if not is_starting and all(tail.session_id != ref.session_id for tail in self.tails.values()):
+            self._tell(f"Following session {ref.session_id}.")
+            self.tails = {ref.path: self._tail_of(ref, ref.session_id)}
+            self._last = None
+
+
+def _log_if_unhooked(ref: SessionRef) -> Log | None:
+    state = WriterState.load(ref.session_id, ref.path)
+    source = source_named(state.source)
+    if state.captured_since:
+        return None
+    if source and state.has_events:
+        return source.find(ref.session_id, state.log)
+    return sessions.with_log(ref).log
 
 
 def _record_sizes() -> dict[str, int]:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from sentience_engine.capture.recorder import Recorder
     from sentience_engine.model.events import Event
     from sentience_engine.model.messages import Message
+    from sentience_engine.sources.hooks import Hooks
 
 __all__ = ["Discovery", "Log", "Source"]
 
@@ -36,6 +37,7 @@ class Source:
     name: str  # as in JSON and on the command line
     title: str  # as people write it
     own_files = AgentFiles()
+    hooks: Hooks | None = None  # if `init` can wire sentience-agent-hook into it
     keeps_logs_days: int | None = None  # if the agent deletes old logs
     session_variable = ""  # that names the session in the environment of the commands that it runs
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +15,11 @@ if TYPE_CHECKING:
 
 LINE_LIMIT = 64 << 20
 _RECOVERY_TRIES = 40
+
+
+def start_of_last(size: int, path: str) -> int:
+    """The offset of a file's last `size` bytes; 0, for all of it, if no size is given."""
+    return max(0, os.path.getsize(path) - size) if size else 0
 
 
 class Lines:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import heapq
 from collections import Counter
 
-from sentience_engine.model.events import Gap, SubagentStarted, Unknown
+from sentience_engine.model.events import ApiFailed, Gap, Stopped, SubagentStarted, Unknown
 from sentience_engine.model.messages import Result
+from sentience_engine.model.tools import FileWrite, OtherCall, ShellCall, ToolCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,9 +30,16 @@ class Thread:
         self._unknown: Counter[str] = Counter()
 
     def add(self, step: Message | Event) -> None:
+        if self.agent and isinstance(step, Stopped):
+            return  # the session goes on
         step.time = step.time or self.time
         step.agent = self.agent
         self.steps.append(step)
+
+    def add_failure(self, line_id: str, error: str) -> None:
+        """An error from the model's API that ended the work."""
+        self.add(ApiFailed(line_id=line_id, error=error))
+        self.add(Stopped(line_id=line_id, error=error))
 
     def add_gap(self, key: str, reason: str) -> None:
         self.add(Gap(id=f"{self.id}:{key}", reason=reason))
@@ -47,7 +55,7 @@ class Thread:
         if may_be_an_act:
             self.add_gap(key, f"a line in the log is of an unknown kind: {kind}")
         else:
-            self.add(Unknown(type=f"LOG_LINE {kind}", line_id=f"{self.id}:{key}"))
+            self.add(Unknown(type=kind, line_id=f"{self.id}:{key}"))
 
 
 def joined(threads: list[Thread]) -> Iterator[Message | Event]:
@@ -69,3 +77,12 @@ def joined(threads: list[Thread]) -> Iterator[Message | Event]:
 
 def failed_command(call_id: str, exit_code: int | str, output: str) -> Result:
     return Result(id=call_id, outcome="failed", output=f"Exit code {exit_code}\n{output}")
+
+
+def text_of_act(tool: ToolCall) -> str:
+    """What all reports of one call have in common. Its paths may be absolute in one, and in another order."""
+    if isinstance(tool, FileWrite):
+        return "/".join(sorted({edit.path.replace("\\", "/").rpartition("/")[2] for edit in tool.edits}))
+    if isinstance(tool, OtherCall):
+        return tool.action
+    return tool.summary if isinstance(tool, ShellCall) else tool.name

@@ -1,6 +1,7 @@
-"""Start recording Claude Code in a project: wires the capture hook and installs the slash commands.
+"""Add Sentience's hooks to Claude Code, Codex or Gemini CLI, for checkpoints and live state.
 
-It keeps all your other settings, takes over from sentience-governor, and is safe to run again.
+For Claude Code it also installs the slash commands, and takes over from sentience-governor. It keeps all your other
+settings, and is safe to run again.
 """
 
 from __future__ import annotations
@@ -11,10 +12,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 
+from sentience_engine.archive.exclusions import archive_settings
+from sentience_engine.archive.schedule import keep_every_project
 from sentience_engine.errors import SentienceError, explained, missing_extra
+from sentience_engine.sources import registry
 from sentience_engine.sources.claude_code.locations import claude_home
+from sentience_engine.sources.interface import Source
 from sentience_engine.system import paths
-from sentience_hooks.health.checks import check_setup, is_wired
+from sentience_hooks.health.agents import NOT_APPROVED, status_of
+from sentience_hooks.health.checks import Problem, check_setup, is_wired
+from sentience_hooks.install.agent_wiring import unwire_agent, wire_agent
 from sentience_hooks.install.commands import is_on_path, script_path
 from sentience_hooks.install.mcp_config import SERVER, ServerList, server_lists
 from sentience_hooks.install.settings import SCOPES
@@ -27,7 +34,8 @@ EXAMPLES = """\
   sentience init claude-code                   this project, on this machine
   sentience init claude-code --scope user      every project
   sentience init claude-code --scope project   for the team, in a file to commit
-  sentience init claude-code --remove"""
+  sentience init claude-code --remove
+  sentience init codex                         every project; so too gemini"""
 
 MCP_NOTICE = """\
   What you are agreeing to (--remove undoes it):
@@ -40,7 +48,7 @@ MCP_NOTICE = """\
 def configure(parser: argparse.ArgumentParser) -> None:
     # Plain parsing rejects a flag between two positionals: `claude-code --mcp PATH`.
     parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign]
-    parser.add_argument("agent", choices=["claude-code"], help="the agent to record")
+    parser.add_argument("agent", choices=sorted(registry.SOURCES), help="the agent to record")
     parser.add_argument("path", nargs="?", help="the project's folder (default: this one)")
     parser.add_argument(
         "--scope",
@@ -58,8 +66,46 @@ def run(args: argparse.Namespace) -> int:
     folder = os.path.realpath(os.path.expanduser(args.path or "."))
     if not os.path.isdir(folder):
         raise SentienceError(f"{one_line(folder)} is not a folder")
-    (_remove if args.remove else _set_up)(folder, args)
+    source = registry.source_named(args.agent)
+    if source and source.name != registry.DEFAULT:
+        _init_other_agent(source, args)
+    elif args.remove:
+        _remove(folder, args)
+    else:
+        _set_up(folder, args)
     return 0
+
+
+def _init_other_agent(source: Source, args: argparse.Namespace) -> None:
+    if args.scope not in (None, "user") or args.project or args.mcp:
+        only_claude = "--scope, --project and --mcp are for claude-code"
+        raise SentienceError(f"{source.title} is set up for all your projects at once: {only_claude}")
+    if not source.hooks:
+        _say(f"{source.title} needs no setup: Sentience reads its logs. Run: sentience")
+    elif args.remove:
+        _say(*unwire_agent(source.hooks) or ["No hook to remove."])
+        _say(f"Its logs are still read. Your records stay in {paths.records_folder()}")
+    else:
+        _say(*wire_agent(source.name, source.hooks))
+        _say_what_is_kept()
+        status = status_of(source)
+        if status.hooks == NOT_APPROVED:
+            _say("", f"{source.title} runs only hooks that you have approved. {source.hooks.approval}")
+        else:
+            _say_next_step(source.title, status.problems)
+
+
+def _say_what_is_kept() -> None:
+    with _warning("archive"):
+        if archive_settings()["enabled"]:
+            _say(f"Conversations are kept, masked, in {paths.home('archive')}. To turn that off, see docs/privacy.md")
+
+
+def _say_next_step(agent: str, problems: list[Problem]) -> None:
+    for problem in problems:
+        note(f"warning: {one_line(problem.what)}\n  {one_line(problem.fix)}")
+    if not problems:
+        _say("", f"Start or restart {agent}, then run: sentience", "To bring in past sessions: sentience import")
 
 
 def _set_up(folder: str, args: argparse.Namespace) -> None:
@@ -68,11 +114,10 @@ def _set_up(folder: str, args: argparse.Namespace) -> None:
         _set_up_skills(folder, args.project, args.force)
     with _warning("MCP server"):
         _set_up_mcp(server_lists(folder), args.mcp, args.scope)
-    problems = check_setup(folder)
-    for problem in problems:
-        note(f"warning: {one_line(problem.what)}\n  {one_line(problem.fix)}")
-    if not problems:
-        _say("", "Start or restart Claude Code, then run: sentience", "To bring in past sessions: sentience import")
+    if args.scope == "user":
+        keep_every_project()
+    _say_what_is_kept()
+    _say_next_step("Claude Code", check_setup(folder))
 
 
 def _set_up_skills(folder: str, in_project: bool, force: bool) -> None:

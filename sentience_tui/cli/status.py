@@ -7,11 +7,15 @@ from typing import Any
 
 from msgspec import structs
 
-from sentience_engine.analysis.report import Report
+from sentience_engine.analysis.report import Overview, Report
 from sentience_engine.history import sessions
+from sentience_engine.history.storage import storage
 from sentience_engine.record.catalog import NO_SESSIONS, SessionRef
 from sentience_engine.rules.profile.cache import load_policy
 from sentience_engine.system import paths
+from sentience_engine.system.settings import SettingsError
+from sentience_engine.system.times import seconds
+from sentience_hooks.health.agents import other_agents
 from sentience_hooks.health.checks import Problem, check_capture, is_wired
 from sentience_tui.cli.arguments import add_json, add_target
 from sentience_tui.cli.output import READING, noting_if_slow, show, show_json
@@ -19,6 +23,7 @@ from sentience_tui.cli.target import NotRecorded, chosen
 from sentience_tui.folder import project_folder
 from sentience_tui.views import status as views
 from sentience_tui.views.pane import Pane, sentence, titled
+from sentience_tui.views.storage import storage_lines
 
 EXAMPLES = """\
   sentience status
@@ -37,10 +42,11 @@ def run(args: Namespace) -> int:
     refs: list[SessionRef] = []
     skipped: list[SessionRef] = []
     nothing = ""
+    agents = other_agents()
     try:
         if args.target:
             refs = [chosen(args.target)]
-        elif has_records:
+        elif has_records or any(agent.sessions for agent in agents):
             latest, passed_over_refs, _ = sessions.latest()
             skipped = list(passed_over_refs)
             refs = [latest]
@@ -51,7 +57,13 @@ def run(args: Namespace) -> int:
         report = next(sessions.reports(refs, unreadable), None)
     folder = project_folder(report.overview.project if report and args.target else None)
     wired, problems = is_wired(folder), check_capture(folder)
+    problems += [problem for agent in agents for problem in agent.problems]
     problems += [Problem(error, "Other sessions are not affected: sentience list") for error in unreadable]
+    stored = None
+    try:
+        stored = storage()
+    except SettingsError as error:
+        problems.append(Problem(str(error), "Until that is mended, nothing is archived."))
     if fault := load_policy().fault:
         problems.append(Problem(fault, "Check it with: sentience profile validate --strict"))
 
@@ -63,6 +75,8 @@ def run(args: Namespace) -> int:
             "trace_path": records,
             "last_session": report and _session_json(report),
             "wired": wired,
+            "storage": stored and stored._asdict(),
+            "agents": [{"name": each.name, "sessions": each.sessions, "hooks": each.hooks} for each in agents],
             "problems": [problem._asdict() for problem in problems],
         }
         show_json(fields | ({"transient_sessions": passed_over} if report else {}), sort_keys=True)
@@ -70,8 +84,10 @@ def run(args: Namespace) -> int:
         nothing = nothing or (NOT_STARTED if wired else NO_SESSIONS)
         absent = "Its record cannot be read." if refs else nothing[0].upper() + nothing[1:]
         session = views.last_session(report, len(skipped), time.time()) if report else Pane([sentence(absent)])
+        capture = views.capture(wired, agents, problems, records, folder if args.target else None)
         show(
-            titled("Capture", views.capture(wired, problems, records, folder if args.target else None)),
+            titled("Capture", capture),
+            *([titled("Storage", Pane(storage_lines(stored)))] if stored else []),
             titled("Session" if args.target else "Last session", session),
         )
     return 0 if has_records or refs else 1
@@ -82,7 +98,7 @@ def _session_json(report: Report) -> dict[str, Any]:
     return {
         "id": overview.session_id,
         "events": overview.events,
-        "time": time.strftime("%Y-%m-%d %H:%M", time.localtime(os.path.getmtime(overview.path))),
+        "time": time.strftime("%Y-%m-%d %H:%M", time.localtime(_last_written(overview))),
         **structs.asdict(report.codes),
         "finding_counts": overview.finding_counts,
         "damaged_lines": overview.damaged_lines,
@@ -90,3 +106,8 @@ def _session_json(report: Report) -> dict[str, Any]:
         "caveats": report.caveats,
         **({"transient": True} if overview.empty else {}),
     }
+
+
+def _last_written(overview: Overview) -> float | None:
+    """A session that has only a log has no file of ours."""
+    return os.path.getmtime(overview.path) if os.path.exists(overview.path) else seconds(overview.last_active)

@@ -4,7 +4,7 @@ import select
 import sys
 from argparse import ArgumentParser, Namespace
 
-from sentience_engine.record import catalog
+from sentience_engine.history import sessions
 from sentience_tui.cli.arguments import add_target
 from sentience_tui.cli.browse import first_session, has_terminal, launch
 
@@ -41,11 +41,11 @@ def _print_events(args: Namespace) -> int:
     from sentience_tui.views.text import one_line
 
     log = EventLog(with_session=args.all)
-    tails = Tails(catalog.find(args.target) if args.target else None, args.all, lambda text: note(one_line(text)))
+    tails = Tails(sessions.find(args.target) if args.target else None, args.all, lambda text: note(one_line(text)))
     # Waiting on the pipe notices a reader that has left, such as `head`, with no need for another event.
     reader = select.poll()
     reader.register(sys.stdout, select.POLLERR | select.POLLHUP)
-    if not tails.tails and (args.all or not catalog.all_sessions()):
+    if not tails.tails and (args.all or not sessions.all_sessions()):
         note("Waiting for a session to start. `sentience init claude-code` turns recording on in a project.")
     while True:
         if (news := tails.read()) is None:

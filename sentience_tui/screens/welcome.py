@@ -1,5 +1,6 @@
-"""The first start: how to record, a demo, and the history that Claude Code already has."""
+"""The first start: how to record, a demo, and the history that the agents already have."""
 
+from collections import Counter
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -8,6 +9,7 @@ from textual.binding import Binding, BindingType
 from sentience_engine.errors import SentienceError, explained
 from sentience_engine.history import sessions
 from sentience_engine.record import catalog
+from sentience_hooks.health.agents import other_agents
 from sentience_hooks.health.checks import check_capture, is_wired
 from sentience_tui.folder import project_folder
 from sentience_tui.screens.base import BaseScreen
@@ -20,7 +22,7 @@ from sentience_tui.widgets.pane import Banner
 class WelcomeScreen(BaseScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("d", "app.demo", "Demo", tooltip="Open the bundled session"),
-        Binding("i", "app.import", "Import", tooltip="Bring in past sessions from Claude Code's transcripts"),
+        Binding("i", "app.import", "Import", tooltip="Bring in past sessions from your agents' logs"),
     ]
 
     def __init__(self, waiting: bool) -> None:
@@ -38,14 +40,15 @@ class WelcomeScreen(BaseScreen):
         self.run_worker(self._look, thread=True)
 
     def _look(self) -> None:
-        from sentience_engine.sources.registry import discover
+        from sentience_engine.sources.registry import discover, title_of
 
         try:
             if catalog.all_sessions():
                 self.call_later(self._leave, sessions.choose(None))
                 return
             folder = project_folder()
-            view = welcome(is_wired(folder), check_capture(folder), len(discover().logs))
+            problems = check_capture(folder) + [each for agent in other_agents() for each in agent.problems]
+            view = welcome(is_wired(folder), problems, Counter(title_of(log.source) for log in discover().logs))
         except (SentienceError, OSError) as error:
             view = Pane([warning(explained(error))])
         self.call_later(self._text.show, view)

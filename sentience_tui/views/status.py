@@ -3,22 +3,43 @@
 from collections.abc import Iterable, Iterator
 
 from sentience_engine.analysis.report import Report
+from sentience_hooks.health import agents
+from sentience_hooks.health.agents import AgentStatus
 from sentience_hooks.health.checks import Problem
 from sentience_tui.views.analyzers import caveat
 from sentience_tui.views.pane import Line, Pane, labelled, sentence
 from sentience_tui.views.summary import activity, cost, header, other_parts
 from sentience_tui.views.text import count, short_path
 
+_HOOKS = {
+    agents.NO_HOOKS: ("read from its logs", ""),
+    agents.NOT_WIRED: ("read from its logs. For checkpoints and alerts: sentience init {name}", ""),
+    agents.NOT_APPROVED: ("hooks wired, but not approved", "medium"),
+    agents.BROKEN: ("hooks wired, but they do not run", "medium"),
+    agents.WIRED: ("hooks wired", "good"),
+}
 
-def capture(wired: bool, found: list[Problem], records_folder: str, project: str | None = None) -> Pane:
+
+def capture(
+    wired: bool, others: list[AgentStatus], found: list[Problem], records_folder: str, project: str | None = None
+) -> Pane:
     folder = short_path(project) if project else "this folder"
-    if found:
-        verdict = labelled("Hook", f"{count(len(found), 'problem')} found", "medium")
+    own = len(found) - sum(len(agent.problems) for agent in others)
+    if own:
+        verdict = labelled("Hook", f"{count(own, 'problem')} found", "medium")
     elif wired:
         verdict = labelled("Hook", f"wired for {folder}, and no problem found", "good")
+    elif others:
+        verdict = labelled("Hook", f"not wired for Claude Code in {folder}: sentience init claude-code", "muted")
     else:
         verdict = labelled("Hook", f"not wired for {folder}. To record it: sentience init claude-code", "medium")
-    return Pane([verdict, labelled("Records", short_path(records_folder)), *problems(found).lines])
+    records = labelled("Records", short_path(records_folder))
+    return Pane([verdict, *map(_agent, others), records, *problems(found).lines])
+
+
+def _agent(agent: AgentStatus) -> Line:
+    hooks, style = _HOOKS[agent.hooks]
+    return labelled(agent.title, f"{count(agent.sessions, 'session')} · {hooks.format(name=agent.name)}", style)
 
 
 def problems(found: Iterable[Problem]) -> Pane:

@@ -6,22 +6,27 @@ from sentience_tui.views.status import problems
 from sentience_tui.views.text import count
 
 
-def welcome(is_wired: bool, found: list[Problem], past_sessions: int) -> Pane:
+def welcome(is_wired: bool, found: list[Problem], past_sessions: dict[str, int]) -> Pane:
+    """`past_sessions` has the number of logs for the title of each agent that has any."""
     start = [
         sentence("No session is recorded yet. To start, run this in a project:"),
         BLANK,
         sentence("sentience init claude-code", "accent", ("     ", "")),
+        sentence("or: init codex, init gemini. OpenCode needs no setup.", "muted", ("     ", "")),
         BLANK,
-        sentence("Then use Claude Code as usual. Waiting here for its first session…", "muted"),
+        sentence("Then use your agent as usual. Waiting here for its first session…", "muted"),
     ]
     if is_wired:
         start = [sentence("This project is set up. Waiting for a Claude Code session to start…")]
-    history = f"Import the {count(past_sessions, 'session')} that Claude Code already has"
+    history = f"Import the {count(sum(past_sessions.values()), 'session')} of {', '.join(sorted(past_sessions))}"
+    if len(past_sessions) == 1:
+        [(agent, number)] = past_sessions.items()
+        history = f"Import the {count(number, 'session')} that {agent} already has"
     return Pane(
         [
             Line(((" Sentience ", "tab"),)),
             BLANK,
-            sentence("What Claude Code did, what should worry you, and what it cost.", "heading"),
+            sentence("What your coding agents did, what should worry you, and what it cost.", "heading"),
             BLANK,
             *start,
             *([BLANK, *problems(found[:2]).lines] if found else []),

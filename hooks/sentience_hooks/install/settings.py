@@ -1,4 +1,4 @@
-"""Claude Code's settings files: where they are, and putting one script's hooks in or taking them out."""
+"""Where Claude Code's settings files are, and putting one script's hooks into any agent's or taking them out."""
 
 from __future__ import annotations
 
@@ -50,6 +50,15 @@ def main_checkout(start: str) -> str:
 def wired(path: str, script: str) -> dict[str, str]:
     """The command that runs `script`, for each event that has one."""
     return {event: _command(handler) for event, _, handler in _handlers(path, read_object(path), script)}
+
+
+def placed_handlers(path: str, script: str) -> list[tuple[str, tuple[int, int], Json]]:
+    """Each handler that runs `script`, with its event, the place of its group and its own place in that."""
+    content = read_object(path)
+    return [
+        (event, (content["hooks"][event].index(group), group["hooks"].index(handler)), handler)
+        for event, group, handler in _handlers(path, content, script)
+    ]
 
 
 def events_heard_in_full(path: str, script: str) -> set[str]:
@@ -108,6 +117,8 @@ def _command(handler: Json) -> str:
 def _handlers(path: str, content: Json, script: str) -> list[tuple[str, Json, Json]]:
     """The event, matcher group and handler of each hook that runs `script`."""
     events = content.get("hooks") or {}
+    if isinstance(events, dict):  # Gemini CLI once kept switches among the events
+        events = {event: groups for event, groups in events.items() if event not in ("enabled", "notifications")}
     if not isinstance(events, dict) or not all(isinstance(groups or [], list) for groups in events.values()):
         raise SentienceError(f'{path}: "hooks" must give a list for each event; the file was left as it is')
     return [

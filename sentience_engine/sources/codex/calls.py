@@ -9,10 +9,11 @@ from __future__ import annotations
 import posixpath
 
 from sentience_engine.model.messages import Call, Result
-from sentience_engine.model.tools import FileWrite, OtherCall, ShellCall, ToolCall
+from sentience_engine.model.tools import FileWrite, ShellCall, ToolCall
 from sentience_engine.sources.codex.results import result_of_output, running_process
 from sentience_engine.sources.codex.scripts import calls_in
 from sentience_engine.sources.codex.tools import parse_tool
+from sentience_engine.sources.threads import text_of_act
 from sentience_engine.system.json_values import text_of
 
 TYPE_CHECKING = False
@@ -97,11 +98,11 @@ class Calls:
             call_id = f"{script_id}.{len(script.calls) + 1}" if script.calls else script_id
             script.calls.append(call_id)
             self._start(call_id, tool, text_of(arguments, "workdir"))
-            self._awaiting_item.setdefault(_text_of(tool), []).append(call_id)
+            self._awaiting_item.setdefault(text_of_act(tool), []).append(call_id)
 
     def _asked_for(self, tool: ToolCall) -> str:
         """The open call that an item reports: the first of a script that still runs, or else the latest."""
-        waiting = self._awaiting_item.get(_text_of(tool), [])
+        waiting = self._awaiting_item.get(text_of_act(tool), [])
         waiting[:] = [call_id for call_id in waiting if call_id in self._open]
         running = [call_id for call_id in waiting if call_id.partition(".")[0] in self._scripts]
         return next(iter(running or waiting[-1:]), "")
@@ -117,12 +118,3 @@ class Calls:
                 tool = self._open[call_id].tool
                 has_item = isinstance(tool, ShellCall | FileWrite) and tool.name != "write_stdin"
                 self.finish(result.replace(id=call_id, in_background=has_item and result.outcome == "ok"))
-
-
-def _text_of(tool: ToolCall) -> str:
-    """What a call and its item have in common. An item's paths are absolute, and in another order."""
-    if isinstance(tool, FileWrite):
-        return "/".join(sorted({edit.path.replace("\\", "/").rpartition("/")[2] for edit in tool.edits}))
-    if isinstance(tool, OtherCall):
-        return tool.action
-    return tool.summary if isinstance(tool, ShellCall) else tool.name

@@ -3,13 +3,9 @@
 from __future__ import annotations
 
 import io
-import sys
 from typing import Any, BinaryIO
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from sentience_engine.system.compression import zstd
 
 
 class _UpToDamage(io.RawIOBase):

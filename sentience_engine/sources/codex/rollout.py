@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-from urllib.parse import unquote
 
-from sentience_engine.model.events import ApiFailed, Compacted, Stopped, Titled
+from sentience_engine.model.events import Compacted, Stopped, Titled
 from sentience_engine.model.messages import Call, Prompt, Reply, Result
 from sentience_engine.sources.codex import results
 from sentience_engine.sources.codex.calls import Calls
@@ -13,6 +12,7 @@ from sentience_engine.sources.codex.history import CopiedHistory
 from sentience_engine.sources.codex.results import text_in
 from sentience_engine.sources.codex.rollout_file import RolloutLines, header_of, is_subagent, spawn_of
 from sentience_engine.sources.codex.turns import Turns, link_calls
+from sentience_engine.sources.jsonl import start_of_last
 from sentience_engine.sources.threads import Thread
 from sentience_engine.system import times
 from sentience_engine.system.json_values import first_text, object_in, object_of, text_of
@@ -46,17 +46,19 @@ _INJECTED = ("<environment_context>", "<user_instructions>", "# AGENTS.md instru
 
 
 class RolloutReader:
-    def __init__(self, path: str, as_subagent: bool) -> None:
-        self._lines = RolloutLines(path)
+    def __init__(self, path: str, as_subagent: bool = False, last_bytes: int = 0) -> None:
+        start = start_of_last(last_bytes, path)
+        self._lines = RolloutLines(path, start)
         self.header = header_of(next((line for _, line in RolloutLines(path)), {}))
         self.thread = Thread(text_of(self.header, "id"), as_subagent)
         self.thread.time = times.normalised(self.header.get("timestamp"))
         self.thread.role = _role_of(self.header)
         self.thread.description = first_text(self.header | spawn_of(self.header), ("agent_path", "agent_nickname"))
         self.project = text_of(self.header, "cwd")
-        self._copied = CopiedHistory(path, self.header)
+        self._copied = CopiedHistory(path, {} if start else self.header)
         self._calls = Calls(self.thread)
         self._calls.cwd = self.project
+        self._first_branch = text_of(object_of(self.header, "git"), "branch")  # later ones are not logged
         self._turns = Turns(self.thread, self.header)
         self._line_id = ""
         self._has_events = any(
@@ -68,7 +70,7 @@ class RolloutReader:
         for number, (_, line) in enumerate(self._lines):
             self._line_id = f"{self.thread.id}:{number}"
             self.thread.time = times.normalised(line.get("timestamp")) or self.thread.time
-            if number:
+            if number or not header_of(line):
                 self._take(line)
         if not self._marks_ends:
             self._end_task()
@@ -118,9 +120,9 @@ class RolloutReader:
                 self._end_task()
             case "error" | "task_complete" | "turn_complete":
                 error = text_of(object_of(event, "error") or event, "message")
-                self.thread.add(ApiFailed(line_id=self._line_id, error=error))
+                self.thread.add_failure(self._line_id, error)
             case "turn_aborted":
-                self.thread.add(Stopped(line_id=self._line_id))
+                self.thread.add(Stopped(line_id=self._line_id, interrupted=True))
             case "thread_name_updated":
                 self.thread.add(Titled(line_id=self._line_id, title=text_of(event, "thread_name"), rank=2))
             case "SubAgentActivity" | "collab_agent_spawn_end":
@@ -136,10 +138,7 @@ class RolloutReader:
         if item.get("source") in ("user_shell", "unified_exec_interaction"):
             return  # the person's own command, or a poll of one that is logged by itself
         tool, result = _ACTS[kind](first_text(item, ("call_id", "id")) or self._line_id, item)
-        cwd = text_of(item, "cwd")
-        if cwd.startswith("file://"):
-            cwd = re.sub("^/(?=[A-Za-z]:)", "", unquote(cwd.removeprefix("file://")))
-        self._calls.done(tool, result, cwd)
+        self._calls.done(tool, result, _path_of(text_of(item, "cwd")))
 
     def _take_item(self, item: Json) -> None:
         """An item is what the model was sent or answered."""
@@ -182,7 +181,9 @@ class RolloutReader:
         if not self._marks_ends:
             self._end_task()
         if text:
-            self.thread.add(Prompt(id=self._line_id, text=text, kind="task" if is_subagent(self.header) else "human"))
+            kind = "task" if is_subagent(self.header) else "human"
+            branch, self._first_branch = self._first_branch, ""
+            self.thread.add(Prompt(id=self._line_id, text=text, kind=kind, branch=branch))
 
     def _add_reply(self, text: str) -> None:
         last = self.thread.steps[-1] if self.thread.steps else None
@@ -190,11 +191,11 @@ class RolloutReader:
             self.thread.add(Reply(id=self._line_id, text=text))
 
     def _end_task(self) -> None:
-        said = (step for step in reversed(self.thread.steps) if isinstance(step, Prompt | Reply | Call))
+        said = (step for step in reversed(self.thread.steps) if isinstance(step, Prompt | Reply | Call | Stopped))
         last = next(said, None)
         if isinstance(last, Reply):
             last.ends_turn = True
-        elif self._marks_ends:
+        elif self._marks_ends and not isinstance(last, Stopped):
             self.thread.add(Stopped(line_id=self._line_id))
 
     def _pass_over(self, kind: str, fields: Json) -> None:
@@ -206,6 +207,15 @@ def _arguments_of(call: Json) -> Json:
     if isinstance(call.get("input"), str):
         return {"input": call["input"]}
     return object_of(call, "action") or object_of(call, "arguments") or object_in(text_of(call, "arguments"))
+
+
+def _path_of(address: str) -> str:
+    path = address.removeprefix("file://")
+    if path != address and "%" in path:
+        from urllib.parse import unquote  # slow to load, and a hook reads here
+
+        path = unquote(path)
+    return re.sub("^/(?=[A-Za-z]:)", "", path)
 
 
 def _role_of(header: Json) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sentience_engine.model.events import Located
+from sentience_engine.sources.codex.hooks import CodexHooks
 from sentience_engine.sources.codex.own_files import CodexFiles, codex_home
 from sentience_engine.sources.interface import Discovery, Log, Source
 
@@ -18,6 +19,7 @@ class Codex(Source):
     name = "codex"
     title = "Codex"
     own_files = CodexFiles()
+    hooks = CodexHooks()
     session_variable = "CODEX_THREAD_ID"
 
     def usual_places(self) -> list[str]:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import posixpath
 
-from sentience_engine.model.events import ApiFailed, Compacted, Stopped, Titled, TurnUsage
+from sentience_engine.model.events import Compacted, Stopped, Titled, TurnUsage
 from sentience_engine.model.messages import Call, Prompt, Reply
 from sentience_engine.sources.gemini.tools import parse_tool, result_of
-from sentience_engine.sources.jsonl import Lines
+from sentience_engine.sources.jsonl import Lines, start_of_last
 from sentience_engine.sources.threads import Thread
 from sentience_engine.system import times
 from sentience_engine.system.json_values import count_of, first_text, object_of, objects_in, read_object, text_of
@@ -34,13 +34,13 @@ class Chat:
     Lines that edit the model's context are not applied: what they remove still happened, and was paid for.
     """
 
-    def __init__(self, chat_id: str, paths: list[str], as_subagent: bool) -> None:
+    def __init__(self, chat_id: str, paths: list[str], as_subagent: bool = False, last_bytes: int = 0) -> None:
         self.thread = Thread(chat_id, as_subagent)
         self.header: Json = {}
         self._messages: dict[str, Json] = {}
         self._context: list[Json] = []
         for path in paths:
-            self._load(path)
+            self._load(path, start_of_last(last_bytes, path))
 
     def texts(self) -> list[str]:
         """What may mention the project's folder."""
@@ -58,9 +58,9 @@ class Chat:
             elif kind == "gemini":
                 self._take_response(message_id, message, project)
             elif kind == "error":
-                self.thread.add(ApiFailed(line_id=message_id, error=text))
+                self.thread.add_failure(message_id, text)
             elif kind == "info" and text == "Request cancelled.":
-                self.thread.add(Stopped(line_id=message_id))
+                self.thread.add(Stopped(line_id=message_id, interrupted=True))
             elif kind not in ("info", "warning"):
                 self.thread.add_unknown(kind, may_be_an_act="toolCalls" in message)
         title = text_of(self.header, "summary")
@@ -68,9 +68,9 @@ class Chat:
             self.thread.add(Titled(title=title, rank=1))
         return self.thread
 
-    def _load(self, path: str) -> None:
-        lines = Lines(path)
-        document = read_object(path) if _is_one_document(path) else None
+    def _load(self, path: str, start: int) -> None:
+        lines = Lines(path, start)
+        document = read_object(path) if not start and _is_one_document(path) else None
         for line in [document] if document else (line for _, line in lines):
             if "sessionId" in line:
                 self.header = line | self.header

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sentience_engine.model.events import Located
+from sentience_engine.sources.gemini.hooks import GeminiHooks
 from sentience_engine.sources.gemini.own_files import GeminiFiles, gemini_home
 from sentience_engine.sources.interface import Discovery, Log, Source
 from sentience_engine.system.json_values import text_of
@@ -19,6 +20,7 @@ class Gemini(Source):
     name = "gemini"
     title = "Gemini CLI"
     own_files = GeminiFiles()
+    hooks = GeminiHooks()
     keeps_logs_days = 30
 
     def usual_places(self) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 
-from sentience_engine.model.events import ApiFailed, Compacted, Stopped, Titled, TurnUsage
+from sentience_engine.model.events import Compacted, Stopped, Titled, TurnUsage
 from sentience_engine.model.messages import Call, Prompt, Reply
 from sentience_engine.sources.opencode.tools import parse_tool, result_of
 from sentience_engine.sources.threads import Thread
@@ -92,10 +92,10 @@ class SessionReader:
         self.thread.time = _time_of(info, "completed") or self.thread.time
         error = object_of(info, "error")
         if error.get("name") == "MessageAbortedError":
-            self.thread.add(Stopped(line_id=text_of(info, "id")))
+            self.thread.add(Stopped(line_id=text_of(info, "id"), interrupted=True))
         elif error:
             said = text_of(object_of(error, "data"), "message") or text_of(error, "name")
-            self.thread.add(ApiFailed(line_id=text_of(info, "id"), error=said))
+            self.thread.add_failure(text_of(info, "id"), said)
         elif reply and _time_of(info, "completed") and info.get("finish") != "tool-calls":
             reply.ends_turn = True
 

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from sentience_engine.model.events import Gap, Located, Stopped, SubagentStarted, TurnUsage, Unknown
 from sentience_engine.model.messages import Call, Prompt, Reply, Result
 from sentience_engine.model.tools import AgentCall, FileEdit, FileWrite, OtherCall
-from sentience_engine.sources.codex.compressed import zstd
 from sentience_engine.sources.codex.scripts import calls_in
 from sentience_engine.sources.codex.source import Codex
 from sentience_engine.sources.codex.tools import parse_tool
+from sentience_engine.system.compression import zstd
 from tests.agent_logs import JsonLines, Rollout, logs_of, only, read, uuid7
 
 PATCH = "*** Begin Patch\n*** Update File: a.py\n*** Move to: b.py\n@@\n x\n-y\n+z\n*** Delete File: c\n*** End Patch"

@@ -4,6 +4,7 @@ from threading import Timer
 
 import pytest
 
+from tests.agent_logs import Rollout
 from tests.conftest import SCRIPTS
 from tests.sessions import Client
 
@@ -92,3 +93,26 @@ def test_errors_take_one_line(run, arguments, error):
     result = run("sentience", *arguments)
     assert (result.returncode, result.stderr.count("\n")) == (1, 1)
     assert error in result.stderr
+
+
+@pytest.mark.parametrize("arguments", [(), ("--all",), ("01a2",)])
+def test_a_session_that_has_only_a_log_is_followed_and_gets_no_record(home, project, tail, arguments):
+    rollout = Rollout(home, cwd=project)
+    rollout.prompt("Ship it")
+    rollout.usage("r1")
+    process = tail(*arguments, "--json")
+    read_to(process.stdout, "Ship it")
+    for name in ("one", "two"):
+        rollout.call(name, "exec_command", cmd=f"echo {name}")
+        assert "".join(read_to(process.stdout, f"echo {name}")).count("SCOPE_ASSERTED") == 1
+    assert not list(home.glob(".sentience/traces/*/*.jsonl"))
+
+
+def test_it_stays_with_a_session_that_is_still_at_work(project, tail):
+    first = Client(project)
+    first.prompt("The first")
+    process = tail()
+    read_to(process.stdout, "The first")
+    Client(project).prompt("The second")
+    first.bash("echo still here")
+    assert "The second" not in "".join(read_to(process.stdout, "still here"))

@@ -1,0 +1,58 @@
+"""The entry point of `sentience-agent-hook AGENT`. Whatever happens, it prints nothing and exits 0."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+
+from sentience_engine import __version__
+from sentience_engine.system.detach import run_detached
+from sentience_hooks.capture import log_error
+from sentience_hooks.payload import read_payload
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from sentience_engine.sources.hook_run import HookRun
+
+
+def main() -> None:
+    if sys.argv[1:] in (["--version"], ["--help"]):
+        print(f"sentience-agent-hook {__version__}")
+        return
+    gc.disable()  # the process ends before its garbage could matter
+    try:
+        handle_one(" ".join(sys.argv[1:]))
+    finally:
+        os._exit(0)
+
+
+def handle_one(agent: str) -> None:
+    payload: dict[str, Any] = {}
+    try:
+        from sentience_engine.sources.hook_run import HookRun
+        from sentience_engine.sources.registry import source_named
+
+        payload = read_payload()
+        source = source_named(agent)
+        if not source or not source.hooks:
+            raise ValueError(f"sentience-agent-hook has no hooks for {agent!r}")
+        run = HookRun(source, source.hooks, payload)
+        if run.run():
+            run_detached(lambda: _catch_up(run, agent, payload))
+    except Exception as error:
+        log_error(error, payload)
+
+
+def _catch_up(run: HookRun, agent: str, payload: dict[str, Any]) -> None:
+    try:
+        gc.enable()
+        run.catch_up()
+        if run.ends_work:
+            from sentience_engine.history.upkeep import keep_up
+
+            keep_up(run.session_id, agent)
+    except Exception as error:
+        log_error(error, payload | {"session_id": ""})  # the log still has it all
