@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 
 from sentience_engine.archive.exclusions import archive_settings
-from sentience_engine.archive.schedule import keep_every_project
+from sentience_engine.archive.schedule import keep_every_project, keeps_every_project
 from sentience_engine.errors import SentienceError, explained, missing_extra
 from sentience_engine.sources import registry
 from sentience_engine.sources.claude_code.locations import claude_home
@@ -114,7 +114,7 @@ def _set_up(folder: str, args: argparse.Namespace) -> None:
         _set_up_skills(folder, args.project, args.force)
     with _warning("MCP server"):
         _set_up_mcp(server_lists(folder), args.mcp, args.scope)
-    if args.scope == "user":
+    if args.scope == "user" and not keeps_every_project():
         keep_every_project()
     _say_what_is_kept()
     _say_next_step("Claude Code", check_setup(folder))
