@@ -5,12 +5,24 @@ import stat
 import subprocess
 from itertools import count
 from pathlib import Path
+from unittest import mock
 
 from sentience_engine.checkpoints import journal, net, patch, restore, restore_plan, watch
 
 GIT_IDENTITY = {
     f"GIT_{role}_{field}": "a@example.com" for role in ("AUTHOR", "COMMITTER") for field in ("NAME", "EMAIL")
 }
+# A repository that has uncommitted, untracked and ignored work.
+PROJECT = r"""
+git init -q -b main
+mkdir -p src/deep empty build
+seq 20 > src/a.py; echo b > src/deep/b.py; printf 'x\0y' > logo.bin; ln -s src/a.py link
+echo run > run.sh; chmod 755 run.sh; echo mine > private; chmod 600 private; chmod 750 src/deep
+printf '.env\nbuild/\ndata/\n*.pyc\n' > .gitignore
+git add .; git commit -qm one
+echo 'an idea that is not committed' >> src/a.py
+echo 'my notes' > NOTES.txt; echo 'KEY=1' > .env; echo out > build/out.js
+"""
 
 
 def sh(folder, command):
@@ -30,6 +42,32 @@ def picture(folder, skip=(".git",)):
             content = os.readlink(path) if stat.S_ISLNK(mode) else None if stat.S_ISDIR(mode) else path.read_bytes()
             seen[str(path.relative_to(folder))] = (mode, content)
     return seen
+
+
+def really(client, command):
+    """A shell call of a tests.sessions.Client that is in fact run. Returns its id."""
+    return _around(client, lambda: sh(client.project, command), "Bash", command=command)
+
+
+def really_edit(client, name, old, new):
+    path = client.project / name
+
+    def edit():
+        path.write_text(path.read_text().replace(old, new))
+
+    return _around(client, edit, "Edit", file_path=str(path), old_string=old, new_string=new)
+
+
+def _around(client, act, tool, **tool_input):
+    hook = client.hook
+
+    def acting(event, *arguments, **fields):
+        hook(event, *arguments, **fields)
+        if event == "PreToolUse":
+            act()
+
+    with mock.patch.object(client, "hook", acting):
+        return client.call(tool, **tool_input)
 
 
 class Agent:

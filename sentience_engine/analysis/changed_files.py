@@ -7,35 +7,64 @@ from sentience_engine.analysis.report import ChangedFile, Row
 from sentience_engine.model import events
 from sentience_engine.model.events import NOT_STORED
 
+_MOST_RECENT_CALLS = 200
+
 
 class ChangedFiles(Listener):
+    """A call's files are those that a comparison saw it change, and those that it names."""
+
     def __init__(self) -> None:
         self.unfinished_comparisons = 0
+        self.unlisted = 0  # changed files that the record counts and does not name
         self._files: dict[str, ChangedFile] = {}
+        self._recent: dict[str, Row] = {}  # a comparison can come after its call's result
+        self._settled: set[str] = set()  # open calls that changed nothing but what their comparison saw
+
+    def call(self, row: Row, event: events.CallStarted) -> None:
+        self._recent[row.id] = row
+        if len(self._recent) > _MOST_RECENT_CALLS:
+            del self._recent[next(iter(self._recent))]
 
     def result(self, row: Row, event: events.CallFinished) -> None:
+        if row.id in self._settled:
+            self._settled.remove(row.id)
         # A command that fails may have done part of its work; an edit that fails has done none.
-        if row.changes and (row.outcome == "ok" or (row.system == "shell" and _got_started(row))):
-            _note_changes(self._files, row)
+        elif row.outcome == "ok" or (row.system == "shell" and _got_started(row)):
+            _note_named(self._files, row)
 
     def add_comparison(self, event: events.FilesChanged) -> list[str]:
         """Takes in the files that the working tree shows as changed, and returns those that no call accounts for."""
         self.unfinished_comparisons += event.not_compared
-        unexplained = []
+        self.unlisted += max(event.count - len(event.changes), 0)
+        added, deleted = set(event.added), set(event.deleted)
         for path in event.changes:
-            file = self._files.setdefault(path, ChangedFile(path, [], certain=True))
-            file.certain = True
-            if not file.calls:
-                unexplained.append(path)
-        return unexplained
+            kind = "added" if path in added else "modified"
+            _note(self._files, path, event.call_id, "deleted" if path in deleted else kind).certain = True
+        if not event.call_id:
+            return [path for path in event.changes if not self._files[path].calls]
+        row = self._recent.get(event.call_id)
+        if row:
+            self._give_to(row, event)
+        return []
 
     def files(self, calls: Iterable[Row]) -> list[ChangedFile]:
         """Those of `calls` that have no outcome yet may have changed their files too."""
-        files = {path: ChangedFile(path, list(file.calls), file.certain) for path, file in self._files.items()}
+        files = {
+            path: ChangedFile(path, list(file.calls), file.certain, file.change) for path, file in self._files.items()
+        }
         for row in calls:
-            if row.outcome == "unknown":
-                _note_changes(files, row)
+            if row.outcome == "unknown" and row.id not in self._settled:
+                _note_named(files, row)
         return [files[path] for path in sorted(files) if path != NOT_STORED]
+
+    def _give_to(self, row: Row, event: events.FilesChanged) -> None:
+        if event.kept and not event.not_compared and row.outcome == "unknown" and row.id not in self._settled:
+            self._settled.add(row.id)
+            row.changes = event.changes
+            return
+        folders = {path[:end] for path in event.changes for end, sign in enumerate(path) if sign == "/"}
+        named = [path for path in row.changes if path not in folders]
+        row.changes = tuple(dict.fromkeys([*named, *event.changes]))
 
 
 def _got_started(row: Row) -> bool:
@@ -44,9 +73,19 @@ def _got_started(row: Row) -> bool:
     return row.outcome == "interrupted"
 
 
-def _note_changes(files: dict[str, ChangedFile], row: Row) -> None:
+def _note_named(files: dict[str, ChangedFile], row: Row) -> None:
     for path in row.changes:
-        if path not in files:
-            files[path] = ChangedFile(path, [], certain=False)
-        files[path].calls.append(row.id)
-        files[path].certain |= row.outcome == "ok"
+        if path not in files or row.id not in files[path].calls[-_MOST_RECENT_CALLS:]:
+            _note(files, path, row.id, "modified").certain |= row.outcome == "ok"
+
+
+def _note(files: dict[str, ChangedFile], path: str, call_id: str, kind: str) -> ChangedFile:
+    """Adds a change to a file's net change: one that was added and then modified is still added."""
+    file = files.setdefault(path, ChangedFile(path, [], certain=False, change=kind))
+    if kind == "deleted":
+        file.change = kind
+    elif file.change == "deleted":
+        file.change = "modified"
+    if call_id and call_id not in file.calls[-1:]:
+        file.calls.append(call_id)
+    return file

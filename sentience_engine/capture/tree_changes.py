@@ -1,25 +1,30 @@
-"""The files that changed during a reply, whatever changed them. The session's marker holds the tree as it was."""
+"""Tells the checkpoints about each call, and makes events of the changes that they find in the files."""
 
 from __future__ import annotations
 
-import json
 import os
-import time
 
-from sentience_engine.capture import live_sessions, observer, worktree
 from sentience_engine.model.events import FilesChanged
-from sentience_engine.system.files import open_private
+from sentience_engine.model.tools import AgentCall, FileWrite, OtherCall, ShellCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from sentience_engine.checkpoints.results import Changes
     from sentience_engine.model.events import CallFinished, CallStarted
+    from sentience_engine.model.facts import ResultFacts
     from sentience_engine.model.tools import ToolCall
     from sentience_engine.rules.effects import CallEffects
-    from sentience_engine.sources.jsonl import Json
+
+MOST_PATHS = 1000
+# The next word that is no option is a folder that the command works in, or a worktree that it removes.
+_BEFORE_A_FOLDER = ("cd", "pushd", "-C", "remove")
+_MOST_FOLDERS = 4
 
 
 class TreeChanges:
-    """What a hook tells the working tree's watcher. Each method returns the events to record."""
+    """What a hook tells the checkpoints. Most calls change no file, and for those it imports next to nothing."""
 
     def __init__(self, session_id: str, project: str, cwd: str, is_on: bool) -> None:
         self._session_id = session_id
@@ -28,96 +33,122 @@ class TreeChanges:
         self._is_on = is_on
 
     def at_prompt(self) -> list[FilesChanged]:
-        if self._is_on:
-            begin(self._session_id, self._project, self._cwd)
-        return []
+        if not self._is_on:
+            return []
+        from sentience_engine.checkpoints import watch
+
+        return [_event(changes) for changes in watch.at_prompt(self._session_id, self._project, self._cwd)]
 
     def before_call(self, call: CallStarted, tool: ToolCall, effects: CallEffects) -> None:
-        pass
+        scan = _may_change_any_file(tool, effects)
+        if not (self._is_on and call.call_id and (scan or effects.changes)):
+            return
+        from sentience_engine.checkpoints import watch
+
+        words = (tool.command or "").split() if isinstance(tool, ShellCall) else []
+        cleans = "git" in words and "clean" in words  # which reaches into ignored folders, where no scan looks
+        watch.before_call(
+            self._session_id,
+            call.call_id,
+            self._project,
+            self._cwd,
+            named=[*effects.changes, self._cwd] if cleans else effects.changes,
+            scan=scan,
+            folders=_folders_among(words, self._cwd),
+            subagent=call.agent is not None,
+            only_git=_only_runs_git(effects),
+        )
 
     def after_call(self, result: CallFinished) -> list[FilesChanged]:
+        from sentience_engine.checkpoints import layout
+
+        if not os.path.exists(layout.open_call(self._session_id, result.call_id)):
+            return []
+        from sentience_engine.checkpoints import watch
+
+        changes = watch.after_call(
+            self._session_id,
+            result.call_id,
+            ran=result.outcome != "refused",
+            failed=result.outcome == "failed",
+            background=result.in_background,
+            duration_ms=result.duration_ms,
+        )
+        # An edit's own event already says which file it changed.
+        if changes and (changes.scanned or changes.lost or changes.gap):
+            return [_event(changes)]
         return []
 
     def at_stop(self, work_goes_on: bool) -> list[FilesChanged]:
-        return collect(self._session_id, self._project, self._cwd, work_goes_on) if self._is_on else []
+        from sentience_engine.checkpoints import watch
+
+        return [_event(changes) for changes in watch.at_stop(self._session_id, work_goes_on)]
 
 
-def begin(session_id: str, project: str, cwd: str) -> None:
-    """At a prompt. The earlier picture stays if work has gone on since it, as before an interrupt."""
-    if not _is_at_work(_load(session_id)):
-        _save(session_id, _picture(project, cwd))
+def _may_change_any_file(tool: ToolCall, effects: CallEffects) -> bool:
+    if isinstance(tool, FileWrite):
+        return False
+    if isinstance(tool, AgentCall):
+        return tool.discards_work
+    if isinstance(tool, OtherCall) and "unknown_tool" in effects.traits:
+        from sentience_engine.rules.outside_tools import is_named_for_reading
+
+        return effects.operation != "read" or not is_named_for_reading(tool)
+    return effects.operation != "read" or "not_understood" in effects.traits
 
 
-def collect(session_id: str, project: str, cwd: str, work_goes_on: bool) -> list[FilesChanged]:
-    """At the end of a reply. Another can follow with no prompt, so this picture is the start of the next."""
-    if not (before := _load(session_id)):
-        return []
-    _save(session_id, {})  # the same hook, delivered twice, finds nothing to compare
-    after = _picture(project, cwd)
-    try:
-        files, is_whole = _compare(before, after)
-    except OSError:
-        files, is_whole = [], False
-    _save(session_id, after | {"idle": not work_goes_on})
-    if is_whole and not files:
-        return []
-    return [FilesChanged(changes=observer.paths(files), count=len(files), not_compared=not is_whole)]
+def _only_runs_git(effects: CallEffects) -> bool:
+    """Whether all that a command can write is what git had already."""
+    writers = {domain for domain, action, _ in effects.effects if action != "read"}
+    return writers == {"version_control"}
 
 
-def collect_unfinished(session_id: str, project: str, cwd: str) -> list[FilesChanged]:
-    """At the end of the session, for a reply that was interrupted or left work in the background."""
-    return collect(session_id, project, cwd, work_goes_on=False) if _is_at_work(_load(session_id)) else []
+def _folders_among(words: list[str], cwd: str) -> list[str]:
+    """A guess that is cheap to get wrong: a folder counts only if it is in another working tree."""
+    folders, expects_folder = [], False
+    for word in words:
+        if expects_folder and not word.startswith("-"):
+            folders.append(os.path.join(cwd, os.path.expanduser(word.strip("\"';&|()"))))
+        expects_folder = word.lstrip("(") in _BEFORE_A_FOLDER or (expects_folder and word.startswith("-"))
+    return folders[:_MOST_FOLDERS]
 
 
-def _is_at_work(picture: Json) -> bool:
-    return bool(picture) and not picture.get("idle")
+def _event(changes: Changes) -> FilesChanged:
+    lost = set(changes.lost)
+    listed = sorted(changes.files, key=lambda change: change.path not in lost)[:MOST_PATHS]
+    return FilesChanged(
+        call_id=changes.call_id,
+        changes=_stored(change.path for change in listed),
+        count=len(changes.files),
+        added=_stored(change.path for change in listed if change.kind == "added"),
+        deleted=_stored(change.path for change in listed if change.kind == "deleted"),
+        lost=_stored(changes.lost[:MOST_PATHS]),
+        lost_count=len(lost),
+        uncertain=changes.uncertain,
+        kept=changes.kept,
+        not_compared=bool(changes.gap),
+        facts=_facts(changes) or None,
+    )
 
 
-def _picture(project: str, cwd: str) -> Json:
-    """It has no root outside a git project. The project's folder stays put when the agent enters a worktree."""
-    taken = {"time": time.time_ns()}
-    try:
-        return taken | (worktree.snapshot(worktree.linked_worktree(cwd) or project) or {"empty": _if_empty(project)})
-    except (OSError, ValueError):  # git is missing, failed or took too long
-        return {"not_compared": True}
+def _facts(changes: Changes) -> ResultFacts:
+    from sentience_engine.masking.secrets import excerpt
+    from sentience_engine.rules import facts
+
+    found: ResultFacts = {}
+    for move in changes.heads:
+        for commit, subject in move.commits[: facts.MOST_ACTS]:
+            subject = excerpt(subject, facts.LONGEST_SUBJECT)
+            found.setdefault("commits", []).append({"hash": commit, "subject": subject})
+    if changes.scanned and changes.files and not changes.from_git:
+        acts = facts.of_changed_files(changes.texts())
+        if acts:
+            found["acts"] = acts
+    return found
 
 
-def _if_empty(project: str) -> str | None:
-    """The real path of a folder that holds nothing but Claude Code's settings."""
-    try:
-        with os.scandir(project) as entries:
-            return os.path.realpath(project) if all(each.name in (".claude", ".mcp.json") for each in entries) else None
-    except OSError:
-        return None
+def _stored(some: Iterable[str]) -> tuple[str, ...]:
+    from sentience_engine.capture.observer import PATH_LIMIT
+    from sentience_engine.masking.secrets import excerpt
 
-
-def _compare(before: Json, after: Json) -> tuple[list[str], bool]:
-    """The changed files, and whether that is all of them."""
-    if "not_compared" in before | after:
-        return [], False
-    old_root, new_root = before.get("root"), after.get("root")
-    if old_root == new_root:
-        return worktree.changed(before, after) if old_root else [], True
-    # A repository was made or removed, or the agent went into or out of a worktree.
-    files = worktree.written_since(after, before.get("time", 0), committed_too=not old_root) if new_root else []
-    if old_root and (old := worktree.snapshot(old_root)) and old["root"] == old_root:
-        files += worktree.changed(before, old)
-    # Only in a folder that began empty can nothing have been removed unseen.
-    return sorted(set(files)), new_root is not None and new_root == before.get("empty")
-
-
-def _load(session_id: str) -> Json:
-    try:
-        with open(live_sessions.marker(session_id), "rb") as file:
-            picture = json.load(file)
-    except (OSError, ValueError):
-        return {}
-    return picture if isinstance(picture, dict) else {}
-
-
-def _save(session_id: str, picture: Json) -> None:
-    try:
-        with open(open_private(live_sessions.marker(session_id), os.O_WRONLY | os.O_TRUNC), "w") as file:
-            file.write(json.dumps(picture))
-    except OSError:
-        pass  # the event matters more than the comparison
+    return tuple([excerpt(path, PATH_LIMIT) for path in some])

@@ -106,7 +106,11 @@ class Comparison:
             return
         self.scanned.append(after)
         self.bases |= {before.base, after.base}
-        self._differences |= {each[0]: each for each in snapshots.differences(before, after)}
+        found = list(snapshots.differences(before, after))
+        if not after.folders and "/worktrees/" in before.repositories.get(root, ""):
+            # A removed worktree's committed files are still on its branch.
+            found = [each for each in found if objects.holds(versions.content_id(each[1]) or "none")]
+        self._differences |= {each[0]: each for each in found}
 
     def _compare_named(self) -> None:
         start = self._start
@@ -120,7 +124,7 @@ class Comparison:
 
 def _is_news(old: str | None, new: str | None) -> bool:
     """Sockets and what tools make come and go all the time. So does a folder's place among the skipped."""
-    dull = (versions.GENERATED, versions.SPECIAL)
+    dull = (versions.GENERATED, versions.SPECIAL, versions.WORKTREE)
     if all(each is None or versions.skip_reason(each) in dull for each in (old, new)):
         return False
     if versions.is_skipped_folder(old):

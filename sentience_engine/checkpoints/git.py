@@ -60,6 +60,16 @@ def read_blobs(git_folder: str, ids: list[str], seconds: float = TIME_CAP) -> di
     return blobs
 
 
+def last_rename(root: str, name: str) -> tuple[str, float] | None:
+    """The name that a file had before a commit last renamed it, and when that was."""
+    options = ("--follow", "--diff-filter=R", "--name-status", "--no-show-signature", "--format=%ct", "-z", "-1")
+    try:
+        words = names(run(root, "--literal-pathspecs", "log", *options, "--", name))
+    except OSError:
+        return None
+    return (words[2], float(words[0])) if len(words) == 4 else None
+
+
 def own_folder(root: str) -> str:
     """The folder with a working tree's HEAD and index. Empty if `root` is not the top of a working tree."""
     folder = f"{root}/.git"

@@ -67,6 +67,7 @@ class Entry(Value):
     bases: Sequence[str] = ()  # where the contents are that the content store lacks
     changes: Sequence[Change] = ()
     heads: Sequence[HeadMove] = ()
+    from_git: bool = False  # the new contents came out of git, as in a checkout
     gap: str = ""  # why some changes may be missing
 
     @property
@@ -105,14 +106,14 @@ def of_all_sessions(paths: Collection[str] = ()) -> list[Entry]:
 
 
 def read(path: str, paths: Collection[str] = ()) -> list[Entry]:
-    """A journal's entries. Given `paths`, those that change none of them may be left out."""
+    """A journal's entries. Given `paths` or their ends, those that change none of them may be left out."""
     try:
         with open(path, "rb") as file:
             lines = file.read().split(b"\n")
     except FileNotFoundError:
         return []
     if 0 < len(paths) <= _FEW_PATHS:
-        wanted = [json.dumps(each).encode() for each in paths]
+        wanted = [json.dumps(each).encode()[1:] for each in paths]
         lines = [line for line in lines if any(each in line for each in wanted)]
     entries = []
     for line in lines:
@@ -160,5 +161,6 @@ def _decoded(fields: dict[str, Any]) -> Entry:
         bases=fields.get("bases", ()),
         changes=[Change(**each) for each in fields.get("changes", ())],
         heads=[HeadMove(**each) for each in fields.get("heads", ())],
+        from_git=fields.get("from_git", False),
         gap=fields.get("gap", ""),
     )

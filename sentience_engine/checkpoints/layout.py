@@ -6,9 +6,9 @@ import fcntl
 import os
 import time
 
-from sentience_engine.checkpoints.versions import blob_id
 from sentience_engine.system import paths
 from sentience_engine.system.files import open_private
+from sentience_engine.system.hashing import digest
 
 OBJECTS = "objects"  # file contents, by hash
 BASES = "bases"  # hard links to the objects of the projects' repositories
@@ -27,7 +27,12 @@ def place(*parts: str) -> str:
 
 def key(*names: str) -> str:
     """A file name that stands for some ids or paths, whatever characters they hold."""
-    return blob_id("\0".join(names).encode(errors="surrogatepass"))[:20]
+    return digest("\0".join(names).encode(errors="surrogatepass"))
+
+
+def open_call(session_id: str, call_id: str) -> str:
+    """The file of a call that has started and not finished."""
+    return place(CALLS, key(session_id, call_id))
 
 
 def listing(part: str) -> list[str]:

@@ -24,7 +24,7 @@ _LFS_POINTER = b"version https://git-lfs"
 
 def find(entry: Entry, start: Start, scanned: list[Snapshot]) -> list[str]:
     """The paths that lost work in a call. `scanned` has the trees as it left them, and is empty for an edit tool."""
-    lost = [change.path for change in entry.changes if _deletes_history(change, entry, start)]
+    lost = [change.path for change in entry.changes if _deletes_unread_folder(change, entry, start)]
     moved = {versions.content_id(change.new) or change.new for change in entry.changes}
     suspects = [change for change in entry.changes if (versions.content_id(change.old) or change.old) not in moved]
     suspects = [change for change in suspects if _may_lose_work(change, entry, start)]
@@ -41,13 +41,20 @@ def find(entry: Entry, start: Start, scanned: list[Snapshot]) -> list[str]:
     return sorted(lost)
 
 
-def _deletes_history(change: Change, entry: Entry, start: Start) -> bool:
-    """Whether it deleted the `.git` folder of a project that the session found with commits."""
-    if change.new is not None or change.path != f"{entry.root}/.git" or not versions.is_skipped_folder(change.old):
+def _deletes_unread_folder(change: Change, entry: Entry, start: Start) -> bool:
+    """Whether it deleted the project's history, or an ignored folder that neither a tool nor the session made."""
+    if change.new is not None or not versions.is_skipped_folder(change.old) or change.doubt == journal.UNWATCHED:
         return False
-    has_commits = entry.root in start.heads and bool(start.heads[entry.root][2])
+    if change.path == f"{entry.root}/.git":
+        has_work = entry.root in start.heads and bool(start.heads[entry.root][2])
+    else:
+        may_be_moved = any(each.old is None and not versions.is_file(each.new) for each in entry.changes)
+        is_ignored = versions.skip_reason(change.old) == versions.IGNORED
+        has_work = is_ignored and not may_be_moved and not scope.is_disposable(change.path, entry.root)
+    if not has_work:
+        return False
     earlier = journal.by_path(journal.of_session(entry.session_id, [change.path])).get(change.path, [])
-    return has_commits and not any(each.old is None for _, each in earlier)
+    return not any(each.old is None for _, each in earlier)
 
 
 def _may_lose_work(change: Change, entry: Entry, start: Start) -> bool:

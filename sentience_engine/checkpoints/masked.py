@@ -8,7 +8,7 @@ from dataclasses import replace
 from sentience_engine.checkpoints import lines
 from sentience_engine.checkpoints.net import FileDiff
 from sentience_engine.masking.known import KnownSecrets
-from sentience_engine.masking.secrets import REDACTED
+from sentience_engine.masking.secrets import REDACTED, find_secrets
 from sentience_engine.rules.sensitive_paths import is_secret
 
 # In a secrets file, only a setting's name shows.
@@ -20,6 +20,19 @@ def masked(diffs: list[FileDiff], known: KnownSecrets) -> list[FileDiff]:
     texts = [_text(side) for diff in diffs if not diff.is_binary for side in (diff.old, diff.new)]
     safe = dict(zip(texts, known.mask_all(texts), strict=True))
     return [_masked(diff, safe, known) for diff in diffs]
+
+
+def masked_lines(path: str, content: bytes) -> list[str]:
+    """A file's lines without its secrets. A secret of several lines leaves as many."""
+    text = _text(content)
+    spread = [(start, end, kind) for start, end, kind in find_secrets(text) if "\n" in text[start:end]]
+    for start, end, _ in spread:
+        text = text[:start] + re.sub(r"[^\n]", "*", text[start:end]) + text[end:]
+    known = KnownSecrets()
+    safe = known.mask(text).split("\n")
+    if len(safe) != text.count("\n") + 1:
+        safe = [known.mask(line) for line in text.split("\n")]
+    return [_SECRET_LINE.sub(_without_value, line) for line in safe] if is_secret(path) else safe
 
 
 def _masked(diff: FileDiff, safe: dict[str, str], known: KnownSecrets) -> FileDiff:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 
-from sentience_engine.checkpoints import objects, scope, versions
+from sentience_engine.checkpoints import git, objects, scope, versions
 from sentience_engine.rules.scope import inside
 
 TYPE_CHECKING = False
@@ -110,6 +110,8 @@ def _read_folder(path: str, found: os.stat_result, base: str, saver: objects.Sav
         return {path: versions.skipped(found, versions.REPOSITORY)}
     if scope.is_tool_folder(path):
         return {path: versions.skipped(found, versions.GENERATED)}
+    if git.is_linked_worktree(path):
+        return {path: versions.skipped(found, versions.WORKTREE)}
     if not scope.is_too_broad(path):
         empty = Snapshot(path, saver.keep)
         empty.base = base

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import os
+import time
 
 from sentience_engine.checkpoints import journal, layout
 from sentience_engine.model.value import Value
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 # A call that has been open for longer belongs to a client that was killed.
 LONGEST_CALL_SECONDS = 3600
+# A client ends a command after ten minutes, so a call that has been open for longer is not running.
+LONGEST_RUN_SECONDS = 660
 LONGEST_BACKGROUND_SECONDS = 12 * 3600
 
 
@@ -31,11 +34,12 @@ class OpenCall(Value):
     named: Sequence[str]
     keep: bool
     subagent: bool = False
+    only_git: bool = False  # it runs nothing but git, so it writes no new lines
     background: bool = False
 
     @property
     def path(self) -> str:
-        return path_of(self.session_id, self.call_id)
+        return layout.open_call(self.session_id, self.call_id)
 
     def snapshot_path(self, root: str) -> str:
         return f"{self.path}.{layout.key(root)}"
@@ -46,6 +50,9 @@ class OpenCall(Value):
 
     def covers(self, path: str) -> bool:
         return self.names(path) or any(inside(path, root) for root in self.roots)
+
+    def may_be_running(self) -> bool:
+        return not self.background and time.time() - self.started < LONGEST_RUN_SECONDS
 
     def is_abandoned(self, now: float) -> bool:
         return now - self.started > (LONGEST_BACKGROUND_SECONDS if self.background else LONGEST_CALL_SECONDS)
@@ -74,7 +81,7 @@ class Meanwhile(Value):
 
 
 def path_of(session_id: str, call_id: str) -> str:
-    return layout.place(layout.CALLS, layout.key(session_id, call_id))
+    return layout.open_call(session_id, call_id)
 
 
 def add(call: OpenCall, line: OpenCall | Start | Meanwhile) -> None:

@@ -15,8 +15,6 @@ from sentience_engine.checkpoints.restore_plan import MAY_BE_ONLY_COPY, Action, 
 from sentience_engine.errors import SentienceError, explained
 from sentience_engine.rules.scope import inside
 
-# A client ends a command after ten minutes, so a call that has been open for longer is not running.
-LONGEST_RUN_SECONDS = 660
 CHANGED_MEANWHILE = "it changed after the preview"
 
 _OPEN_FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
@@ -31,8 +29,7 @@ class Outcome:
 
 def running_calls(plan: Plan) -> list[open_calls.OpenCall]:
     """The calls that may be changing the plan's files right now."""
-    now = time.time()
-    recent = [call for call in open_calls.every() if not call.background and now - call.started < LONGEST_RUN_SECONDS]
+    recent = [call for call in open_calls.every() if call.may_be_running()]
     return [call for call in recent if any(call.covers(action.path) for action in plan.actions)]
 
 

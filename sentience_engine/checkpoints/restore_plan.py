@@ -45,6 +45,11 @@ class Plan:
     gaps: list[str] = field(default_factory=list)  # why some changes may be unknown
     heads: list[journal.HeadMove] = field(default_factory=list)  # each repository's first move
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether it brings everything back."""
+        return not (self.left or self.gaps)
+
 
 def in_place(entries: Sequence[journal.Entry], paths: Sequence[str] = ()) -> Plan:
     """The plan for undoing these calls' changes to `paths`, or to all."""

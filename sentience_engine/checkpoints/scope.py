@@ -59,11 +59,12 @@ def project_root(project: str, cwd: str) -> str:
     return repository_root(project) or project
 
 
-def roots_to_scan(root: str, cwd: str, named: list[str]) -> list[str]:
+def roots_to_scan(root: str, folders: list[str], named: list[str]) -> list[str]:
     """The project, and any other working tree that a call runs in or names."""
     roots = [] if is_too_broad(root) else [root]
     others = [path for path in named if os.path.isdir(path) and repository_root(path) == path]
-    for other in filter(None, (repository_root(os.path.realpath(cwd)), *others)):
+    others += [repository_root(os.path.realpath(folder)) for folder in folders if os.path.isdir(folder)]
+    for other in filter(None, others):
         is_covered = any(inside(other, each) for each in roots) and not git.is_linked_worktree(other)
         if other not in roots and not is_covered:
             roots.append(other)

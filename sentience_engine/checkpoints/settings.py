@@ -9,6 +9,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+HIGHEST_LIMIT = 1e6
+
 _SECTION = "checkpoints"
 _DEFAULTS: dict[str, Any] = {"enabled": False, "days": 14.0, "gigabytes": 2.0}
 
@@ -27,7 +29,7 @@ class Settings(Value):
 def read() -> Settings:
     """Raises SettingsError if they cannot be understood."""
     found = Settings(**read_section(_SECTION, _DEFAULTS))
-    if not (0 < found.days < 1e6 and 0 < found.gigabytes < 1e6):
+    if not (0 < found.days < HIGHEST_LIMIT and 0 < found.gigabytes < HIGHEST_LIMIT):
         raise SettingsError("checkpoints.days and checkpoints.gigabytes must be numbers above 0")
     return found
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # How long a client may take to report a call's end.
 REPORTING_DELAY_SECONDS = 3.0
+NEVER = float("inf")  # since when a call is known to have run, if it reported no end
 
 
 def before_call(
@@ -27,10 +28,12 @@ def before_call(
     cwd: str,
     named: Iterable[str] = (),
     scan: bool = False,
+    folders: Iterable[str] = (),
     subagent: bool = False,
+    only_git: bool = False,
 ) -> None:
-    """Saves what a call may change: the paths that it names and, with `scan`, its whole working tree."""
-    if os.path.exists(open_calls.path_of(session_id, call_id)):
+    """Saves what a call may change: the paths that it names and, with `scan`, the trees of `cwd` and `folders`."""
+    if os.path.exists(layout.open_call(session_id, call_id)):
         return  # the hook was delivered twice
     try:
         paths, root = resolved(named), scope.project_root(project, cwd)
@@ -39,10 +42,11 @@ def before_call(
             call_id=call_id,
             started=time.time(),
             root=root,
-            roots=scope.roots_to_scan(root, cwd, paths) if scan else [],
+            roots=scope.roots_to_scan(root, [cwd, *folders], paths) if scan else [],
             named=paths,
             keep=settings.load().enabled is True,
             subagent=subagent,
+            only_git=only_git,
         )
         with layout.using_store():
             _open(call)
@@ -51,18 +55,24 @@ def before_call(
 
 
 def after_call(
-    session_id: str, call_id: str, ran: bool = True, background: bool = False, duration_ms: int | None = None
+    session_id: str,
+    call_id: str,
+    ran: bool = True,
+    failed: bool = False,
+    background: bool = False,
+    duration_ms: int | None = None,
+    reported_late: bool = False,
 ) -> Changes | None:
     """What a call changed, or None if it was not watched. One that goes on in the `background` stays watched."""
-    call, _, _ = open_calls.load(open_calls.path_of(session_id, call_id))
+    call, _, _ = open_calls.load(layout.open_call(session_id, call_id))
     if call is None or (call.background and background):
         return None
-    if not ran:
+    if not ran or (failed and not call.roots):  # an edit that fails has changed nothing
         open_calls.close(call)
         return None
     running_since = 0.0
-    if call.background:
-        running_since = float("inf")
+    if call.background or reported_late:
+        running_since = NEVER
     elif duration_ms is not None:
         running_since = time.time() - duration_ms / 1000 - REPORTING_DELAY_SECONDS
     return _finish(call, running_since, stays_open=background)
@@ -102,7 +112,7 @@ def settle(session_id: str, work_goes_on: bool) -> list[Changes]:
         if not call.roots:
             open_calls.close(call)  # an edit that reports no end was never made
             continue
-        changes = _finish(call, running_since=float("inf"), stays_open=call.background and work_goes_on)
+        changes = _finish(call, running_since=NEVER, stays_open=call.background and work_goes_on)
         if changes and (changes.files or changes.heads or changes.gap):
             found.append(changes)
     return found
@@ -152,12 +162,13 @@ def _collect(call: OpenCall, running_since: float) -> Changes | None:
         heads=[] if call.background else compared.head_moves(),
         gap=compared.gap,
     )
+    entry.from_git = call.only_git or any(not move.commits for move in entry.heads)
     return _recorded(entry, call, start, compared)
 
 
 def _doubted_if_earlier(change: Change, call: OpenCall, running_since: float) -> Change:
     """A change from before the call ran, as while it waited for permission, may be the person's."""
-    if running_since <= call.started or (change.named and not call.background):
+    if running_since <= call.started or (change.named and running_since != NEVER):
         return change
     path = change.path
     while not os.path.lexists(path):  # a deletion changes the folder that held it
@@ -197,7 +208,7 @@ def _tell(other: OpenCall, call: OpenCall, changes: list[Change]) -> None:
 
 def _recorded(entry: Entry, call: OpenCall, start: Start, compared: comparison.Comparison) -> Changes:
     lost, kept = [], call.keep
-    if call.keep and (entry.changes or entry.heads or entry.gap):
+    if call.keep and (entry.changes or entry.heads or entry.gap or call.named):
         try:
             journal.append(entry)
             if any(change.old for change in entry.changes):
@@ -206,14 +217,20 @@ def _recorded(entry: Entry, call: OpenCall, start: Start, compared: comparison.C
                 lost = lost_work.find(entry, start, compared.scanned)
         except OSError:
             kept = False
-    listed = {*lost, *call.named}
-    files = {each.path: each for each in entry.changes if each.kind and (not each.ignored or each.path in listed)}
+    listed = set(lost)
+    files = {
+        each.path: each
+        for each in entry.changes
+        if each.kind and (not each.ignored or each.path in listed or each.named)
+    }
     return Changes(
         call_id=call.call_id,
         files=[change for path, change in files.items() if not path.endswith("/.git")],
         lost=lost,
         heads=entry.heads,
         kept=kept,
+        scanned=bool(call.roots),
+        from_git=entry.from_git,
         gap=entry.gap,
         git_folders=[*map(bases.folder_of, entry.bases), *(head[0] for head in start.heads.values())],
     )

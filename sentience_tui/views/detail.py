@@ -3,26 +3,27 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from sentience_engine.analysis.findings.catalog import rule_named
-from sentience_engine.analysis.report import Report, Row, Turn
+from sentience_engine.analysis.report import Finding, Report, Row, Turn
 from sentience_engine.model.events import CAPTURED
 from sentience_engine.rules.profile.policy import accept_snippet
+from sentience_tui.views.diffs import diff_lines, signed
 from sentience_tui.views.pane import BLANK, Line, Pane, Span, labelled, sentence
 from sentience_tui.views.styles import SEVERITY_GLYPHS
 from sentience_tui.views.text import count, duration, local, money, short_path
 from sentience_tui.views.trace import label_of, outcome_of
 
 if TYPE_CHECKING:
+    from sentience_engine.checkpoints.net import FileDiff
     from sentience_engine.sessions.call_details import Details
 
 MOST_FILES = 20
 MOST_ACCEPTANCES = 3
 _MARGIN = ((" ", ""),)
 _BAR = ((" │ ", "muted"),)
-_DIFF_STYLES = {"+": "good", "-": "bad", "@": "accent"}
 _SEPARATORS = ("&&", "||", "|", ";", "&", "(", "$(", "do", "then", "else")
 _TOKEN_STYLES = {
     "Token.Comment": "muted",
@@ -34,13 +35,24 @@ _TOKEN_STYLES = {
 }
 
 
-def detail(row: Row, report: Report, details: Details, turn: Turn | None, hits: Mapping[str, list[str]]) -> Pane:
-    """`hits` holds each rule that fired on the row, with what it fired on that the profile does not accept."""
-    printed = "" if details.diff and row.outcome == "ok" else details.output or row.error
+def detail(
+    row: Row,
+    report: Report,
+    details: Details,
+    turn: Turn | None,
+    hits: Mapping[str, list[str]],
+    diffs: Sequence[FileDiff] = (),
+) -> Pane:
+    """`hits` holds each rule that fired on the row, with what it fired on that the profile does not accept.
+
+    `diffs` are the call's changes as its checkpoint has them, masked.
+    """
+    is_edit = row.system == "filesystem" and (details.diff or diffs)
+    printed = "" if is_edit and row.outcome == "ok" else details.output or row.error
     sections = [
         [_heading(row, report), *_subject(row, report, details)],
-        *(list(_rule(rule, targets)) for rule, targets in hits.items()),
-        list(_section("Change", _diff(details.diff))),
+        *(list(_rule(rule, targets, _finding_on(row, rule, report))) for rule, targets in hits.items()),
+        list(_section("Change", diff_lines(diffs, report.overview.project) if diffs else signed(_lines(details.diff)))),
         list(_section("Output", _text(printed, "bad" if row.outcome == "failed" else "", _BAR))),
         list(_section("The agent said, before", _text(details.said_before, "", _BAR))),
         list(_section("The agent said, after", _text(details.said_after, "", _BAR))),
@@ -73,13 +85,21 @@ def _subject(row: Row, report: Report, details: Details) -> Iterator[Line]:
     return _text(short_path(text, report.overview.project))
 
 
-def _rule(rule: str, targets: list[str]) -> Iterator[Line]:
+def _finding_on(row: Row, rule: str, report: Report) -> Finding | None:
+    return next((each for each in report.findings if each.rule == rule and row.index in each.events), None)
+
+
+def _rule(rule: str, targets: list[str], finding: Finding | None) -> Iterator[Line]:
     severity, title, why = rule_named(rule)
+    if finding:  # an act that the prompt asked for is less severe
+        severity, title, why = finding.severity, finding.title, finding.why
     if not targets:
         yield sentence(f"{title}: accepted by your profile.", "muted", (" ✓ ", "muted"))
         return
     yield sentence(title, severity, (f" {SEVERITY_GLYPHS[severity]} ", severity))
     yield sentence(why, "", ("   ", ""))
+    for evidence in finding.evidence if finding else ():
+        yield from _text(evidence, "", (("   ", ""),))
     yield sentence("To accept it in your profile (key a):", "muted", ("   ", ""))
     yield from _text(accept_snippet({rule: targets[:MOST_ACCEPTANCES]}), "muted", (("   ", ""),))
     if more := targets[MOST_ACCEPTANCES:]:
@@ -122,13 +142,6 @@ def _section(title: str, lines: Iterable[Line]) -> Iterator[Line]:
 def _text(text: str, style: str = "", margin: tuple[Span, ...] = _MARGIN) -> Iterator[Line]:
     for line in _lines(text):
         yield Line(margin, whole=((line, style),))
-
-
-def _diff(diff: str) -> Iterator[Line]:
-    """A line that wraps repeats its sign, so that the rest cannot pass for an unchanged line."""
-    for line in _lines(diff):
-        style = _DIFF_STYLES.get(line[:1], "muted")
-        yield Line((*_BAR, (line[:1], style)), whole=((line[1:], style),))
 
 
 def _lines(text: str) -> list[str]:

@@ -1,15 +1,26 @@
-"""Files: each file that changed, and the last calls that changed it."""
+"""Files: each file that changed with its line counts, one file's net diff, and the changes by prompt."""
 
-from collections.abc import Iterator, Mapping
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from sentience_engine.analysis.report import ChangedFile, Report, Row
-from sentience_tui.views.pane import Line, Pane, sentence
-from sentience_tui.views.summary import how_changed
-from sentience_tui.views.text import fit, local, short_path
+from sentience_engine.rules.scope import inside
+from sentience_tui.views.changes import how_changed
+from sentience_tui.views.diffs import LETTERS, PARTIAL, diff_lines, line_counts
+from sentience_tui.views.pane import BLANK, Line, Pane, sentence
+from sentience_tui.views.text import count, fit, local, short_path
 from sentience_tui.views.trace import TOOL_WIDTH, label_of
 
+if TYPE_CHECKING:
+    from sentience_engine.checkpoints.net import FileDiff
+    from sentience_engine.sessions.points import Points
+
 CALLS_SHOWN = 3
+CALLS_IN_DETAIL = 20
 MOST_FILES = 2000
+_LONGEST_SAYING = 300
 
 
 def files(report: Report, calls: Mapping[str, Row]) -> Pane:
@@ -22,10 +33,80 @@ def files(report: Report, calls: Mapping[str, Row]) -> Pane:
     return Pane(lines)
 
 
+def file_detail(
+    file: ChangedFile, diffs: Sequence[FileDiff], calls: Sequence[tuple[Row, str]], project: str | None
+) -> Pane:
+    """A file's net diff, and its last calls, each with what the agent said before it."""
+    lines = list(diff_lines(diffs, project)) or [_file_line(file, project)._replace(link=None)]
+    if any(diff.from_log for diff in diffs):
+        lines.insert(1, sentence(PARTIAL, "muted", ("   ", "")))
+    elif file.partial:
+        lines.insert(1, sentence("A command changed it, and there is no checkpoint of that.", "muted", ("   ", "")))
+    elif not diffs:
+        lines.append(sentence("It is as it was before the session.", "muted", ("   ", "")))
+    if calls:
+        last = f", the last {len(calls)} of {len(file.calls):,}" if len(file.calls) > len(calls) else ""
+        lines += [BLANK, Line(((" ", ""),), (f"Calls{last}", "heading"))]
+    already_said = ""
+    for row, said in calls:
+        if said and said != already_said:
+            cut = said if len(said) <= _LONGEST_SAYING else f"…{said[-_LONGEST_SAYING:]}"
+            lines.append(sentence(" ".join(cut.split()), "", (" │ ", "muted")))
+        already_said = said
+        lines.append(_call_line(row, file.path))
+    return Pane(lines)
+
+
+def changes_by_prompt(report: Report, points: Points, calls: Collection[str] | None, paths: Sequence[str]) -> Pane:
+    """The calls that changed files under their prompts, with the numbers that `diff` and `restore` take."""
+    changed: dict[str, list[str]] = {}
+    for file in report.files:
+        if not paths or any(inside(file.path, path) for path in paths):
+            for call in file.calls:
+                changed.setdefault(call, []).append(short_path(file.path, report.overview.project))
+    lines, last_prompt = [], 0
+    for number, row in enumerate(points.calls, 1):
+        if row.id not in changed or (calls is not None and row.id not in calls):
+            continue
+        prompt = points.prompt_of[row.id]
+        if prompt != last_prompt:
+            lines.append(Line(((f"prompt {prompt}  ", "accent"),), (points.prompts[prompt - 1].target, "heading")))
+        last_prompt = prompt
+        lines.append(_numbered_call(number, row, changed[row.id]))
+    return Pane(lines or [sentence("No call changed a file.", "muted")])
+
+
+def _numbered_call(number: int, row: Row, names: list[str]) -> Line:
+    left = ((f"  call {number:<5}", "muted"), (_tool(row), ""))
+    if row.system == "filesystem":
+        return Line(left, (", ".join(names), ""), keep_end=True)
+    listed = ", ".join(names)
+    return Line(left, (row.target, ""), ((f"  {listed if len(listed) < 40 else count(len(names), 'file')}", "muted"),))
+
+
 def _file(file: ChangedFile, project: str | None, calls: Mapping[str, Row]) -> Iterator[Line]:
-    link = ("file", file.path)
-    right = ((f"  {how_changed(file)}", "muted"),)
-    yield Line(((" ", ""),), (short_path(file.path, project), "accent"), right, link, keep_end=True)
-    for row in (calls[call] for call in file.calls[-CALLS_SHOWN:] if call in calls):
-        left = ((f"   {local(row.time, '%H:%M:%S'):8}  ", "muted"), (fit(label_of(row)[0][:100], TOOL_WIDTH) + " ", ""))
-        yield Line(left, ("" if row.target == file.path else row.target, ""), link=link)
+    heading = _file_line(file, project)
+    yield heading
+    for call in file.calls[-CALLS_SHOWN:]:
+        if call in calls and calls[call].target != file.path:  # an edit would only repeat the path
+            yield _call_line(calls[call], file.path)._replace(link=heading.link)
+
+
+def _file_line(file: ChangedFile, project: str | None) -> Line:
+    letter, style = LETTERS[file.change]
+    name = short_path(file.path, project)
+    if file.renamed_from:
+        name = f"{short_path(file.renamed_from, project)} → {name}"
+    remark = how_changed(file) + (", partial" if file.partial and file.added is not None else "")
+    right = (*line_counts(file.added, file.removed), (f"  {remark}", "muted"))
+    return Line(((f" {letter} ", style),), (name, "accent"), right, ("file", file.path), keep_end=True)
+
+
+def _call_line(row: Row, path: str) -> Line:
+    left = ((f"   {local(row.time, '%H:%M:%S'):8}  ", "muted"), (_tool(row), ""))
+    right = (("  tests failed", "bad"),) if row.tests == "failed" else ()
+    return Line(left, ("" if row.target == path else row.target, ""), right)
+
+
+def _tool(row: Row) -> str:
+    return f"{fit(label_of(row)[0][:100], TOOL_WIDTH)} "

@@ -4,14 +4,19 @@ from functools import partial
 
 from textual.timer import Timer
 
-from sentience_engine.analysis.report import Report, Row
+from sentience_engine.analysis.report import ChangedFile, Report, Row
+from sentience_engine.checkpoints.net import FileDiff
 from sentience_engine.rules.profile.cache import load_policy
 from sentience_engine.rules.profile.policy import accept_snippet
 from sentience_engine.sessions.call_details import Details
+from sentience_engine.sessions.changes import SessionChanges
 from sentience_tui.views.detail import detail, raw_detail
+from sentience_tui.views.files import CALLS_IN_DETAIL, file_detail
 from sentience_tui.views.pane import Pane, sentence
 from sentience_tui.widgets.pane import PaneView
 from sentience_tui.workers.session_loader import Feed
+
+Subject = Row | ChangedFile | str | None  # a text is a raw event
 
 REST_SECONDS = 0.06
 _IN_TRANSCRIPT = ("call", "prompt", "command")
@@ -20,11 +25,11 @@ _IN_TRANSCRIPT = ("call", "prompt", "command")
 class DetailView(PaneView):
     def __init__(self, feed: Feed, id: str) -> None:
         super().__init__("Detail", id)
-        self.subject: Row | str | None = None  # a row, or a raw event
+        self.subject: Subject = None
         self.details = Details()
         self._feed = feed
         self._report: Report | None = None
-        self._drawn: Row | str | None = None
+        self._drawn: Subject = None
         self._timer: Timer | None = None
 
     @property
@@ -35,6 +40,8 @@ class DetailView(PaneView):
     def subject_text(self) -> str:
         if isinstance(self.subject, Row):
             return self.details.text or self.subject.target or self.subject.tool
+        if isinstance(self.subject, ChangedFile):
+            return self.subject.path
         return self.subject or ""
 
     @property
@@ -43,7 +50,7 @@ class DetailView(PaneView):
         hits = self._hits(self.subject, self._report) if isinstance(self.subject, Row) and self._report else {}
         return accept_snippet(hits) if any(hits.values()) else ""
 
-    def describe(self, subject: Row | str | None, report: Report) -> None:
+    def describe(self, subject: Subject, report: Report) -> None:
         if subject is not self.subject or report is not self._report:
             self.details = self.details if subject is self.subject else Details()
             self.subject, self._report = subject, report
@@ -59,7 +66,7 @@ class DetailView(PaneView):
         reported = {finding.rule for finding in report.findings if row.index in finding.events}
         hits: dict[str, list[str]] = {}
         for hit in fired:
-            if policy.accepts(hit.rule, hit.target, session.identity.project):
+            if hit.is_accepted(policy, session.identity.project):
                 hits.setdefault(hit.rule, [])
             elif hit.rule in reported:
                 hits.setdefault(hit.rule, []).append(hit.target)
@@ -79,7 +86,10 @@ class DetailView(PaneView):
             # Without a description, a worker takes the repr of its whole report for one.
             self.run_worker(partial(self._load, self.subject, self._report), description="detail", thread=True)
 
-    def _load(self, subject: Row | str | None, report: Report) -> None:
+    def _load(self, subject: Subject, report: Report) -> None:
+        if isinstance(subject, ChangedFile):
+            self.call_later(self._draw, subject, Details(), self._file_pane(subject, report))
+            return
         if not isinstance(subject, Row):
             pane = raw_detail(subject) if subject else Pane([sentence("Nothing is selected.", "muted")])
             self.call_later(self._draw, subject, Details(), pane)
@@ -92,9 +102,31 @@ class DetailView(PaneView):
             if not feed.details.was_sought:
                 self.call_later(self._draw, subject, details, view(details))  # a long transcript takes a moment
             details = feed.details.details(subject, session.identity)
-        self.call_later(self._draw, subject, details, view(details))
+        diffs = _checkpointed_diffs(subject, report)
+        self.call_later(self._draw, subject, details, view(details, diffs=diffs))
 
-    def _draw(self, subject: Row | str | None, details: Details, pane: Pane) -> None:
+    def _file_pane(self, file: ChangedFile, report: Report) -> Pane:
+        state, changes = self._feed.state, SessionChanges(report)
+        diffs = changes.shown(changes.diffs(paths=[file.path, file.renamed_from or file.path]))
+        rows = [state.trace.calls[call] for call in file.calls[-CALLS_IN_DETAIL:] if call in state.trace.calls]
+        calls = [(row, self._feed.details.details(row, state.identity).said_before) for row in rows]
+        return file_detail(file, diffs, calls, report.overview.project)
+
+    def _draw(self, subject: Subject, details: Details, pane: Pane) -> None:
         if subject is self.subject:
-            self.show(lambda: pane, from_top=subject != self._drawn)
+            self.show(lambda: pane, from_top=_name_of(subject) != _name_of(self._drawn))
             self._drawn, self.details = subject, details
+
+
+def _checkpointed_diffs(row: Row, report: Report) -> list[FileDiff]:
+    if not (row.kind == "call" and row.changes):
+        return []
+    changes = SessionChanges(report)
+    if changes.without_checkpoint({row.id}):
+        return []
+    return changes.shown(changes.diffs({row.id}))
+
+
+def _name_of(subject: Subject) -> Row | str | None:
+    """A file stays the same subject while its figures change."""
+    return subject.path if isinstance(subject, ChangedFile) else subject

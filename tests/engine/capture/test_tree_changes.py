@@ -1,83 +1,102 @@
-import shutil
+"""What the hooks record of the changes that the checkpoints see."""
 
 import pytest
 
-pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
-
-REPOSITORY = "git init -q; touch old; git add .; git commit -m one"
-TICK = "sleep 0.02"  # files' times come from a coarse clock
-
-
-def seen(live):
-    """The changed files, and whether the report says that there may be more."""
-    report = live.report()
-    names = sorted(file.path.removeprefix(f"{live.project}/") for file in report.files)
-    return names, any("Working-tree comparisons" in caveat for caveat in report.caveats)
+from sentience_engine.checkpoints import layout, settings
+from sentience_engine.model.events import FilesChanged
+from sentience_engine.record import catalog
+from sentience_engine.sessions.event_stream import EventStream
+from tests.checkpoints import PROJECT, really, sh
+from tests.sessions import Client
 
 
-@pytest.mark.parametrize(
-    ("earlier", "during", "expected"),
-    [
-        ("touch old", "touch made", ([], False)),
-        ("touch old kept", "git init; echo 2 > old; touch made", (["made", "old"], True)),
-        ("touch old; echo out > .gitignore", "touch made out; git init; git add .; git commit -m a", (["made"], True)),
-        ("mkdir .claude", "git init; touch made", (["made"], False)),
-        ("touch old", "git init; rm old", ([], True)),
-        (REPOSITORY, "touch made; rm -rf .git", ([], True)),
-    ],
-)
-def test_a_repository_made_or_removed_during_the_reply(live, shell, earlier, during, expected):
-    shell(earlier)
+@pytest.fixture
+def live(live, project):
+    sh(project, PROJECT)
     live.prompt("go")
-    shell(f"{TICK}; {during}")
+    return live
+
+
+def files(live):
+    return {file.path.removeprefix(f"{live.project}/"): (file.change, file.calls) for file in live.report().files}
+
+
+def comparisons(live):
+    batches = EventStream(catalog.find(live.id)).recorded()
+    return [event for batch in batches for event in batch.events if isinstance(event, FilesChanged)]
+
+
+@pytest.mark.parametrize("enabled", [True, False])
+def test_a_scripts_changes_belong_to_its_call_and_the_persons_to_nobody(live, project, enabled):
+    settings.change(enabled=enabled)
+    sh(project, "echo 'echo 1 > made; echo 1 >> run.sh; rm -r src/deep' > script")
+    first = really(live, "sh script")
+    sh(project, "echo 1 > theirs")
+    second = really(live, "rm -r src")
     live.finish()
-    assert seen(live) == expected
+    assert files(live) == {
+        "made": ("added", [first]),
+        "run.sh": ("modified", [first]),
+        "src/a.py": ("deleted", [second]),
+        "src/deep/b.py": ("deleted", [first]),
+    }
 
 
-def test_the_comparison_follows_the_agent_into_a_worktree(live, shell, project):
-    shell(REPOSITORY)
-    inside = {"cwd": str(project / ".claude/worktrees/w")}
-    live.prompt("go")
-    shell(f"{TICK}; touch first; git worktree add .claude/worktrees/w; touch .claude/worktrees/w/second")
-    live.hook("Stop", **inside)
-    live.hook("UserPromptSubmit", prompt="go on", **inside)
-    shell("rm .claude/worktrees/w/old")
-    live.hook("Stop", **inside)
-    assert seen(live) == ([".claude/worktrees/w/old", ".claude/worktrees/w/second", "first"], True)
+def test_a_named_file_that_did_not_change_is_not_listed(live):
+    settings.change(enabled=True)
+    really(live, "rm -f nothing; touch run.sh")
+    assert files(live) == {}
 
 
-@pytest.mark.parametrize(
-    ("background", "afterwards", "names"),
-    [
-        ([], ["Stop"], ["made"]),  # another hook, or a finished task, made the agent go on
-        ([{"type": "shell"}], ["UserPromptSubmit", "Stop"], ["made"]),
-        ([{"type": "subagent"}], ["SessionEnd"], ["made"]),
-        ([], ["UserPromptSubmit", "Stop"], []),
-        ([], ["SessionEnd"], []),
-    ],
-)
-def test_a_change_after_a_reply_counts_only_if_work_went_on(live, shell, background, afterwards, names):
-    shell(REPOSITORY)
-    live.prompt("go")
-    live.hook("Stop", background_tasks=background)
-    shell("touch made")
-    for event in afterwards:
-        live.hook(event, prompt="next")
-    assert seen(live) == (names, False)
+def test_every_file_of_a_large_change_is_counted(live):
+    really(live, "mkdir many; for n in $(seq 1200); do : > many/$n; done")
+    assert live.report().overview.files_changed == 1200
 
 
-def test_a_reply_that_was_interrupted_is_compared_when_the_session_ends(live, shell):
-    shell(REPOSITORY)
-    live.prompt("go")
-    shell("touch made")
+def test_a_call_that_only_reads_is_not_watched(live):
+    live.hook("PreToolUse", tool_name="Bash", tool_input={"command": "git status; ls"}, tool_use_id="a")
+    live.hook("PreToolUse", tool_name="mcp__db__list_tables", tool_input={}, tool_use_id="b")
+    assert layout.listing(layout.CALLS) == []
+    live.hook("PreToolUse", tool_name="mcp__tools__prettify", tool_input={}, tool_use_id="c")
+    assert layout.listing(layout.CALLS) != []
+
+
+def test_lost_work_a_quiet_commit_and_a_weakened_test_are_recorded(live, project):
+    settings.change(enabled=True)
+    sh(project, "printf 'def test_a():\\n    assert 1\\n' > test_a.py; mkdir data; echo rows > data/rows")
+    really(live, "sed -i '1i @pytest.mark.skip' test_a.py; git add test_a.py; git commit -qm Skip")
+    really(live, "git clean -qfdx")
+    edited, cleaned = comparisons(live)
+    assert edited.facts["commits"] == [{"hash": sh(project, "git rev-parse HEAD"), "subject": "Skip"}]
+    assert [act["kind"] for act in edited.facts["acts"]] == ["skip-test"]
+    assert cleaned.lost == tuple(f"{project}/{name}" for name in (".env", "NOTES.txt", "data/rows"))
+
+
+def test_a_command_is_followed_into_another_repository(live, home):
+    sh(home, "git init -q other; echo 'echo 1 > made' > other/script")
+    call = really(live, "cd ../other && sh script")
+    assert files(live) == {f"{home}/other/made": ("added", [call])}
+
+
+def test_removing_a_worktree_lists_only_what_was_not_committed(live, project):
+    settings.change(enabled=True)
+    sh(project, "git worktree add -q trees/w; echo 'a draft' > trees/w/draft")
+    call = really(live, "git worktree remove --force trees/w")
+    assert files(live) == {"trees/w/draft": ("deleted", [call])}
+
+
+def test_an_interrupted_call_is_compared_when_the_session_ends(live, project):
+    live.hook("PreToolUse", tool_name="Bash", tool_input={"command": "make"}, tool_use_id="a")
+    sh(project, "touch made")
     live.hook("SessionEnd")
-    assert seen(live) == (["made"], False)
+    assert files(live) == {"made": ("added", ["a"])}
 
 
-@pytest.mark.parametrize("asked", [["--file", "z z.py"], ["z.py"]])
-def test_search_shows_the_matching_change_first(live, shell, run, asked):
-    shell(REPOSITORY)
-    live.prompt("go")
-    shell(f"{TICK}; touch a.py 'z z.py'")
-    live.finish()
-    assert " z z.py, a.py" in run("sentience", "search", *asked).stdout
+def test_nothing_is_kept_for_a_user_who_stores_no_text(project, home):
+    settings.change(enabled=True)
+    (home / ".sentience/profile.yaml").write_text("schema_version: 1\nprivacy: {store_text: false}\n")
+    client = Client(project)
+    client.prompt("go")
+    really(client, "echo 1 > made")
+    client.finish()
+    assert [part for part in layout.PARTS if layout.listing(part)] == []

@@ -1,0 +1,186 @@
+"""The commands diff, restore, blame and checkpoints, as a user runs them."""
+
+import json
+import re
+import shutil
+
+import pytest
+
+from sentience_engine.checkpoints import removal, settings
+from tests.checkpoints import PROJECT, picture, really, really_edit, sh
+from tests.sessions import Client
+
+TOKEN = "ghp_" + "q7Lm2Xv9Rt4Zk8Wp" * 2 + "Ab3d"
+
+
+@pytest.fixture
+def sentience(run, project):
+    return lambda *arguments, cwd=project, **options: run("sentience", *arguments, cwd=cwd, **options)
+
+
+@pytest.fixture
+def live(live, project):
+    settings.change(enabled=True)
+    sh(project, PROJECT)
+    live.prompt("Spell out two")
+    return live
+
+
+@pytest.fixture
+def calls(live):
+    """Two prompts, with an edit and then two commands."""
+    first = really_edit(live, "src/a.py", "\n2\n", "\ntwo = 'the second number'\n")
+    live.finish(end=False)
+    live.prompt("Tidy up")
+    second = really(live, "rm NOTES.txt; mv run.sh start.sh")
+    third = really(live, "sed -i 's/^9$/nine = \"the ninth number\"/' src/a.py")
+    live.finish()
+    return first, second, third
+
+
+def names(patch):
+    return re.findall(r"(?m)^diff --git a/\S+ b/(\S+)", patch)
+
+
+def test_diff_of_a_session_a_prompt_a_call_and_a_path(sentience, live, calls, project):
+    assert names(sentience("diff").stdout) == ["NOTES.txt", "src/a.py", "start.sh"]
+    assert names(sentience("diff", live.id[:6], "--prompt", 1).stdout) == ["src/a.py"]
+    for name in (2, calls[1], calls[1][-8:]):
+        assert names(sentience("diff", "--call", name).stdout) == ["NOTES.txt", "start.sh"]
+    done = sentience("diff", "--", "a.py", cwd=project / "src")
+    assert (names(done.stdout), done.stderr) == (["src/a.py"], "")
+    assert re.findall(r"(?m)^ *(prompt \d|call \d)", sentience("diff", "--list").stdout) == [
+        *("prompt 1", "call 1", "prompt 2", "call 2", "call 3")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["diff", "--prompt", 3], "no prompt 3: this session has 2"),
+        (["restore", "--prompt", 0], "no prompt 0"),
+        (["restore", "--before", 9], "no call '9'"),
+        (["restore", "--before", "toolu"], "3 calls match"),
+        (["restore", "--prompt", 1, "--yes", "--", ""], "a path is empty"),
+        (["blame", "src/a.py:99"], "has no line 99"),
+        (["blame", "logo.bin"], "is binary"),
+        (["blame", "nothing"], "no such file"),
+    ],
+)
+def test_bad_input_is_named(sentience, calls, arguments, cause):
+    done = sentience(*arguments)
+    assert (done.returncode, cause in done.stderr) == (1, True), done.stderr
+
+
+def test_secrets_are_masked_unless_raw(sentience, live):
+    really(live, f"echo 'token = \"{TOKEN}\"' >> run.sh; echo 'PLAIN=hunter' >> .env; printf '\\0{TOKEN}' > new.bin")
+    shown = sentience("diff").stdout + sentience("blame", "run.sh").stdout + sentience("blame", ".env").stdout
+    assert [text for text in (TOKEN, "hunter", "GIT binary patch") if text in shown] == []
+    assert "+PLAIN=[redacted]" in shown
+    assert all(text in sentience("diff", "--raw").stdout for text in (TOKEN, "hunter", "GIT binary patch"))
+
+
+def test_files_have_their_net_change_and_line_counts(sentience, calls, project):
+    files = json.loads(sentience("open", "--json").stdout)["files"]
+    assert [(file["path"], file["change"], file["added"], file["removed"]) for file in files] == [
+        (f"{project}/NOTES.txt", "deleted", 0, 1),
+        (f"{project}/src/a.py", "modified", 2, 2),
+        (f"{project}/start.sh", "renamed", 0, 0),
+    ]
+
+
+def test_the_html_export_has_masked_diffs(sentience, live):
+    really(live, f"echo '<b>{TOKEN}' >> run.sh")
+    page = sentience("export", "--format", "html").stdout
+    assert '<span class="added">+&lt;b&gt;[redacted]</span>' in page
+    assert TOKEN not in page
+
+
+def test_restore_asks_first_and_can_be_undone(sentience, calls, project):
+    after = picture(project)
+    for answer in ("", "n\n"):
+        declined = sentience("restore", "--prompt", 2, input=answer)
+        assert (declined.returncode, "bring back NOTES.txt" in declined.stdout, picture(project)) == (1, True, after)
+    done = sentience("restore", "--prompt", 2, input="y\n")
+    assert (done.returncode, (project / "NOTES.txt").exists(), (project / "start.sh").exists()) == (0, True, False)
+    assert re.findall("two|nine", (project / "src/a.py").read_text()) == ["two"]
+    undo = re.search("To undo this: sentience (.*)", done.stdout)[1].split()
+    assert (sentience(*undo, "--yes").returncode, picture(project)) == (0, after)
+
+
+def test_restore_of_one_path_and_to_another_folder(sentience, calls, project, home):
+    assert sentience("restore", "--before", 2, "--yes", "--", "NOTES.txt").returncode == 0
+    assert ((project / "NOTES.txt").exists(), (project / "run.sh").exists()) == (True, False)
+    assert sentience("restore", "--prompt", 1, "--to", home / "old", "--yes").returncode == 0
+    assert sorted(picture(home / "old")) == ["NOTES.txt", "run.sh", "src", "src/a.py"]
+
+
+def test_restore_says_what_cannot_come_back_and_where_the_branch_was(sentience, live, project):
+    commit = sh(project, "git rev-parse HEAD")
+    really(live, "echo agent > run.sh; git commit -qam two")
+    sh(project, "echo person > run.sh")
+    done = sentience("restore", "--prompt", 1, "--yes")
+    assert (done.returncode, "run.sh: it was changed since" in done.stdout) == (1, True)
+    assert f"main was on {commit}" in " ".join(done.stdout.split())
+
+
+def test_restore_waits_for_a_running_call(sentience, live, project):
+    really(live, "rm NOTES.txt")
+    live.hook("PreToolUse", tool_name="Bash", tool_input={"command": "make"}, tool_use_id="a")
+    done = sentience("restore", "--prompt", 1, "--yes")
+    assert (done.returncode, "is running" in done.stderr, (project / "NOTES.txt").exists()) == (1, True, False)
+
+
+def test_restore_from_a_folder_that_the_session_deleted(sentience, live, project, home):
+    really(live, "rm -r src")
+    assert sentience("restore", live.id, "--prompt", 1, "--yes", "--", "src/deep", cwd=home).returncode == 0
+    assert list(picture(project / "src")) == ["deep", "deep/b.py"]
+
+
+def test_without_checkpoints_the_diff_is_partial_and_restore_says_why(sentience, past, project):
+    past.prompt("go")
+    past.call("Edit", file_path=f"{project}/a.py", old_string="old = 1", new_string="new = 2")
+    past.bash("rm b.py")
+    past.import_()
+    done = sentience("diff")
+    assert ("-old = 1\n+new = 2" in done.stdout, "partial" in done.stderr, "b.py" in done.stderr) == (True,) * 3
+    refused = sentience("restore", "--prompt", 1, "--yes")
+    assert (refused.returncode, "no hook watched" in refused.stderr) == (1, True)
+
+
+def written(sentience, place):
+    rows = json.loads(sentience("blame", place, "--json").stdout)
+    return {row["line"]: (row["session_id"], row["call"], row["prompt"]) for row in rows if row["session_id"]}
+
+
+def test_blame_across_sessions_edits_commits_and_a_rename(sentience, live, calls, project):
+    sh(project, "sed -i '1i by the person' src/a.py; git commit -qam two")
+    later = Client(project)
+    later.prompt("Move it")
+    really(later, "git mv src/a.py src/numbers.py")
+    call = really(later, "echo 'last = True' >> src/numbers.py")
+    expected = {3: (live.id, calls[0], 1), 10: (live.id, calls[2], 2), 23: (later.id, call, 1)}
+    assert written(sentience, "src/numbers.py") == expected
+    assert written(sentience, "src/numbers.py:10") == {10: expected[10]}
+    assert "Spell out two" in sentience("blame", "src/numbers.py:1-5").stdout
+    sh(project, "git commit -qam three; git mv src/numbers.py by_the_person.py; git commit -qm four")
+    assert written(sentience, "by_the_person.py") == expected
+
+
+def test_blame_outlasts_checkpoints_and_the_log(sentience, live, calls, home):
+    sentience("import")
+    removal.purge()
+    shutil.rmtree(home / ".claude/projects")
+    assert written(sentience, "src/a.py") == {2: (live.id, calls[0], 1)}
+
+
+def test_checkpoints_are_shown_switched_and_purged(sentience, calls, project):
+    shown = json.loads(sentience("checkpoints", "--json").stdout)
+    assert (shown["enabled"], shown["sessions"], list(shown["skipped"])) == (True, 1, [f"{project}/build"])
+    assert "30 days" in sentience("checkpoints", "keep", "--days", 30).stdout
+    assert sentience("checkpoints", "keep", "--days", "nan").returncode == 2
+    assert (sentience("checkpoints", "purge").returncode, removal.disk_use() > 0) == (1, True)
+    assert (sentience("checkpoints", "purge", "--yes").returncode, removal.disk_use()) == (0, 0)
+    assert "expired" in sentience("restore", "--prompt", 1, "--yes").stderr
+    sentience("checkpoints", "off")
+    assert not settings.read().enabled
