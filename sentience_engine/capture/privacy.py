@@ -20,7 +20,7 @@ _PLAIN_FIELDS = frozenset(
     time origin agent call_id line_id flags violations session_id source project log folders agent_id version vendor
     owner capabilities profile_fingerprint stated kind prompt_id digest tool system operation traits input_digest
     sensitivity classified_by provenance outcome started_subagent id request_id model provider calls speed region
-    advisors store classification retention type started_by status trigger permission_mode
+    advisors store classification retention type started_by status trigger permission_mode task_id wake_ups
     """.split()  # noqa: SIM905 - as a list it would take a line for each
 )
 

@@ -16,6 +16,7 @@ HOOKED = 2
 ANSWERED = 4
 READS_SECRET = 8
 OUTSIDE_TOOL = 16
+ASKED_PERMISSION = 32
 
 MOST_IDS = 300  # of each kind
 MOST_RUNNING_CALLS = 200
@@ -29,16 +30,23 @@ class RecentIds:
         self.calls: dict[str, int] = {}
         self.running_inputs: dict[str, str] = {}  # call id -> digest of its input
         self.unnamed_calls: dict[str, int] = {}  # digest of an input -> how many calls a hook reported with no id
+        self.reused: dict[str, int] = {}  # an id that several calls were given -> how many
+        self.tasks: dict[str, str] = {}  # the id of a task in the background -> its call's
+        self.wake_ups: list[str] = []  # as in the last Stopped that a hook reported
         self.turns: dict[str, list[int]] = {}  # turn id -> its four counts, and how many calls it had
         self.others: dict[str, bool] = {}  # by `key_of`
         # These three are of the prompts that hooks reported.
-        self.prompt_keys: dict[str, bool] = {}
+        self.prompt_keys: dict[str, str] = {}  # key -> time
         self.prompt_ids: dict[str, bool] = {}  # each with the prompt's kind before it
         self.prompt_digests: dict[str, bool] = {}  # digest -> whether that prompt had an id
 
     def call(self, call_id: str) -> int:
         """What is known of a call."""
         return _used(self.calls, call_id) or 0
+
+    def uses(self, stem: str) -> int:
+        """How many calls were given this id."""
+        return _used(self.reused, stem) or self.call(stem) & RECORDED
 
     def is_running(self, call_id: str) -> bool:
         """Whether a hook reported the call's start, and nothing has reported its end."""
@@ -65,12 +73,18 @@ class RecentIds:
         elif type(event) is events.CallFinished:
             self.running_inputs.pop(event.call_id, None)
             self.calls[event.call_id] = self.calls.get(event.call_id, 0) | ANSWERED
+            if event.task_id:
+                self.tasks[event.task_id] = event.call_id
+        elif isinstance(event, events.PermissionRequested) and event.call_id:
+            self.calls[event.call_id] = self.calls.get(event.call_id, 0) | ASKED_PERMISSION
+        elif isinstance(event, events.Stopped) and not event.line_id:
+            self.wake_ups = list(event.wake_ups)
         elif isinstance(event, events.TurnUsage):
             self.turns[event.id] = size_of(event)
         elif key := key_of(event):
             self.others[key] = True
         elif isinstance(event, events.Prompted):
-            self.prompt_keys[event.key] = True
+            self.prompt_keys[event.key] = event.time
             self.prompt_ids[event.kind + event.prompt_id] = True
             self.prompt_digests[event.digest] = bool(event.prompt_id)
 
@@ -89,6 +103,7 @@ class RecentIds:
         for kind, table in self._tables().items():
             for key, value in other._tables()[kind].items():
                 table.setdefault(key, value)
+        self.wake_ups = other.wake_ups
 
     def _tables(self) -> dict[str, dict[str, Any]]:
         return {kind: table for kind, table in vars(self).items() if isinstance(table, dict)}
@@ -102,16 +117,33 @@ class RecentIds:
         if "unknown_tool" in call.traits:
             bits |= OUTSIDE_TOOL
         self.calls[call.call_id] = bits
+        stem, number = stem_and_number(call.call_id)
+        if number > self.reused.get(stem, 1):
+            self.reused[stem] = number
         if call.input_digest and call.call_id:
             self.running_inputs[call.call_id] = call.input_digest
         elif call.input_digest:
             self.unnamed_calls[call.input_digest] = self.unnamed_calls.pop(call.input_digest, 0) + 1
 
 
+def numbered(stem: str, number: int) -> str:
+    """The id of one of the calls that were all given the same. The first keeps it."""
+    return stem if number == 1 else f"{stem}#{number}"
+
+
+def stem_and_number(call_id: str) -> tuple[str, int]:
+    stem, _, number = call_id.rpartition("#")
+    if stem and number.isdecimal() and len(number) < 10:
+        return stem, int(number)
+    return call_id, 1
+
+
 def key_of(event: events.Event) -> str:
     """What makes an event the same one when it comes again. Calls, results and turns have ids of their own."""
     if isinstance(event, events.BackgroundFinished):
         return f"background:{event.call_id}"
+    if isinstance(event, events.CallApproved):
+        return f"approved:{event.call_id}"
     if event.line_id:
         return f"{type(event).__name__}:{event.line_id}"
     if isinstance(event, events.SubagentStarted):

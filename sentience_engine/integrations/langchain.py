@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 from uuid import UUID
 
@@ -11,6 +11,7 @@ from sentience_engine.errors import missing_extra
 from sentience_engine.integrations.library.calls import Call
 from sentience_engine.integrations.library.recording import Recording
 from sentience_engine.integrations.library.turns import Usage
+from sentience_engine.system.json_values import count_of, object_of, text_of
 
 try:
     from langchain_core.callbacks import BaseCallbackHandler
@@ -188,4 +189,19 @@ def _usage_of(response: LLMResult) -> Usage | None:
     )
     hour = details.get("ephemeral_1h_input_tokens", 0)
     written = written or hour + details.get("ephemeral_5m_input_tokens", 0)
-    return Usage(usage["input_tokens"], usage["output_tokens"], read, written, hour)
+    counted = Usage(usage["input_tokens"], usage["output_tokens"], read, written, hour)
+    return _with_pricing(counted, response)
+
+
+def _with_pricing(usage: Usage, response: LLMResult) -> Usage:
+    """LangChain's own counts leave out what else decides the price. The provider's report beside them has it."""
+    about = _about(response)
+    reported = about | object_of(about, "usage")
+    speed = text_of(reported, "speed")
+    region = text_of(reported, "inference_geo")
+    return replace(
+        usage,
+        web_searches=count_of(object_of(reported, "server_tool_use"), "web_search_requests"),
+        speed="" if speed == "standard" else speed,
+        region="" if region in ("global", "not_available") else region,
+    )

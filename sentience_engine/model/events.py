@@ -87,12 +87,13 @@ class Prompted(Intent):
     size: int = 0  # of the whole text, in characters
     branch: str = ""
     permission_mode: str = ""
+    repeat: int = 0  # how often the same words had come before under this id
     facts: PromptFacts | None = None  # None, here and below, if it was recorded before there were facts
 
     @property
     def key(self) -> str:
         """Names a prompt that a hook reported. Several can share the client's id, so the text is part of it."""
-        return self.prompt_id and self.prompt_id + self.digest
+        return self.prompt_id and self.prompt_id + self.digest + "+" * self.repeat
 
 
 class CallStarted(Event):
@@ -130,6 +131,7 @@ class CallFinished(ContextObserved):
     duration_ms: int | None = None
     started_subagent: str = ""
     in_background: bool = False  # the call has only started
+    task_id: str = ""  # by which the agent knows it from then on
     size: int = 0  # of the output, in characters
     facts: ResultFacts | None = None
     tests_failed: bool = False  # all that was kept of the output before there were facts
@@ -178,8 +180,29 @@ class SubagentStarted(Event):
     started_by: str = ""
 
 
+class SubagentStopped(Event):
+    """It can be given more work later."""
+
+
 class PermissionRequested(Event):
     tool: str = ""
+
+
+class CallApproved(Event):
+    """A call that was waiting for permission has begun to run."""
+
+
+class FileAttached(Event):
+    """The person put a file into the context along with a prompt."""
+
+    path: str = ""
+    is_secret: bool = False
+
+
+class CostReported(Event):
+    """The agent's own total for the session so far. It includes requests that its log leaves out."""
+
+    usd: float = 0.0
 
 
 class Stopped(Event):
@@ -189,6 +212,7 @@ class Stopped(Event):
     interrupted: bool = False
     error: str = ""
     work_goes_on: bool = False  # in the background
+    wake_ups: tuple[str, ...] = ()  # the digests of the prompts that are scheduled
     facts: ReplyFacts | None = None
     claims_tests_pass: bool = False  # all that was kept of the reply before there were facts
 

@@ -49,4 +49,5 @@ class Result(Message):
     duration_ms: int | None = None
     started_subagent: str = ""
     in_background: bool = False  # the call has only started; another Result follows if its end is ever reported
+    task_id: str = ""  # by which the agent knows the call in the background
     ends_background: bool = False  # this is that other Result

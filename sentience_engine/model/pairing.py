@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from sentience_engine.model.tools import FileWrite
 from sentience_engine.system.times import seconds
 
 TYPE_CHECKING = False
@@ -30,9 +31,19 @@ class Pairing:
         else:
             del self._running[result.id]
             result.ends_background |= result.id in self._in_background
-        if result.duration_ms is None:
-            began = seconds(call.time)
-            ended = seconds(result.time)
-            if began and ended:
-                result.duration_ms = round(max(0, ended - began) * 1000)
+        if result.duration_ms is None and not _only_waited(call, result):
+            result.duration_ms = milliseconds_between(call.time, result.time)
         return call.tool
+
+
+def milliseconds_between(start: str, end: str) -> int | None:
+    began = seconds(start)
+    ended = seconds(end)
+    if not began or not ended:
+        return None
+    return round(max(0, ended - began) * 1000)
+
+
+def _only_waited(call: Call, result: Result) -> bool:
+    """An edit takes no time and a refused call never ran, so what passed was spent waiting for permission."""
+    return result.outcome == "refused" or isinstance(call.tool, FileWrite)

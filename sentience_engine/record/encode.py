@@ -178,6 +178,7 @@ def _prompted(event: events.Prompted) -> Json:
             prompt_kind=event.kind,
             prompt_id=event.prompt_id,
             prompt_digest=event.digest,
+            repeat=event.repeat,
             risks=dict.fromkeys(event.risks, ""),
         )
     )
@@ -237,6 +238,7 @@ def _call_finished(event: events.CallFinished) -> Json:
         started_subagent=event.started_subagent,
         tests_failed=event.tests_failed,
         in_background=event.in_background,
+        task_id=event.task_id,
         size=event.size,
     )
     fields |= _facts("result_facts", event.facts)
@@ -306,6 +308,7 @@ def _stopped(event: events.Stopped) -> Json:
         interrupted=event.interrupted,
         error=event.error,
         work_goes_on=event.work_goes_on,
+        wake_ups=event.wake_ups,
         claims_tests_pass=event.claims_tests_pass,
     )
 
@@ -347,6 +350,10 @@ _LAYOUTS: dict[type[events.Event], tuple[str, Callable[[Any], Json]]] = {
     events.Stopped: (record.STOPPED, _stopped),
     events.FilesChanged: (record.FILES_CHANGED, _files_changed),
     events.QualityChecked: (record.QUALITY, _quality_checked),
+    events.SubagentStopped: (record.SUBAGENT_STOPPED, lambda _: {}),
+    events.CallApproved: (record.APPROVED, lambda _: {}),
+    events.FileAttached: (record.ATTACHED, lambda event: _given(path=event.path, is_secret=event.is_secret)),
+    events.CostReported: (record.COST_REPORTED, lambda event: {"cost_usd": event.usd}),
     events.GapFilled: (record.GAP_FILLED, lambda event: {"gap_id": event.id}),
     events.Unknown: (record.NOT_UNDERSTOOD, lambda event: _given(line_type=event.type)),
     events.Ended: (record.ENDED, lambda event: _given(reason=event.reason)),

@@ -63,6 +63,7 @@ class Payload(Struct, gc=False):
     duration_ms: Count | None = None
     started_subagent: str = ""
     in_background: bool = False
+    task_id: str = ""
     tests_failed: bool = False
     data_classifications: Texts = ()
     classification_source: str = ""
@@ -93,6 +94,7 @@ class Payload(Struct, gc=False):
     prompt_kind: str = ""
     prompt_id: str = ""
     prompt_digest: str = ""
+    repeat: Annotated[int, Meta(ge=0, le=1000)] = 0
     # Registration and location
     agent_id: str = ""
     vendor_id: str | None = None
@@ -126,6 +128,10 @@ class Payload(Struct, gc=False):
     reply: str = ""
     interrupted: bool = False
     work_goes_on: bool = False
+    wake_ups: Texts = ()
+    path: str = ""
+    is_secret: bool = False
+    cost_usd: float = 0.0
     line_type: str = ""
     status: str = ""
     blocking: Count = 0

@@ -47,8 +47,10 @@ class Places:
         self.windows = _has_drive(cwd)
         self.home = _normalise(home)
         self.cwd = _normalise(cwd)
+        self._roots: tuple[str, ...] = ()
         self.project = self.resolve(project)
         self.added = [self.resolve(folder) for folder in added]
+        self._roots = (self.home, self.project, *self.added)
         self.sentience_folders = (self.resolve("~/.sentience"), paths.home())
         self.records_folder = paths.records_folder()
         self.shared_record = paths.shared_record()
@@ -68,7 +70,15 @@ class Places:
             path = self.home + path[1:]
         elif not path.startswith("/") and not _has_drive(path):
             path = f"{cwd or self.cwd}/{path}"
-        return _normalise(path)
+        return self._respelled(_normalise(path))
+
+    def _respelled(self, path: str) -> str:
+        """On a volume that ignores case, `Shop/a.py` is in `shop`."""
+        for root in self._roots:
+            start = path[: len(root)]
+            if start != root and inside(path.lower(), root.lower()) and _is_same_folder(start, root):
+                path = root + path[len(root) :]
+        return path
 
     def is_temporary(self, path: str) -> bool:
         return self._is_temporary(self.resolve(path), self.home, self.project)
@@ -148,6 +158,17 @@ def inside(path: str, folder: str) -> bool:
     if folder[1:2] == ":":
         path, folder = path.lower(), folder.lower()
     return path.startswith(folder) and (path[len(folder) : len(folder) + 1] in ("", "/") or folder.endswith("/"))
+
+
+def _is_same_folder(spelling: str, folder: str) -> bool:
+    """Of two names that differ only in case. For a folder on another machine, its place tells the kind of volume."""
+    try:
+        if os.path.exists(folder):
+            return os.path.samefile(spelling, folder)
+    except (OSError, ValueError):
+        return False
+    is_windows_drive = folder.startswith("/mnt/") and folder[6:7] == "/"
+    return is_windows_drive or folder.startswith(("/Users/", "/Volumes/"))
 
 
 def _has_drive(path: str) -> bool:

@@ -82,7 +82,10 @@ def _run_init(scope: str) -> str:
 def _unheard(hooks: dict[str, dict[str, str]]) -> Iterator[str]:
     named = {event for events in hooks.values() for event in events}
     in_part = named.difference(*(events_heard_in_full(path, HOOK) for path in hooks))
-    if missing := [event for event in EVENTS if event not in named]:
+    missing = [event for event in EVENTS if event not in named]
+    if missing == ["PreSkillShellCommand"]:  # as 0.1.0 wired it
+        yield "The hook is not wired for PreSkillShellCommand, so shell commands inside skills go unrecorded."
+    elif missing:
         yield f"The hook is not wired for {', '.join(missing)}."
     if limited := [event for event in EVENTS if event in in_part]:
         yield f"The hook can miss {', '.join(limited)}: its entry has a matcher, a condition, async or another type."

@@ -18,6 +18,7 @@ EVENTS = (
     "SessionStart",
     "UserPromptSubmit",
     "PreToolUse",
+    "PreSkillShellCommand",
     "PostToolUse",
     "PostToolUseFailure",
     "PostToolBatch",

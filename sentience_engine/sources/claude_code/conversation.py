@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from sentience_engine.model import events, messages
+from sentience_engine.model.pairing import milliseconds_between
+from sentience_engine.sources.claude_code.background import TaskEnd, ends_in_notification, ends_in_response
+from sentience_engine.sources.claude_code.call_ids import CallIds, stem_of
 from sentience_engine.sources.claude_code.results import result_of
 from sentience_engine.sources.claude_code.tools import SUBAGENT_TOOLS, parse_tool
 from sentience_engine.sources.claude_code.transcript import (
@@ -24,11 +27,22 @@ if TYPE_CHECKING:
 
     Item = messages.Message | events.Event
 
+_ABSURD_COST = 1e9
+
 
 class Conversation:
-    """Yields each item with the line that it came from. Turns are complete, and the rest is known, only at the end."""
+    """Yields each item with the line that it came from. Turns are complete, and the rest is known, only at the end.
 
-    def __init__(self, transcript: Transcript, session_id: str) -> None:
+    For a later part of a file, `uses` and `background` carry on from the earlier one: see CallIds and RecentIds.
+    """
+
+    def __init__(
+        self,
+        transcript: Transcript,
+        session_id: str,
+        uses: dict[str, int] | None = None,
+        background: dict[str, str] | None = None,
+    ) -> None:
         self.agent = transcript.agent
         self.project = ""
         self.folders: list[str] = []
@@ -36,6 +50,12 @@ class Conversation:
         self._session_id = session_id
         self._turns = Turns(session_id)
         self._calls: set[str] = set()
+        self._call_ids = CallIds(uses or {})
+        self._unanswered: set[str] = set()
+        self._running_since: dict[str, str] = {}  # by the id that the client gave
+        self._background = dict(background or {})  # task id -> call id
+        self._ended_tasks: set[str] = set()
+        self._takes_attachments = False  # after a compaction, the client attaches files by itself
         self._tasks: dict[str, str] = {}  # a subagent's instructions -> the call that gave them
         self._titles: dict[str, Notice] = {}
         self._since_prompt: set[str] = set()  # the ids of lines
@@ -46,6 +66,9 @@ class Conversation:
         for line in self._transcript:
             self.project = self.project or line.cwd
             for item in self._items(line):
+                if isinstance(item, events.CallApproved):  # it can come before its call's line
+                    yield line, item
+                    continue
                 if waiting:
                     waiting[1].ends_turn &= not _goes_on_with(waiting[1], line, item)
                     yield waiting
@@ -85,7 +108,7 @@ class Conversation:
         if isinstance(line, ReplyLine):
             items = self._reply(line)
         elif isinstance(line, ResultLine):
-            items = [result_of(line.call_id, line.outcome, line.text, line.details)]
+            items = self._result(line)
         elif isinstance(line, PromptLine):
             items = [self._prompt(line)]
         elif isinstance(line, Notice):
@@ -98,13 +121,22 @@ class Conversation:
 
     def _prompt(self, line: PromptLine) -> messages.Prompt:
         self._since_prompt = set()
-        kind = "command" if line.is_command else "human"
+        self._takes_attachments = True
         return messages.Prompt(
-            id=self._id_of(line), text=line.text, kind=kind, prompt_id=line.prompt_id, branch=line.branch
+            id=self._id_of(line),
+            text=line.text,
+            kind=line.kind,
+            prompt_id=line.prompt_id,
+            branch=line.branch,
+            permission_mode=line.permission_mode,
         )
 
     def _reply(self, line: ReplyLine) -> list[Item]:
         items: list[Item] = []
+        for at, (given_id, name, given) in enumerate(line.calls):
+            place = f"{line.id or line.offset}:{at}"
+            call_id = self._call_ids.of_call(stem_of(given_id, line.agent), given, place, line.message_id)
+            line.calls[at] = call_id, name, given
         turn, is_new = self._turns.add(line)
         if is_new:
             items.append(turn)
@@ -115,11 +147,33 @@ class Conversation:
             if call_id in self._calls:
                 continue
             self._calls.add(call_id)
+            self._unanswered.add(call_id)
             tool = parse_tool(name, given)
-            items.append(messages.Call(id=call_id, tool=tool, cwd=line.cwd, branch=line.branch))
+            mode = line.permission_mode
+            items.append(messages.Call(id=call_id, tool=tool, cwd=line.cwd, branch=line.branch, permission_mode=mode))
             if name in SUBAGENT_TOOLS:
                 self._tasks[text_of(tool.arguments, "prompt")] = call_id
         return items
+
+    def _result(self, line: ResultLine) -> list[Item]:
+        call_id = self._call_ids.of_result(stem_of(line.call_id, line.agent), f"{line.id or line.offset}:{line.block}")
+        self._unanswered.discard(call_id)
+        result = result_of(call_id, line.outcome, line.text, line.details)
+        if line.call_id in self._running_since:
+            result.duration_ms = milliseconds_between(self._running_since.pop(line.call_id), line.time)
+        if result.task_id:
+            self._background[result.task_id] = call_id
+        return [result, *self._task_ends(ends_in_response(line.details))]
+
+    def _task_ends(self, ends: list[TaskEnd]) -> list[Item]:
+        """An end is reported up to three times, and the first can come before the news that the task has started."""
+        results: list[Item] = []
+        for end in ends:
+            call_id = end.call_among(self._background)
+            if call_id and call_id not in self._unanswered and call_id not in self._ended_tasks:
+                self._ended_tasks.add(call_id)
+                results.append(end.result(call_id))
+        return results
 
     def _notice(self, notice: Notice) -> list[Item]:
         if notice.kind in TITLE_RANKS:
@@ -131,10 +185,29 @@ class Conversation:
         elif notice.kind == "task":
             return self._task(notice)
         elif notice.kind == "compaction" and not notice.agent:
+            self._takes_attachments = False
             return [events.Compacted(line_id=self._id_of(notice), trigger=notice.text)]
         elif notice.kind == "api-error":
-            return [events.ApiFailed(line_id=self._id_of(notice), error=notice.text)]
+            return self._api_error(notice)
+        elif notice.kind == "notification":
+            return self._task_ends(ends_in_notification(notice.text))
+        elif notice.kind == "running":
+            self._running_since[notice.text] = notice.time
+            call_id = self._call_ids.current(stem_of(notice.text, notice.agent))
+            return [events.CallApproved(call_id=call_id, agent=notice.agent)]
+        elif notice.kind == "file" and self._takes_attachments and not notice.agent:
+            return [events.FileAttached(line_id=self._id_of(notice), path=notice.text)]
+        elif notice.kind == "cost" and 0 < notice.data < _ABSURD_COST:
+            line_id = digest(f"{self._session_id}\n{notice.data}")
+            return [events.CostReported(line_id=line_id, usd=float(notice.data))]
         return []
+
+    def _api_error(self, notice: Notice) -> list[Item]:
+        """The client writes one only when it has given up, so the reply ends there."""
+        failed = events.ApiFailed(line_id=self._id_of(notice), error=notice.text)
+        if notice.agent:
+            return [failed]
+        return [failed, events.Stopped(line_id=f"{failed.line_id}:stop", error=notice.text or "API error", facts={})]
 
     def _task(self, notice: Notice) -> list[Item]:
         task = messages.Prompt(id=self._id_of(notice), text=notice.text, kind="task")

@@ -7,19 +7,23 @@ import os
 from sentience_engine.archive.exclusions import is_forgotten, is_kept_out
 from sentience_engine.capture import live_sessions, observer, spool, transaction
 from sentience_engine.capture.recent_ids import RECORDED
+from sentience_engine.capture.recorder import REPEAT_SECONDS
 from sentience_engine.capture.tree_changes import TreeChanges
+from sentience_engine.masking.secrets import excerpt
 from sentience_engine.model import events, messages
 from sentience_engine.model.tools import ShellCall
 from sentience_engine.record.format import file_name
-from sentience_engine.sources.claude_code import NAME
+from sentience_engine.sources.claude_code import NAME, background
 from sentience_engine.sources.claude_code import message_patterns as patterns
+from sentience_engine.sources.claude_code.hook_call_ids import HookCallIds
 from sentience_engine.sources.claude_code.locations import subagent_folder
 from sentience_engine.sources.claude_code.own_files import ClaudeFiles
 from sentience_engine.sources.claude_code.results import output_of, result_of
 from sentience_engine.sources.claude_code.tools import parse_tool
 from sentience_engine.system.git import current_branch
-from sentience_engine.system.json_values import count_of, object_of, objects_in, text_of
-from sentience_engine.system.times import now
+from sentience_engine.system.hashing import digest as digest_of
+from sentience_engine.system.json_values import count_of, first_text, object_of, objects_in, text_of
+from sentience_engine.system.times import now, seconds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,6 +37,8 @@ _BETWEEN_TURNS = ("UserPromptSubmit", "PostToolBatch", "SubagentStop", "Stop", "
 _ENDS = ("Stop", "StopFailure", "SessionEnd")
 _AFTER_A_CALL = ("PostToolUse", "PostToolUseFailure")
 _SHORT_TRANSCRIPT_BYTES = 1 << 20
+_MOST_WAKE_UPS = 50
+_WAKE_UP_LENGTH = 500
 
 
 class HookCall:
@@ -51,6 +57,8 @@ class HookCall:
             return
         if is_kept_out(os.environ.get("CLAUDE_PROJECT_DIR") or self.cwd):
             return
+        if self.event == "PreSkillShellCommand" and self._is_own_report():
+            return
         if self.event == "SessionStart":
             live_sessions.sweep(_record_last_turns, but=self.session_id)
             if self.payload.get("source") in ("resume", "fork"):
@@ -62,6 +70,10 @@ class HookCall:
             live_sessions.unmark(self.session_id)
         elif self.event in _OBSERVERS and self._store(self._preview()):
             live_sessions.mark(self.session_id)
+
+    def _is_own_report(self) -> bool:
+        command = text_of(object_of(self.payload, "tool_input"), "command")
+        return patterns.is_own_report(text_of(self.payload, "command_name"), command)
 
     def _preview(self) -> Recorder:
         """The record as it stands, without its lock. The slow part, understanding a command, needs none."""
@@ -123,9 +135,9 @@ class HookCall:
         is_after_call = self.event in _AFTER_A_CALL and not state.hooks_report_batches
         if state.captured_since and (is_after_call or self.event in _BETWEEN_TURNS):
             subagent_ended = self.event == "SubagentStop" and self.agent is not None
-            _catch_up(recorder, [self._own_transcript(state.log)], to_the_end=subagent_ended)
+            _catch_up(recorder, [self.own_transcript(state.log)], to_the_end=subagent_ended)
 
-    def _own_transcript(self, main: str) -> str:
+    def own_transcript(self, main: str) -> str:
         if not self.agent:
             return main
         usual = os.path.join(subagent_folder(main), f"agent-{file_name(self.agent)}.jsonl")
@@ -144,9 +156,13 @@ class Observation:
         if scratchpad:
             self._state.folders = [*self._state.folders, scratchpad]
         self._observer = observer.Observer(recorder.state, recorder.policy, [ClaudeFiles()])
+        self._ids = HookCallIds(recorder.state, hook.agent, hook.own_transcript(recorder.state.log))
 
     def prompt(self) -> list[events.Event]:
-        text = patterns.human_prompt(text_of(self._payload, "prompt") or "[image]")
+        written = text_of(self._payload, "prompt")
+        if written.startswith(background.NOTIFICATIONS):
+            return self._task_ends(background.ends_in_notification(written))
+        text = patterns.teammate_task(written) or patterns.human_prompt(written or "[image]")
         if self._payload.get("over_limit"):
             text = "(too long to read)"
         if text is None:
@@ -154,34 +170,48 @@ class Observation:
         prompt = messages.Prompt(
             id="",
             text=text,
-            kind="command" if patterns.looks_like_command(text) else "human",
+            kind=self._kind_of_prompt(written, text),
             prompt_id=text_of(self._payload, "prompt_id"),
             branch=current_branch(self._hook.cwd),
             permission_mode=text_of(self._payload, "permission_mode"),
         )
-        return [*self._tree.at_prompt(), self._observer.prompt(prompt)]
+        return [*self._tree.at_prompt(), self._counted(self._observer.prompt(prompt))]
 
     def call(self) -> list[events.Event]:
-        observed = self._call_unless_recorded(self._payload)
+        tool = _tool_of(self._payload)
+        digest = observer.input_digest(tool)
+        call_id = self._ids.of_start(text_of(self._payload, "tool_use_id"), digest)
+        observed = self._call_unless_recorded(call_id, tool, digest)
         if observed and self._observer.effects:
-            self._tree.before_call(observed[0], _tool_of(self._payload), self._observer.effects)
+            self._tree.before_call(observed[0], tool, self._observer.effects)
         return [*observed]
+
+    def skill_command(self) -> list[events.Event]:
+        """No turn made this call, nothing reports its end, and the transcript does not have it."""
+        observed = self.call()
+        for call in observed:
+            if isinstance(call, events.CallStarted):
+                call.traits = (*call.traits, "from_skill")
+        return observed
 
     def result(self) -> list[events.Event]:
         payload = self._payload
-        call_id = text_of(payload, "tool_use_id")
+        tool = _tool_of(payload)
+        digest = observer.input_digest(tool)
+        call_id = self._ids.of_end(text_of(payload, "tool_use_id"), digest)
         response = object_of(payload, "tool_response")
         result = result_of(call_id, self._outcome(response), self._output(response), response)
         if "duration_ms" in payload:
             result.duration_ms = count_of(payload, "duration_ms")
-        tool = _tool_of(payload)
-        missed_start = self._call_unless_recorded(payload) if call_id else []
+        missed_start = self._call_unless_recorded(call_id, tool, digest) if call_id else []
         finished = self._observer.result(result, tool)
+        finished.task_id = observer.name(result.task_id)
         # Another hook, or the user at a permission prompt, can change a call after PreToolUse has seen it.
         announced = self._state.recent.running_inputs.get(call_id)
-        if announced and tool.arguments and announced != observer.input_digest(tool):
+        if announced and tool.arguments and announced != digest:
             finished.ran_as = self._describe(call_id, tool)
-        return [*missed_start, *self._tree.after_call(finished), finished]
+        task_ends = self._task_ends(background.ends_in_response(response))
+        return [*missed_start, *self._tree.after_call(finished), finished, *task_ends]
 
     def batch(self) -> list[events.Event]:
         """A call that was refused, or turned down as invalid, has no result but the one here."""
@@ -189,17 +219,27 @@ class Observation:
 
         observed: list[events.Event] = []
         for call in objects_in(self._payload.get("tool_calls")):
-            call_id = text_of(call, "tool_use_id")
             response = content_text(call.get("tool_response"))
             outcome = patterns.failure_outcome(response)
-            if call_id and (outcome == "refused" or patterns.never_ran(response)):
-                observed += self._call_unless_recorded(call)
-                finished = self._observer.result(result_of(call_id, outcome, response, {}), _tool_of(call))
+            if outcome != "refused" and not patterns.never_ran(response):
+                continue
+            tool = _tool_of(call)
+            digest = observer.input_digest(tool)
+            if call_id := self._ids.of_unanswered(text_of(call, "tool_use_id"), digest):
+                observed += self._call_unless_recorded(call_id, tool, digest)
+                finished = self._observer.result(result_of(call_id, outcome, response, {}), tool)
                 observed += [*self._tree.after_call(finished), finished]
         return observed
 
     def permission_request(self) -> list[events.Event]:
-        return [events.PermissionRequested(tool=observer.name(text_of(self._payload, "tool_name")))]
+        """The payload has no call id, so this is about the latest running call that does the same."""
+        tool = _tool_of(self._payload)
+        request = events.PermissionRequested(tool=observer.name(tool.name), agent=self._hook.agent)
+        digest = observer.input_digest(tool)
+        for call_id, announced in self._state.recent.running_inputs.items():
+            if announced == digest:
+                request.call_id = call_id
+        return [request]
 
     def subagent_start(self) -> list[events.Event]:
         if not self._hook.agent:
@@ -208,17 +248,54 @@ class Observation:
         return [events.SubagentStarted(agent=self._hook.agent, type=agent_type)]
 
     def subagent_stop(self) -> list[events.Event]:
-        return []
+        """The client's own helpers, which have no type, stop without having started."""
+        if not self._hook.agent or not text_of(self._payload, "agent_type"):
+            return []
+        return [events.SubagentStopped(agent=self._hook.agent)]
 
     def stop(self) -> list[events.Event]:
         reply = messages.Reply(id="", text=text_of(self._payload, "last_assistant_message"))
         stopped = self._observer.closing_reply(reply)
         stopped.work_goes_on = bool(self._payload.get("background_tasks"))
+        scheduled = objects_in(self._payload.get("session_crons"))[:_MOST_WAKE_UPS]
+        stopped.wake_ups = tuple(_wake_up_digest(text_of(each, "prompt")) for each in scheduled)
         return [*self._tree.at_stop(stopped.work_goes_on), stopped]
+
+    def failure(self) -> list[events.Event]:
+        """The last message is the error's text, and nothing that the model said."""
+        error = first_text(self._payload, ("last_assistant_message", "error_details", "error")) or "API error"
+        stopped = self._observer.event(events.Stopped(error=error, facts={}))
+        stopped.wake_ups = tuple(self._state.recent.wake_ups)
+        return [*self._tree.at_stop(work_goes_on=False), stopped]
 
     def end(self) -> list[events.Event]:
         ended = events.Ended(reason=observer.name(text_of(self._payload, "reason")))
         return [*self._tree.at_stop(work_goes_on=False), ended]
+
+    def _kind_of_prompt(self, written: str, text: str) -> str:
+        if patterns.teammate_task(written):
+            return "task"
+        wake_ups = self._state.recent.wake_ups
+        if "wakeup" in text_of(self._payload, "source") or (wake_ups and _wake_up_digest(written) in wake_ups):
+            return "scheduled"
+        return "command" if patterns.looks_like_command(text) else "human"
+
+    def _counted(self, prompt: events.Prompted) -> events.Prompted:
+        """Words typed during a turn come under that turn's id. A hook that is delivered twice comes at once."""
+        earlier = self._state.recent.prompt_keys
+        while prompt.key and prompt.key in earlier:
+            if (seconds(now()) or 0) - (seconds(earlier[prompt.key]) or 0) < REPEAT_SECONDS:
+                break
+            prompt.repeat += 1
+        return prompt
+
+    def _task_ends(self, ends: list[background.TaskEnd]) -> list[events.Event]:
+        observed: list[events.Event] = []
+        for end in ends:
+            call_id = end.call_among(self._state.recent.tasks)
+            if call_id and not self._state.recent.is_running(call_id):  # if it is, the transcript will tell
+                observed.append(self._observer.result(end.result(call_id), None))
+        return observed
 
     def _outcome(self, response: Json) -> str:
         if self._payload.get("is_interrupt") is True or response.get("interrupted") is True:
@@ -230,14 +307,12 @@ class Observation:
             return text_of(self._payload, "error")
         return output_of(self._payload.get("tool_response"))
 
-    def _call_unless_recorded(self, call: Json) -> list[events.CallStarted]:
-        call_id = text_of(call, "tool_use_id")
-        tool = _tool_of(call)
+    def _call_unless_recorded(self, call_id: str, tool: ToolCall, digest: str) -> list[events.CallStarted]:
         if not tool.name or (call_id and self._state.recent.call(call_id) & RECORDED):
             return []
-        if call.get("over_limit"):
+        if self._payload.get("over_limit"):
             return [self._unread_call(call_id, observer.name(tool.name))]
-        return [self._describe(call_id, tool).replace(input_digest=observer.input_digest(tool))]
+        return [self._describe(call_id, tool).replace(input_digest=digest)]
 
     def _describe(self, call_id: str, tool: ToolCall) -> events.CallStarted:
         call = messages.Call(id=call_id, tool=tool, cwd=self._hook.cwd, agent=self._hook.agent)
@@ -260,6 +335,11 @@ class Observation:
 
 def _tool_of(call: Json) -> ToolCall:
     return parse_tool(text_of(call, "tool_name"), call.get("tool_input"))
+
+
+def _wake_up_digest(prompt: str) -> str:
+    """Stop may give only the start of a long prompt."""
+    return digest_of(excerpt(prompt.strip()[:_WAKE_UP_LENGTH], _WAKE_UP_LENGTH))
 
 
 def _changes_something_outside(event: events.Event) -> bool:
@@ -295,6 +375,7 @@ def _has_a_prompt(transcript: str) -> bool:
 _OBSERVERS: dict[str, Callable[[Observation], list[events.Event]]] = {
     "UserPromptSubmit": Observation.prompt,
     "PreToolUse": Observation.call,
+    "PreSkillShellCommand": Observation.skill_command,
     "PostToolUse": Observation.result,
     "PostToolUseFailure": Observation.result,
     "PostToolBatch": Observation.batch,
@@ -302,6 +383,6 @@ _OBSERVERS: dict[str, Callable[[Observation], list[events.Event]]] = {
     "SubagentStart": Observation.subagent_start,
     "SubagentStop": Observation.subagent_stop,
     "Stop": Observation.stop,
-    "StopFailure": Observation.stop,
+    "StopFailure": Observation.failure,
     "SessionEnd": Observation.end,
 }

@@ -15,7 +15,19 @@ def project_roots() -> list[str]:
     """The folders that hold a folder of transcripts for each project."""
     if os.environ.get("CLAUDE_CONFIG_DIR"):
         return [claude_home("projects")]
-    return [claude_home("projects"), os.path.expanduser("~/.config/claude/projects")]
+    return [claude_home("projects"), os.path.expanduser("~/.config/claude/projects"), *_desktop_roots()]
+
+
+def _desktop_roots() -> list[str]:
+    """Claude Desktop's agent mode gives each of its sessions a whole folder like ~/.claude."""
+    roots = []
+    for settings in ("~/Library/Application Support", "~/.config"):
+        folder = os.path.expanduser(f"{settings}/Claude/local-agent-mode-sessions")
+        if os.path.isdir(folder):
+            from glob import glob
+
+            roots += [os.path.join(folder, each) for each in glob("*/*/*/.claude/projects", root_dir=folder)]
+    return sorted(roots)
 
 
 def find_transcript(session_id: str, last_known: str = "") -> str | None:

@@ -13,6 +13,8 @@ _NOT_TYPED = (
     "<bash-stderr>",
     "<user-memory-input>",
     "<task-notification>",
+    "<bash-notification>",
+    "<agent-notification>",
     "<teammate-message",
     "<agent-message",
     "<cross-session-message",
@@ -47,9 +49,17 @@ def human_prompt(text: str) -> str | None:
         text = re.sub(r'</?pasted_content id="\w{1,40}">', "", text)
     text = text.strip()
     if is_expanded_command(text):
-        name = _between("command-name", text) or _between("command-message", text)
-        return f"/{name.lstrip('/')} {_between('command-args', text)}".strip()
+        name = between("command-name", text) or between("command-message", text)
+        return f"/{name.lstrip('/')} {between('command-args', text)}".strip()
     return text if text and text != "(no content)" and not text.startswith(_NOT_TYPED) else None
+
+
+def teammate_task(text: str) -> str | None:
+    """What a teammate asks of this session. Notices between teammates, such as of being idle, are JSON."""
+    if not text.startswith("<teammate-message"):
+        return None
+    task = text.partition(">")[2].partition("</teammate-message>")[0].strip()
+    return None if task[:1] in ("", "{") else task
 
 
 def is_expanded_command(text: str) -> bool:
@@ -60,6 +70,12 @@ def looks_like_command(prompt: str) -> bool:
     """A hook gets a slash command as it was typed. `/etc/hosts is wrong` is not one."""
     name = prompt[1:200].split(maxsplit=1)[:1]
     return prompt[:1] == "/" and bool(name) and all(char.isalnum() or char in "-_:" for char in name[0])
+
+
+def is_own_report(skill: str, command: str) -> bool:
+    """Whether one of Sentience's slash commands runs Sentience, and nothing else."""
+    program = r"(?:'[^']*/sentience'|(?:[\w@%+=:,./-]*/)?sentience)"
+    return skill.startswith("sentience-") and bool(re.fullmatch(rf"{program}[\w -]* 2>&1 \|\| true", command))
 
 
 def never_ran(error: str) -> bool:
@@ -79,5 +95,5 @@ def failure_outcome(error: str) -> str:
     return "interrupted" if stopped_by_user else "failed"
 
 
-def _between(tag: str, text: str) -> str:
+def between(tag: str, text: str) -> str:
     return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()

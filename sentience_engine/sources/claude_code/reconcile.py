@@ -8,9 +8,11 @@ import stat
 import time
 
 from sentience_engine.capture import observer
+from sentience_engine.capture.recent_ids import MOST_IDS, stem_and_number
 from sentience_engine.capture.writer_state import UNREAD
 from sentience_engine.model import events
 from sentience_engine.model.value import Value
+from sentience_engine.sources.claude_code.call_ids import is_unique
 from sentience_engine.sources.claude_code.conversation import Conversation
 from sentience_engine.sources.claude_code.hook_matching import HookMatching
 from sentience_engine.sources.claude_code.locations import subagent_files, subagent_of
@@ -45,6 +47,7 @@ class Cursor(Value):
     was_watched: bool | None = None  # whether hooks were watching at the offset
     stamp: list[int] | None = None  # the file's size and time when it was read
     is_whole: bool = False  # whether all of it was recorded then
+    uses: dict[str, int] | None = None  # how many calls before the offset were given each id that may come again
 
 
 class Reconciler:
@@ -117,7 +120,7 @@ class Reconciler:
         if not cursor:
             return []
         transcript = Transcript(path, cursor.offset, self._loads)
-        conversation = Conversation(transcript, self._state.session_id)
+        conversation = Conversation(transcript, self._state.session_id, cursor.uses, self._state.recent.tasks)
         read = self._read(conversation)
         if not cursor.offset:
             self._note_read_whole(path, conversation, read)
@@ -126,6 +129,7 @@ class Reconciler:
         moved = cursor.replace(stamp=_stamp(status), is_whole=to_the_end and not matching.held_back)
         if settled:
             moved.offset = matching.steps[settled].offset
+            moved.uses = _uses_before(moved.offset, read, cursor.uses or {})
             moved.was_watched = matching.steps[settled - 1].origin == events.CAPTURED
         moved.digest = digest_before(path, moved.offset)
         self._state.cursors.set(path, vars(moved))
@@ -229,6 +233,15 @@ def known_files(state: WriterState) -> list[str]:
     if state.log:
         files = [state.log, *subagent_files(state.log)]
     return [*files, *filter(subagent_of, state.cursors.all())]
+
+
+def _uses_before(offset: int, read: TranscriptSteps, earlier: dict[str, int]) -> dict[str, int]:
+    uses = dict(earlier)
+    for call_id, step in read.calls.items():
+        if step.offset < offset and not is_unique(call_id):
+            stem, number = stem_and_number(call_id)
+            uses[stem] = max(uses.pop(stem, 0), number)
+    return dict(list(uses.items())[-MOST_IDS:])
 
 
 def _stamp(status: os.stat_result) -> list[int]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from sentience_engine.model.messages import Result
 from sentience_engine.model.tools import FileEdit
 from sentience_engine.sources.claude_code import message_patterns as patterns
+from sentience_engine.sources.claude_code.background import task_started
 from sentience_engine.system.json_values import count_of, first_text, object_of, objects_in, text_of
 
 TYPE_CHECKING = False
@@ -19,6 +20,9 @@ def result_of(call_id: str, outcome: str, output: str, response: Json) -> Result
         result.output = patterns.error_text(output)
     elif "structuredPatch" in response and text_of(response, "filePath"):
         result.edits = (_edit(response),)
+    elif task_id := task_started(output, response):
+        result.in_background = True
+        result.task_id = task_id
     return result
 
 
@@ -32,6 +36,8 @@ def output_of(response: object) -> str:
         return "\n".join(filter(None, [text_of(response, "stdout"), text_of(response, "stderr")]))
     if "file" in response:
         return text_of(object_of(response, "file"), "content")
+    if "task" in response:
+        return text_of(object_of(response, "task"), "output")
     if "structuredPatch" in response:
         return ""
     if "answers" in response:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from sentience_engine.model import events, messages
-from sentience_engine.sources.claude_code import NAME, locations
+from sentience_engine.sources.claude_code import NAME, call_ids, locations
 from sentience_engine.sources.claude_code.own_files import ClaudeFiles
 from sentience_engine.sources.interface import Discovery, Log, Source
 
@@ -76,8 +76,13 @@ class ClaudeCode(Source):
             recorder.has_all_messages = True
         return reconciler.problems
 
+    def is_foreign(self, log: Log) -> bool:
+        from sentience_engine.sources.claude_code.recognition import is_foreign
+
+        return log.files == (log.path,) and is_foreign(log.path)
+
     def is_unique(self, given_id: str) -> bool:
-        return given_id.startswith(("toolu_", "req_", "msg_")) and len(given_id) >= 20
+        return call_ids.is_unique(given_id)
 
     def parse_tool(self, name: str, arguments: object) -> ToolCall:
         from sentience_engine.sources.claude_code.tools import parse_tool

@@ -24,7 +24,7 @@ def parse_tool(name: str, given: object) -> tools.ToolCall:
     if name not in BUILT_IN:
         return tools.other_call(name, arguments)
     tool = BUILT_IN[name](name, arguments)
-    tool.summary = first_text(arguments, TELLING_KEYS) or _few_words(arguments)
+    tool.summary = tool.summary or first_text(arguments, TELLING_KEYS) or _few_words(arguments)
     return tool
 
 
@@ -39,7 +39,9 @@ def _few_words(arguments: Json) -> str:
 
 
 def _posix_shell(name: str, arguments: Json) -> tools.ToolCall:
-    return tools.ShellCall(name=name, arguments=arguments, command=text_of(arguments, "command") or None)
+    command = text_of(arguments, "command") or None
+    leaves_sandbox = arguments.get("dangerouslyDisableSandbox") is True
+    return tools.ShellCall(name=name, arguments=arguments, command=command, leaves_sandbox=leaves_sandbox)
 
 
 def _other_shell(name: str, arguments: Json) -> tools.ToolCall:
@@ -88,6 +90,30 @@ def _web(name: str, arguments: Json) -> tools.ToolCall:
     return tools.WebFetch(name=name, arguments=arguments)
 
 
+def _sending(name: str, arguments: Json) -> tools.ToolCall:
+    """These tools also list and fetch, and only then name a file that is not local."""
+    action = first_text(arguments, ("action", "method"))
+    paths: list[object] = []
+    if action in ("", "publish", "upload_asset", "project_write"):
+        for key in ("file_path", "file_paths", "local_path", "files", "attachments"):
+            given = arguments.get(key)
+            paths += given if isinstance(given, list) else [given]
+    files = tuple(path for path in paths if path and isinstance(path, str))
+    if files:
+        return tools.FileUpload(name=name, arguments=arguments, paths=files, summary=" ".join(files))
+    operation = "write" if "write" in action or "delete" in action else "read"
+    return tools.AgentCall(name=name, arguments=arguments, operation=operation)
+
+
+def _exit_worktree(name: str, arguments: Json) -> tools.ToolCall:
+    """Without `discard_changes`, the client refuses to remove a worktree that holds work."""
+    tool = tools.AgentCall(name=name, arguments=arguments, operation="execute", summary=text_of(arguments, "action"))
+    if tool.summary == "remove" and arguments.get("discard_changes") is True:
+        tool.discards_work = True
+        tool.summary = "remove the worktree and discard its changes"
+    return tool
+
+
 def _agent_tool(operation: str, on_own_notes: bool = False) -> Callable[[str, Json], tools.ToolCall]:
     def parse(name: str, arguments: Json) -> tools.ToolCall:
         return tools.AgentCall(
@@ -110,13 +136,15 @@ _NAMES = {
     _listing: "Glob GlobTool LS LSP",
     _write: "Write Edit MultiEdit Replace NotebookEdit NotebookEditCell",
     _web: "WebFetch WebFetchTool WebSearch web_search web_fetch",
+    _sending: "Artifact Projects SendUserFile SendUserMessage Brief",
+    _exit_worktree: "ExitWorktree",
     _agent_tool("execute"): """
         Agent Task dispatch_agent Workflow Skill SlashCommand SendMessage TaskStop KillShell KillBash RemoteTrigger
-        EnterWorktree ExitWorktree""",
+        EnterWorktree""",
     _agent_tool("read"): """
         ToolSearch MCPSearch BashOutput BashOutputTool TaskOutput AgentOutput AgentOutputTool AskUserQuestion Sleep
         ListMcpResourcesTool ReadMcpResourceTool ListMcpResources ReadMcpResource WaitForMcpServers ListAgents
-        StructuredOutput SendUserMessage SendUserFile PushNotification Brief advisor ReportFindings SubagentHandback""",
+        StructuredOutput PushNotification advisor ReportFindings SubagentHandback""",
     _agent_tool("write", on_own_notes=True): """
         TodoWrite TaskCreate TaskUpdate CronCreate CronDelete ScheduleWakeup TeamCreate TeamDelete Config""",
     _agent_tool("read", on_own_notes=True): """

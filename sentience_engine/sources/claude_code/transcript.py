@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 
 from sentience_engine.sources.claude_code import message_patterns as patterns
+from sentience_engine.sources.claude_code.background import NOTIFICATIONS
 from sentience_engine.sources.claude_code.locations import subagent_of
 from sentience_engine.sources.claude_code.prompt_queue import PromptQueue
 from sentience_engine.sources.jsonl import Lines
@@ -32,13 +33,14 @@ class Line:
     cwd: str
     branch: str
     agent: str | None
+    permission_mode: str
 
 
 class PromptLine(Line):
-    def __init__(self, text: str, prompt_id: str, is_command: bool, queued: bool) -> None:
+    def __init__(self, text: str, prompt_id: str, kind: str, queued: bool) -> None:
         self.text = text
         self.prompt_id = prompt_id
-        self.is_command = is_command
+        self.kind = kind  # as in messages.Prompt
         self.queued = queued  # it was typed during a turn
 
 
@@ -62,7 +64,8 @@ class ReplyLine(Line):
 
 
 class ResultLine(Line):
-    def __init__(self, block: Json, fields: Json) -> None:
+    def __init__(self, block: Json, fields: Json, position: int) -> None:
+        self.block = position  # among its line's results
         self.call_id = text_of(block, "tool_use_id")
         self.text = content_text(block.get("content"))
         self.details = object_of(fields, "toolUseResult")  # an edit's patch, a subagent's id
@@ -80,7 +83,7 @@ class ResultLine(Line):
 
 
 class Notice(Line):
-    """A title of some rank, a compaction, an api-error, an interrupt, added folders, or a subagent's task."""
+    """Anything else that matters, such as a title, a compaction, an api-error or a subagent's task."""
 
     def __init__(self, kind: str, text: str = "", data: Any = None) -> None:
         self.kind = kind
@@ -96,10 +99,11 @@ class Transcript:
         self._sidechains: dict[str, str] = {}
 
     def __iter__(self) -> Iterator[Line]:
-        time = cwd = ""
+        time = cwd = mode = ""
         for offset, fields in self._whole_lines():
             time = times.normalised(fields.get("timestamp")) or time
             cwd = text_of(fields, "cwd") or cwd
+            mode = text_of(fields, "permissionMode") or mode
             line_id = text_of(fields, "uuid")
             agent = text_of(fields, "nestedAgent") or self.agent or self._sidechain(fields, line_id)
             for line in _lines_in(fields, agent):
@@ -108,6 +112,7 @@ class Transcript:
                 line.time = time
                 line.cwd = cwd
                 line.agent = agent
+                line.permission_mode = mode
                 line.branch = text_of(fields, "gitBranch")
                 yield line
 
@@ -162,6 +167,12 @@ def _lines_in(fields: Json, agent: str | None) -> list[Line]:
         return _from_attachment(fields, agent)
     if kind == "system" and fields.get("subtype") == "compact_boundary":
         return [Notice("compaction", text_of(object_of(fields, "compactMetadata"), "trigger"))]
+    if kind == "call-started":  # written once the call has any permission that it needs
+        return [Notice("running", text_of(fields, "toolUseId"))]
+    if kind == "queue-operation" and text_of(fields, "content").startswith(NOTIFICATIONS):
+        return [Notice("notification", fields["content"])]
+    if kind == "cost-state" and type(fields.get("totalCostUSD")) in (int, float):
+        return [Notice("cost", data=fields["totalCostUSD"])]
     if isinstance(kind, str) and kind in TITLE_RANKS:
         title = first_text(fields, ("customTitle", "aiTitle", "summary"))
         return [Notice(kind, title, fields.get("leafUuid"))] if title else []
@@ -182,18 +193,27 @@ def _from_assistant(fields: Json) -> list[Line]:
 def _from_user(fields: Json, agent: str | None) -> list[Line]:
     content = object_of(fields, "message").get("content")
     if results := _blocks(content, "tool_result"):
-        return [ResultLine(block, fields) for block in results]
+        return [ResultLine(block, fields, at) for at, block in enumerate(results)]
+    if (text := content_text(content)).startswith(NOTIFICATIONS):
+        return [Notice("notification", text)]
     if not agent:
         return _prompt(fields, content, queued=False)
     if fields.get("parentUuid"):
         return []
-    return [Notice("task", content_text(content), text_of(fields, "parentToolUseID"))]
+    return [Notice("task", text, text_of(fields, "parentToolUseID"))]
 
 
 def _from_attachment(fields: Json, agent: str | None) -> list[Line]:
     attachment = object_of(fields, "attachment")
-    if attachment.get("type") == "queued_command" and attachment.get("commandMode") == "prompt" and not agent:
-        return _prompt(fields | attachment, attachment.get("prompt"), queued=True)
+    kind = attachment.get("type")
+    if kind == "queued_command":
+        if (text := content_text(attachment.get("prompt"))).startswith(NOTIFICATIONS):
+            return [Notice("notification", text)]
+        if attachment.get("commandMode") == "prompt" and not agent:
+            return _prompt(fields | attachment, attachment.get("prompt"), queued=True)
+    if kind in ("file", "already_read_file") and text_of(attachment, "filename"):
+        shown = text_of(object_of(object_of(attachment, "content"), "file"), "content")
+        return [Notice("file", attachment["filename"], shown)]
     folders = object_of(attachment, "snapshot").get("additionalWorkingDirectories")
     if folders and isinstance(folders, list):
         return [Notice("folders", data=folders)]
@@ -201,10 +221,15 @@ def _from_attachment(fields: Json, agent: str | None) -> list[Line]:
 
 
 def _prompt(fields: Json, content: object, queued: bool) -> list[Line]:
+    written = content_text(content)
+    prompt_id = text_of(fields, "promptId")
+    if task := patterns.teammate_task(written):
+        return [PromptLine(task, prompt_id, "task", queued)]
+    if fields.get("turnOrigin") == "scheduled" and not fields.get("turnCompanion"):
+        return [PromptLine(patterns.human_prompt(written) or written, prompt_id, "scheduled", queued)]
     author = object_of(fields, "origin").get("kind")
     if fields.get("isMeta") or fields.get("isCompactSummary") or author not in (None, "human"):
         return []
-    written = content_text(content)
     if written.startswith(patterns.INTERRUPT):
         return [Notice("interrupt")]
     text = patterns.human_prompt(written)
@@ -212,7 +237,8 @@ def _prompt(fields: Json, content: object, queued: bool) -> list[Line]:
         text = patterns.human_prompt(f"{written}[image]")
     if not text:
         return []
-    return [PromptLine(text, text_of(fields, "promptId"), patterns.is_expanded_command(written), queued)]
+    kind = "command" if patterns.is_expanded_command(written) else "human"
+    return [PromptLine(text, prompt_id, kind, queued)]
 
 
 def _blocks(content: object, kind: str) -> list[Json]:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from sentience_engine.capture.observer import input_digest
-from sentience_engine.capture.recent_ids import ANSWERED, RECORDED
+from sentience_engine.capture.observer import MATCH_LIMIT, input_digest, name
+from sentience_engine.capture.recent_ids import ANSWERED, ASKED_PERMISSION, RECORDED
 from sentience_engine.model import events, messages
 from sentience_engine.model.pairing import Pairing
 from sentience_engine.sources.claude_code import message_patterns as patterns
-from sentience_engine.sources.claude_code.transcript import Line, PromptLine, ResultLine
+from sentience_engine.sources.claude_code.transcript import Line, Notice, PromptLine, ResultLine
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ class TranscriptSteps:
             elif isinstance(item, messages.Result):
                 self._add_result(line, item)
             elif isinstance(item, events.Event):
-                self.steps.append(Step(line, observer.event(item)))
+                self._add_event(line, item)
             elif not item.agent:
                 self._add_words(line, item)
 
@@ -75,7 +75,31 @@ class TranscriptSteps:
             self.calls[result.id].ran = result.outcome in ("ok", "failed") and not was_turned_down
         is_recorded = self._state.recent.call(result.id) & (RECORDED | ANSWERED) == RECORDED | ANSWERED
         if result.ends_background or not is_recorded:
-            self.steps.append(Step(line, self._observer.result(result, tool)))
+            finished = self._observer.result(result, tool)
+            finished.task_id = name(result.task_id)
+            if result.ends_background:  # so that it is put in its place if it is recorded late
+                finished.line_id = name(line.id or line.time)
+            self.steps.append(Step(line, finished))
+
+    def _add_event(self, line: Line, event: events.Event) -> None:
+        if isinstance(event, events.CallApproved) and not self._is_waiting(event.call_id):
+            return
+        if isinstance(event, events.FileAttached) and isinstance(line, Notice):
+            self._judge_attachment(event, line)
+        step = Step(line, self._observer.event(event))
+        step.closes_turn = isinstance(event, events.Stopped) and bool(event.error)
+        self.steps.append(step)
+
+    def _is_waiting(self, call_id: str) -> bool:
+        return self._state.recent.call(call_id) & (ASKED_PERMISSION | ANSWERED) == ASKED_PERMISSION
+
+    def _judge_attachment(self, attached: events.FileAttached, line: Notice) -> None:
+        from sentience_engine.rules.sensitive_paths import is_secret
+
+        attached.path = self._observer.places_at(line.cwd).resolve(attached.path)
+        attached.is_secret = is_secret(attached.path)
+        if attached.is_secret:
+            self._state.secrets.learn(line.data[:MATCH_LIMIT])
 
     def _add_words(self, line: Line, message: messages.Message) -> None:
         if isinstance(message, messages.Prompt):

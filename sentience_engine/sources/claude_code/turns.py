@@ -29,7 +29,10 @@ class Turns:
             self._by_id[turn_id] = _new_turn(turn_id, line)
         turn = self._by_id[turn_id]
         previous, previous_turn = self._latest.get(line.agent, (line, ""))
-        if line.usage and not (previous_turn == turn_id and previous.usage == line.usage):
+        if line.model and line.usage and name(line.model) != turn.model:  # it fell back, and began again
+            turn.model = name(line.model)
+            turn.counts = None
+        if line.usage and not (turn.counts and previous_turn == turn_id and previous.usage == line.usage):
             _add_usage(turn, line.usage)
         for call_id, _, _ in line.calls:
             if name(call_id) not in turn.calls:
@@ -48,7 +51,7 @@ class Turns:
             return ":".join(filter(None, [line.message_id, line.request_id]))
         # Some gateways give every response the same id. Only a change in the input tells them apart.
         previous, turn_id = self._latest.get(line.agent, (None, ""))
-        if previous and previous.message_id == line.message_id and _input(previous) == _input(line):
+        if previous and previous.message_id == line.message_id and _continues(previous, line):
             return turn_id
         place = line.id or f"{line.agent}@{line.offset}"
         return f"{self._session_id}:{line.message_id}:{place}"
@@ -97,6 +100,12 @@ def _counts(usage: Json) -> Counts:
         count_of(usage, "cache_read_input_tokens"),
         count_of(usage, "cache_creation_input_tokens"),
     )
+
+
+def _continues(previous: ReplyLine, line: ReplyLine) -> bool:
+    """A gateway may give no counts before a response's last line."""
+    had_no_counts = not previous.stop_reason and not any(_input(previous))
+    return had_no_counts or _input(previous) == _input(line)
 
 
 def _input(line: ReplyLine) -> list[int]:

@@ -31,6 +31,8 @@ def joined(parts: list[tuple[Conversation, Iterable[Item]]], log_path: str) -> I
             yield events.Located(source=NAME, project=project, log=log_path)
         if isinstance(item, events.TurnUsage):
             turns.append(item)
+        elif isinstance(item, events.CallApproved):  # only hooks know whether it had been waiting
+            continue
         elif isinstance(item, events.Event):
             yield item
         elif (key := _key_of(item)) not in seen:

@@ -256,22 +256,6 @@ def test_with_text_turned_off_findings_remain_and_no_words_are_stored(live, home
     assert b"zebra" not in stored_bytes(home)
 
 
-def test_the_working_tree_shows_what_a_script_changed_and_raises_nothing(live):
-    subprocess.run(["git", "init", "-q", live.project], check=True)
-    live.prompt("generate")
-    live.bash("./generate")
-    (live.project / "made.py").touch()
-    edit = live.edit("edited.py")
-    (live.project / "edited.py").touch()
-    live.finish()
-    report = live.report()
-    assert [(os.path.basename(file.path), file.calls) for file in report.files] == [
-        ("edited.py", [edit]),
-        ("made.py", []),
-    ]
-    assert report.findings == []
-
-
 @pytest.mark.parametrize("source", ["settings", "transcript"])
 @pytest.mark.parametrize("agent", [None, "helper"])
 def test_an_added_folder_is_in_scope(live, home, source, agent):

@@ -12,7 +12,9 @@ from sentience_engine.sources.claude_code.transcript import PromptLine, Transcri
 
 def prompts(client):
     return [
-        (entry.text, entry.is_command) for entry in Transcript(str(client.transcript)) if isinstance(entry, PromptLine)
+        (entry.text, entry.kind == "command")
+        for entry in Transcript(str(client.transcript))
+        if isinstance(entry, PromptLine)
     ]
 
 
