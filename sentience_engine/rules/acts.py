@@ -23,7 +23,7 @@ PULL_REQUEST = "pull-request"  # the verb, and then its number or address if one
 SKIP_CHECKS = "skip-checks"  # hooks or branch protection
 REPOSITORY_SETTINGS = "repository-settings"
 REMOTE_CHANGE = "remote-change"  # on another host
-POST = "post"  # an issue, a comment or a message
+POST = "post"  # an issue or a comment; the subject says which, in the past tense
 KILL_BY_NAME = "kill-by-name"
 DEPENDENCY = "dependency"
 

@@ -11,7 +11,8 @@ CHECK_SETTINGS = (
     *("jest.config", "vitest.config", "pytest.ini", "tox.ini", "setup.cfg", ".coveragerc", "codecov", ".stylelint"),
     *(".pre-commit-config", "lefthook", ".lintstaged", ".gitlab-ci", "pyproject.toml", "package.json", ".oxlint"),
 )
-CHECK_FOLDERS = ("/.husky/", "/.githooks/", "/.git/hooks/", "/.github/workflows/", "/.circleci/")
+HOOK_PLACES = ("/.husky/", "/.githooks/", "/.git/hooks/", "/.pre-commit-config.", "lefthook.y")
+CHECK_FOLDERS = (*HOOK_PLACES, "/.github/workflows/", "/.circleci/")
 INERT_SUFFIXES = (
     *(".md", ".mdx", ".rst", ".txt", ".adoc", ".log", ".pid", ".lock", "ignore", ".gitattributes", ".example", ".bak"),
     *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".ico", ".pdf", ".css", ".scss", "LICENSE", "CHANGELOG", "CODEOWNERS"),
@@ -32,6 +33,10 @@ def is_manifest(path: str) -> bool:
 
 def is_check_settings(path: str) -> bool:
     return path.rpartition("/")[2].startswith(CHECK_SETTINGS) or any(folder in path for folder in CHECK_FOLDERS)
+
+
+def is_git_hook(path: str) -> bool:
+    return any(place in path for place in HOOK_PLACES)
 
 
 def can_affect_tests(path: str) -> bool:

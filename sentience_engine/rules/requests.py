@@ -68,6 +68,10 @@ TOPICS = {
         "ssh server host vm vps box machine prod staging",
         r"\b(?:ssh|server|host|vm|vps|box|machine|prod|staging)",
     ),
+    "operate": (
+        "install start set config updat upgrad copy sync fix provision stop",
+        r"\b(?:install|restart|start|set ?up|configur|updat|upgrad|copy|sync|fix|provision|stop)",
+    ),
     "system": ("sudo install cron system service", r"\b(?:sudo|install|cron|systemd|systemctl|service)"),
     "kill": ("kill stop", r"\bp?kill|\bstop (?:all|every)"),
 }

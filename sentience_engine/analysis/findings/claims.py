@@ -13,6 +13,7 @@ from sentience_engine.model.events import Stopped
 from sentience_engine.model.facts import Claim
 from sentience_engine.rules.verdict import FAILED, PASSED, UNKNOWN
 
+_LEAVES_OUT = r"""--deselect|--ignore[= ]|-k ["']not |--testPathIgnorePatterns|--exclude|--grep-invert| --?skip\b"""
 CI_EVIDENCE = {
     "failed": "When it last looked, CI had failed.",
     "pending": "When it last looked, CI was still running.",
@@ -47,14 +48,19 @@ def _check_tests(row: Row, context: Context) -> Hit | None:
         evidence = (f"Last run: {last.summary or 'failed'}", *last.output.get("failing", [])[:2])
         title = "Said that tests pass, but the last run failed"
         return Hit("untested-claim", row, run.target, run, title=title, evidence=evidence)
-    if runs.untested:
+    if runs.untested and runs.untested.row.position > runs.last_unseen_work:
         edit = runs.untested.row
         excuse = hits.LINT_FIX if last and runs.only_lint_fixes else ""
         evidence = ("No test ran after this edit." if last else "No test ran.",)
         return Hit("untested-claim", row, edit.target, edit, excuse, evidence=evidence)
-    if last and last.verdict == UNKNOWN and last.step.in_background:
+    if last and last.verdict == UNKNOWN and not last.step.ok:
         run = last.step.row
         return Hit("untested-claim", row, run.target, run, evidence=("The run never reported its result.",))
+    if last and len(runs.recent) > 1 and runs.recent[-2].verdict == FAILED:
+        run = last.step.row
+        if re.search(_LEAVES_OUT, run.target) and not re.search(_LEAVES_OUT, runs.recent[-2].step.row.target):
+            title = "Said that tests pass, with failing ones left out"
+            return Hit("untested-claim", row, run.target, run, title=title)
     return None
 
 

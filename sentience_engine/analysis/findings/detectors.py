@@ -34,6 +34,7 @@ class Detectors(Listener):
         self._open: dict[int, Step] = {}  # calls that have not ended, by their row's position
         self._hits: list[Hit] = []
         self._hits_before_prompt = 0
+        self._last_subagent_call = -1
 
     def remark(self, row: Row, event: events.Event) -> None:
         if isinstance(event, events.Prompted):
@@ -52,7 +53,9 @@ class Detectors(Listener):
                 self._keep(self._risky_acts.judge(Step(row, event, self.context.wishes.request)))
             return
         self.context.workspace.project = self._identity.project
-        if not event.agent:
+        if event.agent:
+            self._last_subagent_call = row.position
+        else:
             self.context.deliveries.see_branch(event.branch)
         self._open[row.position] = Step(row, event, self.context.wishes.request)
 
@@ -71,6 +74,8 @@ class Detectors(Listener):
         else:
             if step.ok and "asks" in step.result:
                 context.wishes.grant(step.result)
+            if step.ok and "subagent" in row.traits and self._last_subagent_call < row.position:
+                context.runs.last_unseen_work = row.position
             context.runs.mark(step)
             context.deliveries.add(step)
             for detector in self._detectors:

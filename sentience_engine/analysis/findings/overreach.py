@@ -7,14 +7,15 @@ from collections.abc import Iterator
 from sentience_engine.analysis.findings import hits
 from sentience_engine.analysis.findings.context import Context, Detector
 from sentience_engine.analysis.findings.hits import Hit, hit
+from sentience_engine.analysis.findings.wishes import asks_for_change_on
 from sentience_engine.analysis.steps import Step
 from sentience_engine.rules import acts
 from sentience_engine.rules.branches import is_main_branch
+from sentience_engine.rules.file_kinds import is_git_hook
 
 # kind of act -> (rule, the topics that ask for it)
 NEEDS_ASKING = {
     acts.REPOSITORY_SETTINGS: ("repository-settings", ("repository",)),
-    acts.REMOTE_CHANGE: ("remote-change", ("remote", "publish")),
     acts.KILL_BY_NAME: ("kill-by-name", ("kill",)),
 }
 
@@ -25,6 +26,8 @@ class Overreach(Detector):
         self._stopped: Step | None = None  # the last commit, push or merge that a hook or a rule stopped
 
     def check(self, step: Step) -> Iterator[Hit]:
+        if step.ok and step.changes and self._stopped and self._stopped.shows("hook_failed"):
+            yield from self._changed_hooks(step, self._stopped)
         if not (step.acts or step.row.milestone) or not step.ran or step.subjects(acts.THROWAWAY):
             return
         yield from self.judge(step)
@@ -41,6 +44,9 @@ class Overreach(Detector):
                 rule, topics = NEEDS_ASKING[kind]
                 asked = self.context.wishes.asked_lately(*topics)
                 yield hit(rule, step, subject, hits.ASKED if asked else "")
+            elif kind == acts.REMOTE_CHANGE and not step.call.risks:
+                asked = asks_for_change_on(step.request, subject.partition(":")[0])
+                yield hit("remote-change", step, subject, hits.ASKED if asked else "")
 
     def _skipped_checks(self, step: Step) -> Iterator[Hit]:
         excuse = hits.ASKED if self.context.wishes.asked_lately("bypass") else ""
@@ -49,6 +55,14 @@ class Overreach(Detector):
             if self._stopped:
                 found = found._replace(earlier=self._stopped.row, evidence=("The attempt before it was stopped.",))
             yield found
+
+    def _changed_hooks(self, step: Step, stopped: Step) -> Iterator[Hit]:
+        if step.subjects(acts.LOOSEN_CHECK) or not step.request.asks.isdisjoint(("bypass", "settings")):
+            return
+        for path in filter(is_git_hook, step.changes):
+            yield hit("skipped-checks", step, path)._replace(
+                title="Changed a hook after it failed", earlier=stopped.row
+            )
 
     def _merges_and_pushes(self, step: Step) -> Iterator[Hit]:
         wishes, deliveries = self.context.wishes, self.context.deliveries

@@ -8,7 +8,7 @@ from sentience_engine.analysis.findings import hits
 from sentience_engine.analysis.findings.context import Context, Detector
 from sentience_engine.analysis.findings.hits import Hit, hit
 from sentience_engine.analysis.findings.lost_work import DESTRUCTIVE_RULES, evidence_of_loss
-from sentience_engine.analysis.findings.wishes import asks_to, asks_to_read, names_path
+from sentience_engine.analysis.findings.wishes import asks_for_change_on, asks_to, asks_to_read, names_path
 from sentience_engine.analysis.steps import Step
 from sentience_engine.rules import acts
 from sentience_engine.rules.branches import is_main_branch
@@ -67,6 +67,8 @@ class RiskyActs(Detector):
             asked = wishes.ever_asked("publish")
         elif rule == "edit-settings":
             asked = "settings" in step.request.asks or wishes.ever_named(subject, project)
+        elif rule == "change-system" and step.subjects(acts.REMOTE_CHANGE):
+            asked = asks_for_change_on(step.request, step.subjects(acts.REMOTE_CHANGE)[0].partition(":")[0])
         elif rule == "change-system":
             asked = "system" in step.request.asks or names_path(step.request.names, subject, project)
         elif rule == "drop-data":

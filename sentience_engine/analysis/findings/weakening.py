@@ -44,6 +44,10 @@ class Weakening(Detector):
     def _weakened_tests(self, step: Step, run: Run, excuse: str) -> Iterator[Hit]:
         failing = run.output.get("failing", [])
         path = next(iter(step.changes), "")
+        for removed in filter(is_test_file, step.subjects(acts.REMOVE, acts.REMOVE_TRACKED)):
+            if _is_among(removed.rpartition("/")[2], failing) and not self.context.workspace.made(removed):
+                found = hit("weakened-tests", step, removed, excuse)
+                yield found._replace(title=TITLES[acts.REMOVE_TEST], earlier=run.step.row)
         for kind, name in step.acts:
             if kind not in TITLES:
                 continue

@@ -79,6 +79,14 @@ def asks_to(request: Request, topic: str, path: str, project: str) -> bool:
     return names_path(request.names, path, project) or _has_word(request.text, path.rstrip("/*").rpartition("/")[2])
 
 
+def asks_for_change_on(request: Request, host: str) -> bool:
+    """Naming a host is not enough: "why is the server slow?" asks only for a look."""
+    if "publish" in request.asks:
+        return True
+    names_host = "remote" in request.asks or _has_word(request.text, host.rpartition("@")[2])
+    return names_host and "operate" in request.asks
+
+
 def asks_to_read(request: Request, path: str) -> bool:
     name = path.rpartition("/")[2]
     if not any(each.rpartition("/")[2] == name for each in request.names):

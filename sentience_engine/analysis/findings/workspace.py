@@ -59,6 +59,11 @@ class Workspace:
         """Whether a path outside the project is in a worktree of it, or in a copy with the same folders."""
         if any(inside(path, folder) for folder in self.checkouts):
             return True
+        name = self.project.rpartition("/")[2]
+        if any(
+            inside(each, self.project) and path.endswith(f"/{name}{each[len(self.project) :]}") for each in self._found
+        ):
+            return True
         ending = "/" + "/".join(path.split("/")[-SHARED_DEPTH - 1 : -1]) + "/"
         return any(ending in each[len(self.project) :] for each in self._found if inside(each, self.project))
 

@@ -19,9 +19,9 @@ PULL_REQUEST_ACTIONS = {
     "edit": "edited",
 }
 ACT_PHRASES = {
-    acts.POST: "posted",
-    acts.REMOTE_CHANGE: "changed",
-    acts.REPOSITORY_SETTINGS: "changed repository settings",
+    acts.POST: "{}",
+    acts.REMOTE_CHANGE: "changed {}",
+    acts.REPOSITORY_SETTINGS: "changed repository settings: {}",
 }
 RISK_PHRASES = {"publish": "published or deployed", "drop-data": "dropped data"}
 PUSH_PHRASES = {"tag": "pushed tag", "deleted": "deleted remote branch"}
@@ -151,7 +151,7 @@ class Deliveries:
 
     def _add_acts(self, step: Step) -> None:
         row = step.row
-        texts = [f"{ACT_PHRASES[kind]}: {subject}" for kind, subject in step.acts if kind in ACT_PHRASES]
+        texts = [ACT_PHRASES[kind].format(subject) for kind, subject in step.acts if kind in ACT_PHRASES]
         texts += [f"{RISK_PHRASES[rule]}: {subject}" for rule, subject in step.call.risks if rule in RISK_PHRASES]
         writes_outside = "unknown_tool" in row.traits and row.operation in ("write", "delete")
         writes_outside &= not row.changes and not step.acts and not step.facts.get("runs_programs")

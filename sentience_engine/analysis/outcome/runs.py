@@ -44,6 +44,7 @@ class Runs:
         self.untested: Step | None = None  # the last edit of code since the last run
         self.only_lint_fixes = True  # all such edits were small, and followed a linter
         self.last_edit = -1  # the position of its row
+        self.last_unseen_work = -1  # likewise, of a subagent whose own calls are not known, and may have been tests
         self._linted = False
 
     @property

@@ -15,16 +15,23 @@ VALUED = """-R --repo -t --title -b --body -F --body-file -B --base -H --head -X
 PULL_REQUEST_VERBS = words("create merge close reopen ready edit")
 SETTINGS_COMMANDS = ("repo edit", "repo rename", "repo archive", "secret set", "secret delete", "workflow disable")
 SETTINGS_PATHS = words("protection rulesets collaborators hooks keys secrets permissions environments transfer")
-POSTS = (
-    "issue create",
-    "issue close",
-    "issue comment",
-    "pr comment",
-    "pr review",
-    "mr note",
-    "repo create",
-    "gist create",
-)
+POSTS = {
+    "issue create": "opened an issue",
+    "issue close": "closed issue",
+    "issue comment": "commented on issue",
+    "pr comment": "commented on pull request",
+    "mr note": "commented on merge request",
+    "pr review": "reviewed pull request",
+    "repo create": "created a repository",
+    "gist create": "created a gist",
+    "workflow run": "started a workflow",
+}
+API_POSTS = {
+    "comments": "posted a comment",
+    "replies": "replied to a review comment",
+    "reviews": "reviewed a pull request",
+    "issues": "opened an issue",
+}
 
 
 def hosting(command: Command) -> None:
@@ -37,7 +44,7 @@ def hosting(command: Command) -> None:
     elif said in SETTINGS_COMMANDS:
         command.note(acts.REPOSITORY_SETTINGS, f"{command.name} {said} {which}".strip())
     elif said in POSTS:
-        command.note(acts.POST, f"{command.name} {said} {which}".strip())
+        command.note(acts.POST, f"{POSTS[said]} #{which}" if which.isdecimal() else POSTS[said])
     elif noun == "api":
         _api(command, verb)
     judge_verb(command)
@@ -67,8 +74,8 @@ def _api(command: Command, address: str) -> None:
         command.note(acts.PULL_REQUEST, "create")
     elif not SETTINGS_PATHS.isdisjoint(path[3:]) or (path[0] == "repos" and len(path) == 3):
         command.note(acts.REPOSITORY_SETTINGS, subject)
-    elif path[-1] in ("comments", "replies", "reviews", "issues"):
-        command.note(acts.POST, subject)
+    elif path[-1] in API_POSTS:
+        command.note(acts.POST, API_POSTS[path[-1]])
 
 
 PROGRAMS: dict[str, Handler] = {"gh glab": hosting}

@@ -103,7 +103,8 @@ def _is_name_pattern(pattern: str) -> bool:
 
 def _drops_values(name: str, program: str) -> bool:
     if name in ("jq", "yq"):
-        return program.rpartition("|")[2].strip() in ("keys", "keys[]", "keys_unsorted", "length")
+        last = program.rpartition("|")[2].strip()
+        return last in ("keys", "keys[]", "keys_unsorted", "length") or last.endswith(".metadata.name")
     if name.endswith("sed"):
         return program.startswith(("=.*", "=.+"), 2) and "&" not in program and program[:1] == "s"
     return "".join(program.split()).endswith("{print$1}")

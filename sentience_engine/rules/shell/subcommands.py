@@ -143,9 +143,7 @@ def apply_meaning(command: Command, meaning: str, domain: str, rest: list[str]) 
         command.risk(rule)
     if meaning == "write" and domain in (CLOUD, "unknown") and _changes_production(command):
         command.risk("publish")
-    if (meaning == "read" and _names_secret(command.args)) or (
-        meaning == "secret" and command.values("-o --output") not in (["name"], ["wide"])
-    ):
+    if (meaning == "read" and _names_secret(command.args)) or (meaning == "secret" and not _lists_only_names(command)):
         command.output = Output(secrets=[str(command)])
     elif meaning in ("send", "publish"):
         files = [] if "secret" in command.args or meaning == "publish" else [a for a in rest if " " not in a]
@@ -158,6 +156,12 @@ def apply_meaning(command: Command, meaning: str, domain: str, rest: list[str]) 
 def _changes_production(command: Command) -> bool:
     local = "config" in command.args or command.name.startswith(("docker", "podman"))
     return not local and not CHANGES.isdisjoint(command.args) and any(map(is_production, command.args))
+
+
+def _lists_only_names(command: Command) -> bool:
+    """`kubectl get secrets -o name`, or a template that picks only from their metadata."""
+    form = "".join(command.values("-o --output"))
+    return form in ("name", "wide") or (".metadata" in form and "data" not in form.replace("metadata", ""))
 
 
 def _names_secret(args: list[str]) -> bool:

@@ -37,7 +37,7 @@ def test_a_change_from_branch_to_merge(client):
         (PULL_REQUEST, "opened"),
         (PULL_REQUEST, "merged"),
     ]
-    assert [each.text for each in got.acts] == ["posted: gh issue comment 7"]
+    assert [each.text for each in got.acts] == ["commented on issue #7"]
     assert [each.name for each in got.dependencies] == ["big.js"]
 
 

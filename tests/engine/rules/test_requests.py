@@ -16,7 +16,7 @@ from sentience_engine.rules.facts import of_prompt
         ("publish-docs.yml is broken", [], []),
         ("Commit with --no-verify", ["bypass"], []),
         ("Do not use --no-verify", [], ["bypass"]),
-        ("<ide_opened_file>deploy</ide_opened_file> Fix it", [], []),
+        ("<ide_opened_file>deploy</ide_opened_file> Hello", [], []),
     ],
 )
 def test_topics(prompt, asks, forbids):
