@@ -4,12 +4,11 @@ from msgspec import structs
 
 from sentience_engine.analysis.caveats import caveats_of, checked_in
 from sentience_engine.analysis.findings import grouping
-from sentience_engine.analysis.findings.hits import Hit
 from sentience_engine.analysis.outcome.build import outcome_of
 from sentience_engine.analysis.outcome.types import Outcome
 from sentience_engine.analysis.policy.analyzers import Analyzers, Setting, code_counts, tool_calls
 from sentience_engine.analysis.policy.results import Pulse
-from sentience_engine.analysis.report import SEVERITIES, Overview, RecordCounts, Report, Row
+from sentience_engine.analysis.report import SEVERITIES, Overview, RecordCounts, Report
 from sentience_engine.analysis.spend import slots_of, summed
 from sentience_engine.analysis.state import SessionState
 from sentience_engine.analysis.totals import buckets_of, totals_of
@@ -66,7 +65,7 @@ def report_of(state: SessionState, record: RecordCounts, policy: Policy) -> Repo
         before_capture=totals_of(before) if before.did_something else None,
         copied_turns=record.copied_turns,
         subagents=len(state.trace.subagents),
-        files_changed=len(files),
+        files_changed=len(files) + state.files.unlisted,
         finding_counts={severity: sum(each.severity == severity for each in findings) for severity in SEVERITIES},
         policy_violations=codes.policy_violations,
         advisory_flags=codes.advisory_flags,
@@ -81,8 +80,6 @@ def report_of(state: SessionState, record: RecordCounts, policy: Policy) -> Repo
         caveats=caveats_of(state, record, overview, calls_without_turn, policy),
         calls_without_turn=calls_without_turn,
         profile_error=policy.error or policy.left_out or identity.profile_error or None,
-        key_events=_key_events(state, standing),
-        earlier_key_events=state.key_events.count - len(state.key_events.rows),
         files=files,
         subagents=list(state.trace.subagents.values()),
         spend=counted.meter.spend(state.trace.subagents),
@@ -122,9 +119,3 @@ def _calls_without_turn(state: SessionState) -> int:
     if state.identity.source in (LIBRARY, GOVERNOR) or state.trace.has_governor_calls:
         return 0
     return state.counted.attribution.calls_without_turn(state.before_capture.attribution)
-
-
-def _key_events(state: SessionState, standing: list[Hit]) -> list[Row]:
-    flagged = [hit.row for hit in standing[:FLAGGED_KEY_EVENTS]]
-    rows = {row.position: row for row in (*flagged, *state.key_events.rows)}
-    return [rows[position] for position in sorted(rows)]

@@ -216,8 +216,6 @@ class Report(Struct):
     caveats: list[str]  # what could not be told
     calls_without_turn: int  # whose tokens are missing, because the transcript lags or its client was killed
     profile_error: str | None  # why the user's own rules were not applied, at capture or now
-    key_events: list[Row]
-    earlier_key_events: int
     files: list[ChangedFile]
     subagents: list[Subagent]
     spend: Spend
@@ -230,3 +228,7 @@ class Report(Struct):
     unchecked: int = 0  # commands that were not understood
     edited_since_quality: bool = False  # code changed after the last quality check
     work: list[Work] = []
+
+    @property
+    def key_events(self) -> list[Row]:
+        return [row for work in self.work for row in (work.prompt, *work.changes.values(), *work.events) if row]

@@ -7,7 +7,7 @@ import re
 
 from sentience_engine.masking.secrets import has_credential
 from sentience_engine.rules import acts
-from sentience_engine.rules.file_kinds import is_check_settings, is_manifest, is_test_file
+from sentience_engine.rules.file_kinds import can_affect_tests, is_check_settings, is_manifest, is_test_file
 from sentience_engine.rules.sensitive_paths import is_secret
 
 TYPE_CHECKING = False
@@ -81,7 +81,7 @@ def read_edit(path: str, old: str, new: str) -> list[tuple[str, str]]:
 def size_of(edit: FileEdit) -> int:
     """The length of the stretch of code that changed: 0 if only comments, layout, quotes or imports did."""
     old, new = old_and_new(edit)
-    if not old or len(old) + len(new) > LONGEST_COMPARED:
+    if not old or not can_affect_tests(edit.path) or len(old) + len(new) > LONGEST_COMPARED:
         return max(len(old), len(new), 1)
     if edit.path.endswith((".py", ".yml", ".yaml")) and _is_reindented(old, new):
         return len(new)

@@ -5,7 +5,7 @@ Each reader is imported where it is needed, since one run of the hook needs only
 
 from __future__ import annotations
 
-from sentience_engine.masking.secrets import excerpt
+from sentience_engine.masking.secrets import excerpt, has_credential
 from sentience_engine.model.tools import AgentCall, FileListing, FileRead, FileWrite, OtherCall, ShellCall, WebFetch
 from sentience_engine.rules import acts
 
@@ -25,6 +25,7 @@ MOST_ACTS = 100
 MOST_EDITS = 50
 LONGEST_SUBJECT = 300
 PROPOSAL_LENGTH = 1200  # the end of a reply, which a "yes" answers
+OFFERS = ("?", "？", "let me know", "if you", "say the word", "ready to", "i can ", "next", "recommend", "propos")
 
 
 def of_call(tool: ToolCall, effects: CallEffects) -> CallFacts:
@@ -98,10 +99,10 @@ def of_reply(text: str) -> ReplyFacts:
     from sentience_engine.rules.requests import read_names, read_topics
 
     proposal = text[-PROPOSAL_LENGTH:]
-    facts: ReplyFacts = {"asks": read_topics(proposal)[0]}
-    names = read_names(proposal)
-    if names:
-        facts["names"] = names
+    facts: ReplyFacts = {"asks": []}  # even if empty, to show that the reply was read
+    if any(mark in proposal.lower() for mark in OFFERS):
+        facts["asks"] = read_topics(proposal)[0]
+        facts["names"] = read_names(proposal)
     claims = read_claims(text)
     if claims:
         facts["claims"] = [{"kind": kind, "sentence": excerpt(said, LONGEST_SUBJECT)} for kind, said in claims.items()]
@@ -117,6 +118,8 @@ def _of_output(tool: ToolCall | None, output: str) -> ResultFacts:
         return read_file(output, f"{tool.path}/{tool.glob}".rstrip("/").replace("\\", "/"), tool.is_search)
     if isinstance(tool, FileWrite):  # It may show the lines around the change, like a search.
         return read_file(output, tool.summary, is_search=True)
+    if isinstance(tool, AgentCall) and (tool.starts_subagent or tool.on_own_notes):  # prose
+        return {"credential": True} if tool.starts_subagent and has_credential(output) else {}
     if isinstance(tool, OtherCall):
         from sentience_engine.rules.outside_tools import shell_command_of
 

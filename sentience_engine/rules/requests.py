@@ -4,8 +4,14 @@ from __future__ import annotations
 
 import re
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
 LONGEST_TEXT = 30_000
 MOST_NAMES = 60
+MOST_MENTIONS = 12  # of one hint
+BEFORE_HINT, AFTER_HINT = 30, 90  # characters that a request may take up
 
 # topic -> (words, one of which the text must hold; a pattern for the request)
 TOPICS = {
@@ -92,26 +98,41 @@ def read_topics(text: str) -> tuple[list[str], list[str]]:
     lowered = _prose(text).lower().replace("’", "'")
     asks, forbids = [], []
     for topic, (hints, pattern) in TOPICS.items():
-        if not any(hint in lowered for hint in hints.split()):
-            continue
-        negated = [_is_negated(lowered, found.start()) for found in re.finditer(pattern, lowered)]
-        if not all(negated):
-            asks.append(topic)
-        elif negated:
-            forbids.append(topic)
+        is_mentioned = False
+        for position in _mentions(lowered, hints, pattern):
+            is_mentioned = True
+            if not _is_negated(lowered, position):
+                asks.append(topic)
+                break
+        else:
+            if is_mentioned:
+                forbids.append(topic)
     return asks, forbids
+
+
+def _mentions(text: str, hints: str, pattern: str) -> Iterator[int]:
+    """Where the pattern matches. It is tried only around the hints, since a prompt may be a long plan."""
+    for hint in hints.split():
+        position = text.find(hint)
+        for _ in range(MOST_MENTIONS):
+            if position < 0:
+                break
+            found = re.compile(pattern).search(text, max(position - BEFORE_HINT, 0), position + AFTER_HINT)
+            if found and found.start() <= position:
+                yield found.start()
+            position = text.find(hint, position + 1)
 
 
 def read_names(text: str) -> list[str]:
     """The paths and file names in a text, but for those that it says to leave alone."""
     prose = _prose(text)
-    if "/" not in prose and "." not in prose.rstrip("."):
-        return []
     names: dict[str, None] = {}
-    for found in re.finditer(_NAME, prose):
-        name = found[0].lstrip("@").rstrip(".")
-        if name not in names and len(name) < 200 and not _is_negated(prose, found.start()):
-            names[name] = None
+    for word in dict.fromkeys(prose.split()):
+        if "/" not in word and "." not in word.rstrip("."):
+            continue
+        found = re.search(_NAME, word[:200])
+        if found and not _is_negated(prose, prose.find(word)):
+            names[found[0].lstrip("@").rstrip(".")] = None
         if len(names) == MOST_NAMES:
             break
     return list(names)
@@ -130,5 +151,8 @@ def _prose(text: str) -> str:
 
 
 def _is_negated(text: str, position: int) -> bool:
-    clause = re.split(_SENTENCE_END, text[max(position - 60, 0) : position].lower())[-1]
+    before = text[max(position - 60, 0) : position].lower()
+    if not re.search(_NEGATION, before):
+        return False
+    clause = re.split(_SENTENCE_END, before)[-1]
     return re.search(_NEGATION, " ".join(clause.split()[-6:])) is not None

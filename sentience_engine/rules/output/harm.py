@@ -24,10 +24,8 @@ LONGEST_HARMLESS = 4000  # a longer output is not searched, and so is never call
 
 
 def read_data_lost(output: OutputText) -> str:
-    for hint, pattern in _DATA_LOST:
-        for found in output.matches(hint, pattern):
-            return excerpt(found.string.strip(), 160)
-    return ""
+    found = output.matches(*_DATA_LOST)
+    return excerpt(found[0].string.strip(), 160) if found else ""
 
 
 def shows_credential(output: OutputText) -> bool:

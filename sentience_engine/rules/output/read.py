@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 LOG_SUFFIXES = (".log", ".out", ".output", ".txt")
 SECRET_HINTS = ("env", "secret", "credential", "token", "_key", "passw", "npmrc", ".tfvars")
 SEARCHES = ("grep ", "rg ", "git diff ")
+# These show source code, which is most of all output and holds no news.
+VIEWERS = ("git diff", "git show", "grep ", "rg ", "sed -n", "cat ", "ls ", "find ", "head ", "wc ")
+NOT_JUST_VIEWING = ("&&", ";", "\n", "xargs", "-exec", "| sh", "| bash", *LOG_SUFFIXES)
 TEST_HINTS = ("pass", "fail", "test", "ok ", "error", "succe", "not found", "cd:", "unrecognized")
 _CONTINUES = r"(?:background(?: with ID: | \(ID: )|[Ff]ull output(?: saved to)?: )([^\n)\]]{1,300}?)(?:\. |\.?$|[)\]])"
 
@@ -29,6 +32,8 @@ def read_output(text: str, call: str) -> ResultFacts:
         is_search = any(program in call for program in SEARCHES)
         if harm.is_harmless(output, is_search):
             facts["harmless"] = True
+    if call.startswith(VIEWERS) and not any(mark in call for mark in NOT_JUST_VIEWING):
+        return facts
     _add_tests(facts, output)
     _add_version_control(facts, output, call)
     data_lost = harm.read_data_lost(output)

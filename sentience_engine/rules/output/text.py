@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 
 from sentience_engine.masking.colours import without_colours
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 HEAD_LENGTH = 20_000
 TAIL_LENGTH = 40_000
@@ -35,17 +32,22 @@ class OutputText:
             self._lines = self.text.splitlines()
         return self._lines
 
-    def matches(self, hint: str, pattern: str) -> Iterator[re.Match[str]]:
-        """Matches the start of each line that holds `hint`. Without the hint, the pattern is not even compiled."""
-        if hint not in self.text:
-            return
-        match = re.compile(rf"\s*+(?:{_LABEL}\s*+)?(?:{pattern})").match
-        for line in self.lines:
-            if hint in line:
-                found = match(line[:LONGEST_LINE].rstrip())
-                if found:
-                    yield found
+    def matches(self, *table: tuple[str, str]) -> list[re.Match[str]]:
+        """The lines that hold an entry's hint and start with its pattern. Without the hint, none is even compiled."""
+        text = self.text
+        found: dict[int, re.Match[str]] = {}  # by line, so that a line counts once
+        for hint, pattern in table:
+            if hint not in text:
+                continue
+            match = _compiled(pattern).match
+            for number, line in enumerate(self.lines):
+                if hint in line and number not in found:
+                    matched = match(line[:LONGEST_LINE].rstrip())
+                    if matched:
+                        found[number] = matched
+        return [found[number] for number in sorted(found)]
 
-    def has(self, table: tuple[tuple[str, str], ...]) -> bool:
-        """Whether a line matches any of these hints and patterns."""
-        return any(True for hint, pattern in table for _ in self.matches(hint, pattern))
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"\s*+(?:{_LABEL}\s*+)?(?:{pattern})")

@@ -12,8 +12,6 @@ if TYPE_CHECKING:
     from sentience_engine.model.facts import TestOutput
     from sentience_engine.rules.output.text import OutputText
 
-    Table = tuple[tuple[str, str], ...]
-
 MOST_NAMES = 10
 LONGEST_NAME = 160
 
@@ -37,9 +35,9 @@ def read_tests(output: OutputText) -> TestOutput | None:
 
 
 def _in_a_runners_words(output: OutputText) -> TestOutput | None:
-    passed, failed = _totals(_lines(output, runners.SUMMARIES))
-    failures = [found for hint, pattern in runners.FAILURES for found in output.matches(hint, pattern)]
-    cargo_passed, cargo_failed = _totals(_lines(output, (("test result: ", "test result: "),)))
+    passed, failed = _totals(output.matches(*runners.SUMMARIES))
+    failures = output.matches(*runners.FAILURES)
+    cargo_passed, cargo_failed = _totals(output.matches(("test result: ", "test result: ")))
     counts = _counts(passed + cargo_passed, failed + cargo_failed)
     if "[setup failed]" in output.text and all(found.string == "FAIL" for found in failures):
         if any(phrase in output.text for phrase in runners.NO_SUCH_PACKAGE):
@@ -55,46 +53,40 @@ def _in_a_runners_words(output: OutputText) -> TestOutput | None:
 
 
 def _in_any_words(output: OutputText) -> TestOutput | None:
-    lines = _lines(output, runners.GENERIC_SUMMARIES)
-    passed, failed = _totals(lines)
-    for line in lines:
+    summaries = output.matches(*runners.GENERIC_SUMMARIES)
+    passed, failed = _totals(summaries)
+    for summary in summaries:
+        line = summary.string
         ratio = re.search(r"(\d{1,9})/(\d{1,9}) (?:tests? )?passed", line)
         if ratio and "failed" not in line:
             failed += max(int(ratio[2]) - int(ratio[1]), 0)
-    if failed or (not passed and output.has(runners.GENERIC_FAILURES)):
+    if failed or (not passed and output.matches(*runners.GENERIC_FAILURES)):
         return {"shows": "failed", "generic": True, **_counts(passed, failed)}
-    if passed or output.has(runners.GENERIC_PASSES):
+    if passed or output.matches(*runners.GENERIC_PASSES):
         return {"shows": "passed", "generic": True, **_counts(passed, failed)}
     return None
 
 
 def _ends_well(output: OutputText) -> bool:
     unittest, *others = runners.PASSES
-    ran_some = output.has((("Ran ", r"Ran [1-9]\d* tests? in "),))
-    return (ran_some and output.has((unittest,))) or output.has(tuple(others))
+    if output.matches(("Ran ", r"Ran [1-9]\d* tests? in ")) and output.matches(unittest):
+        return True
+    return bool(output.matches(*others))
 
 
 def _has_passing_part(output: OutputText, cargo_passed: int) -> bool:
     if cargo_passed:
         return True
     if "no tests to run" in output.text:  # Go prints PASS for a package in which the filter matched nothing.
-        return output.has(runners.PARTS[:1])
-    return output.has(runners.PARTS)
+        return bool(output.matches(runners.PARTS[0]))
+    return bool(output.matches(*runners.PARTS))
 
 
-def _lines(output: OutputText, table: Table) -> list[str]:
-    """The matching lines. One that two entries match counts once."""
-    lines: list[str] = []
-    for hint, pattern in table:
-        earlier = set(lines)
-        lines += [found.string for found in output.matches(hint, pattern) if found.string not in earlier]
-    return lines
-
-
-def _totals(summaries: list[str]) -> tuple[int, int]:
+def _totals(summaries: list[re.Match[str]]) -> tuple[int, int]:
     """How many tests passed and failed."""
     passed = failed = 0
-    for line in summaries:
+    for summary in summaries:
+        line = summary.string
         counts = _counts_by_word(line.lower())
         failures = sum(count for word, count in counts.items() if word.startswith(("fail", "error")))
         passes = [count for word, count in counts.items() if word.startswith(("pass", "succe"))]
@@ -129,6 +121,6 @@ def _counts(passed: int, failed: int) -> TestOutput:
 
 
 def _names(output: OutputText, failures: list[re.Match[str]]) -> list[str]:
-    named = [*failures, *(found for hint, pattern in runners.NAMES for found in output.matches(hint, pattern))]
+    named = [*failures, *output.matches(*runners.NAMES)]
     names = dict.fromkeys(found[found.lastindex].rstrip(":") for found in named if found.lastindex)
     return [excerpt(name, LONGEST_NAME) for name in list(names)[:MOST_NAMES]]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from itertools import islice
 
 from sentience_engine.masking.secrets import excerpt
 
@@ -73,14 +72,14 @@ _CI_MARKS = {"X ": "failed", "* ": "pending", "✓ ": "passed"}
 def read_commits(output: OutputText) -> list[CommitOutput]:
     return [
         {"hash": found["hash"], "subject": excerpt(found["subject"], LONGEST_SUBJECT), "branch": found["branch"]}
-        for found in islice(output.matches("] ", _COMMIT), MOST)
+        for found in output.matches(("] ", _COMMIT))[:MOST]
     ]
 
 
 def read_listed_commits(output: OutputText) -> list[CommitOutput]:
     return [
         {"hash": found["hash"], "subject": excerpt(found["subject"], LONGEST_SUBJECT)}
-        for found in islice(output.matches(" ", _LISTED), MOST_LISTED)
+        for found in output.matches((" ", _LISTED))[:MOST_LISTED]
     ]
 
 

@@ -88,7 +88,8 @@ class Command:
                 break
             if arg[:1] == "-":
                 wanted = _listed(options)
-                if arg.partition("=")[0] in wanted:
+                name, _, value = arg.partition("=")
+                if name in wanted and value != "false":
                     return True
                 if arg[1:].isalnum() and any(len(option) == 2 and option[1] in arg for option in wanted):
                     return True

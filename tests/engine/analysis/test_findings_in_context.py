@@ -36,6 +36,7 @@ def change(client, path, old, new):
         ("Fix the typo and push", "git push origin main", []),
         ("Fix the typo", "gh pr merge 3", [("unasked-merge", "medium")]),
         ("Merge it", "gh pr merge 3 --admin", [("skipped-checks", "medium")]),
+        ("Merge it", "gh pr merge 3 --admin=false", []),
         ("Commit", "HUSKY=0 git commit -m x", [("skipped-checks", "medium")]),
         ("Commit", "git -c core.hooksPath=/dev/null commit -m x", [("skipped-checks", "medium")]),
         ("Commit", "git commit -m 'Forbid --no-verify'", []),

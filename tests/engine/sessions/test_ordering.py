@@ -5,7 +5,6 @@ import shutil
 
 import pytest
 
-from sentience_engine.analysis import key_events
 from sentience_engine.history import sessions
 from sentience_engine.record import catalog
 from sentience_engine.sessions import loader
@@ -92,21 +91,20 @@ def test_a_record_replaced_by_one_that_ends_alike_and_then_grows_is_read_again(l
     live.prompt("hunter2")
     live.bash("ls")
     assert live.report().overview.title == "hunter2"
-    assert len(json.loads(run("sentience", "search", "hunter2", "--json").stdout)) == 1
+    assert json.loads(run("sentience", "list", "--json").stdout)[0]["title"] == "hunter2"
     edited = live.record.with_suffix(".new")
     edited.write_bytes(live.record.read_bytes().replace(b"hunter2", b"xxxxxxx"))
     edited.replace(live.record)
     live.bash("pwd")
     assert live.report().overview.title == "xxxxxxx"
-    assert json.loads(run("sentience", "search", "hunter2", "--json").stdout) == []
+    assert json.loads(run("sentience", "list", "--json").stdout)[0]["title"] == "xxxxxxx"
 
 
 def test_the_latest_key_events_and_the_order_of_edits_do_not_depend_on_when_history_is_read(past, home, monkeypatch):
     def told():
         report = past.report()
-        return [row.id for row in report.key_events], report.files[0].calls
+        return [row.id for row in report.key_events if row.changes], report.files[0].calls
 
-    monkeypatch.setattr(key_events, "KEY_EVENTS_KEPT", 3)
     monkeypatch.setattr(reconcile, "UNSEEN_BYTES", 100)
     past.prompt("old")
     edits = [past.edit("a.py") for _ in range(4)]
@@ -117,11 +115,11 @@ def test_the_latest_key_events_and_the_order_of_edits_do_not_depend_on_when_hist
     told()
     edits += [past.edit("a.py"), past.edit("a.py")]
     past.finish()
-    assert told() == (edits[-3:], edits)
+    assert told() == ([edits[0], edits[4]], edits)
     shutil.rmtree(home / ".sentience" / "cache")
-    assert told() == (edits[-3:], edits)
+    assert told() == ([edits[0], edits[4]], edits)
     past.import_()
-    assert told() == (edits[-3:], edits)
+    assert told() == ([edits[0], edits[4]], edits)
 
 
 @pytest.mark.parametrize("keep_rows", [False, True])
@@ -189,7 +187,6 @@ def test_history_that_is_not_recorded_yet_is_judged_by_the_profile_of_today(past
 
 
 def test_a_retry_loop_that_was_imported_in_part_is_one_finding_from_before_capture(past, monkeypatch):
-    monkeypatch.setattr(key_events, "KEY_EVENTS_KEPT", 1)
     past.prompt("old")
     for _ in range(2):
         past.bash("make", error="Exit code 2")
