@@ -63,9 +63,9 @@ class Activity(Listener):
             self._waits.add((event.agent, event.call_id))
 
     def result(self, row: Row, event: events.CallFinished) -> None:
-        if isinstance(event, events.BackgroundFinished):
-            return
         self._latest = max(self._latest, event.time)
+        if row.id in self._in_background:
+            self._dismiss(self._in_background.pop(row.id))
         if self._waits:
             self._waits.discard((row.agent, row.id))
             self._waits.discard((row.agent, ""))
@@ -94,15 +94,13 @@ class Activity(Listener):
         elif not (event.line_id and self._main == "ended"):
             self._stop(event)
 
-    def progress(self, event: events.CallApproved | events.SubagentStopped | events.BackgroundFinished) -> None:
+    def progress(self, event: events.CallApproved | events.SubagentStopped) -> None:
         """News of work that was already under way."""
         self._latest = max(self._latest, event.time)
         if isinstance(event, events.CallApproved):
             self._waits.discard((event.agent, event.call_id))
-        elif isinstance(event, events.SubagentStopped):
-            self._dismiss(event.agent or "")
         else:
-            self._dismiss(self._in_background.pop(event.call_id, ""))
+            self._dismiss(event.agent or "")
 
     def _work(self, event: events.Event) -> None:
         self.origins.add(event.origin)

@@ -22,6 +22,7 @@ def joined(parts: list[tuple[Conversation, Iterable[Item]]], log_path: str) -> I
     A subagent's lines can be both in its own file and nested in its parent's.
     """
     turns = []
+    in_own_files = _in_own_files(parts)
     seen: set[object] = set()
     is_located = False
     for _, item in heapq.merge(*(_with_times(*part) for part in parts), key=itemgetter(0)):
@@ -33,13 +34,19 @@ def joined(parts: list[tuple[Conversation, Iterable[Item]]], log_path: str) -> I
             turns.append(item)
         elif isinstance(item, events.CallApproved):  # only hooks know whether it had been waiting
             continue
-        elif isinstance(item, events.Event):
+        elif isinstance(item, events.Event) or not item.agent:
             yield item
-        elif (key := _key_of(item)) not in seen:
+        elif (key := _key_of(item)) not in seen and in_own_files.get(key, item) is item:
             seen.add(key)
             yield item
     yield from _fullest(turns)
     yield from filter(None, (conversation.title() for conversation, _ in parts))
+
+
+def _in_own_files(parts: list[tuple[Conversation, Iterable[Item]]]) -> dict[object, Item]:
+    """The messages in subagents' files, which are given as lists. They say more than their nested copies."""
+    own = (item for conversation, items in parts if conversation.agent for item in items)
+    return {_key_of(item): item for item in own if isinstance(item, messages.Message)}
 
 
 def _key_of(message: messages.Message) -> object:
