@@ -100,13 +100,14 @@ class _Teller:
         if not prompts:
             return []
         text = gist(prompts[0].target)
-        figures = [(f"and {len(prompts) - 1:,} more", "muted")] if prompts[1:] else []
+        figures = [(f"{len(prompts):,} prompts, no change" if prompts[1:] else "no change", "muted")]
         return [Entry(prompts[0], "folded", ("Asked", "muted"), text, figures=figures, cost=self._cost(quiet))]
 
     def events(self, work: Work) -> list[Entry]:
         entries = [*self._details(work), *(entry for row in work.events for entry in self._event(row))]
+        entries = [entry for entry in entries if not _is_minor(entry)]
         entries.sort(key=lambda entry: entry.row.position)
-        if work.earlier_events:
+        if work.earlier_events and entries:
             text = f"{count(work.earlier_events, 'earlier event')} of this prompt, in Full Trace"
             entries.insert(0, Entry(entries[0].row, "event", ("…", "muted"), text))
         return _without_repeats(entries)
@@ -166,6 +167,12 @@ def _milestones(outcome: Outcome) -> Iterator[tuple[str, str, str]]:
         yield request.call, pull_request_name(request), f"{request.action} {request.url or ''}".strip()
     for act in outcome.acts:
         yield act.call, "Outside", act.text
+
+
+def _is_minor(entry: Entry) -> bool:
+    """A call that is here only for a low finding, which Focus has."""
+    row = entry.row
+    return entry.severity == "low" and row.kind == "call" and not row.milestone and row.outcome not in _PERSONS_ANSWERS
 
 
 def _is_housekeeping(work: Work) -> bool:

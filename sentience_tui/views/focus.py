@@ -41,7 +41,7 @@ def focus_in_brief(report: Report) -> Iterator[Line]:
     if report.caveats:
         remarks.append((f"? {count(len(report.caveats), 'thing')} could not be told", "medium"))
     if remarks:
-        yield Line(label_column("" if report.findings else "Focus"), whole=separated(remarks))
+        yield Line(label_column("" if report.findings else "Focus"), whole=separated(remarks), wrap=True)
 
 
 def heading(finding: Finding) -> str:

@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sentience_engine.analysis.outcome.types import Commit, Outcome, PullRequest, Tests
+from sentience_engine.analysis.outcome.types import Commit, Outcome, PullRequest, Push, Tests
 from sentience_engine.analysis.report import Overview, Report
 from sentience_engine.model.events import GOVERNOR
 from sentience_tui.views.changes import lasting_files
-from sentience_tui.views.pane import Line, Link, Pane, Span, label_column, separated
+from sentience_tui.views.pane import DOT, Line, Link, Pane, Span, label_column, separated
 from sentience_tui.views.reply import excerpt
-from sentience_tui.views.text import count, listed
+from sentience_tui.views.text import count, fit, listed
 
 REPLY_LENGTH = 220  # three rows of a narrow terminal
-RUNS_SHOWN = 4
+RUNS_SHOWN = 3
+ACT_LENGTH = 54
+BRANCHES_SHOWN = 2
 PULL_REQUESTS_SHOWN = 3
 VERDICT_STYLES = {"passed": "good", "failed": "bad", "unknown": "medium", "pending": "medium"}
 _STATES = {
@@ -35,7 +37,7 @@ class Fact(NamedTuple):
         return "".join(text for text, _ in self.spans)
 
     def line(self) -> Line:
-        return Line(label_column(self.label), whole=self.spans, link=self.link)
+        return Line(label_column(self.label), whole=self.spans, wrap=True, link=self.link)
 
 
 def outcome(report: Report, now: float) -> Pane:
@@ -111,8 +113,8 @@ def _facts(overview: Overview, files: list[Span], now: float) -> Iterator[Fact]:
     changed = [*files, *((text, "") for text in _deliveries(outcome))]
     yield Fact("Changed", separated(changed or [("no change was seen", "muted")]))
     if outcome.acts:
-        acts = list(dict.fromkeys(act.text[:60] for act in reversed(outcome.acts)))
-        yield Fact("Also", ((listed(acts, 2, " · "), ""),), ("call", outcome.acts[-1].call))
+        acts = [fit(" ".join(act.text.split()), ACT_LENGTH).rstrip() for act in reversed(outcome.acts)]
+        yield Fact("Also", ((listed(acts, 1), ""),), ("call", outcome.acts[-1].call))
     if outcome.dependencies:
         names = [each.name for each in outcome.dependencies]
         yield Fact("Added", ((f"{listed(names, 4)} as {'dependencies' if names[1:] else 'a dependency'}", ""),))
@@ -128,9 +130,8 @@ def _deliveries(outcome: Outcome) -> Iterator[str]:
     if commits:
         yield count(len(commits), "commit")
     if outcome.pushes:
-        branches = list(dict.fromkeys(push.branch for push in outcome.pushes if push.branch))
-        verb = "force-pushed" if any(push.forced for push in outcome.pushes) else "pushed"
-        yield f"{verb} {listed(branches, 2)}".strip()
+        yield from _pushes("pushed", [push for push in outcome.pushes if not push.forced])
+        yield from _pushes("force-pushed", [push for push in outcome.pushes if push.forced])
     elif commits:
         yield "no push seen"
     actions: dict[str, list[str]] = {}
@@ -145,6 +146,14 @@ def _deliveries(outcome: Outcome) -> Iterator[str]:
     yield from (f"{count(every.count(action), 'PR')} {action}" for action in dict.fromkeys(every))
 
 
+def _pushes(verb: str, pushes: list[Push]) -> Iterator[str]:
+    branches = list(dict.fromkeys(push.branch for push in pushes if push.branch))
+    if len(branches) > BRANCHES_SHOWN:
+        yield f"{verb} {len(branches):,} branches"
+    elif pushes:
+        yield f"{verb} {listed(branches)}".strip()
+
+
 def _tests(outcome: Outcome) -> tuple[Span, ...]:
     tests = outcome.tests
     spans = _runs(tests)
@@ -156,19 +165,18 @@ def _tests(outcome: Outcome) -> tuple[Span, ...]:
     if outcome.ci:
         remarks.append((f"CI {outcome.ci}", VERDICT_STYLES.get(outcome.ci, "")))
     for remark in remarks:
-        spans += [(" · ", "muted"), remark]
+        spans += [DOT, remark]
     return tuple(spans)
 
 
 def _runs(tests: Tests) -> list[Span]:
-    """The last few verdicts in order. Only the last is in colour, as it alone still holds."""
+    """The verdicts in order, if they are few. Only the last is in colour, as it alone still holds."""
     if not tests.count:
         return [("none run, though code was edited", "medium") if tests.edited_since else ("none run", "muted")]
-    *earlier, last = tests.runs[-RUNS_SHOWN:]
-    spans: list[Span] = []
+    *earlier, last = tests.runs
+    spans: list[Span] = [(f"{verdict}, ", "muted") for verdict in earlier]
     if tests.count > RUNS_SHOWN:
-        spans.append((f"{tests.count:,} runs, ending ", "muted"))
-    spans += [(f"{verdict}, ", "muted") for verdict in earlier]
+        spans = [(f"{tests.count:,} runs, the last ", "muted")]
     spans.append((last, VERDICT_STYLES[last]))
     if tests.summary:
         spans.append((f" ({tests.summary})", ""))

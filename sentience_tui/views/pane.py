@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from sentience_tui.views.text import cells, fit, one_line
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 Span = tuple[str, str]  # text, and the name of a style
 Link = tuple[str, str]  # a kind (finding, row, call, file, subagent, model) and a key
+DOT = (" · ", "muted")
 BODY_ROOM = 48  # that a body keeps before a line's extra spans get any
 LEAST_ROOM = 10  # for text that wraps
 
@@ -26,7 +27,7 @@ class Line(NamedTuple):
     right: tuple[Span, ...] = ()
     link: Link | None = None  # where Enter leads
     keep_end: bool = False  # cut the body in its middle, which suits a path
-    wrap: bool = False  # continue the body on more rows
+    wrap: bool = False  # continue on more rows, with blanks in place of `left`
     extra: tuple[Span, ...] = ()  # shown before `right`, where that leaves the body enough room
     whole: tuple[Span, ...] = ()  # in place of the body: text in several styles that wraps and loses nothing
 
@@ -34,17 +35,20 @@ class Line(NamedTuple):
         """The rows that the line takes at this width."""
         left, right = _visible(self.left), _visible(self.right)
         room = width - width_of(left) - width_of(right)
-        if self.whole:
-            return [[*left, *spans] for spans in _broken(self.whole, max(room, LEAST_ROOM))]
         if self.wrap:
             return self._wrapped_rows(left, max(room, LEAST_ROOM))
+        if self.whole:
+            return [[*left, *spans] for spans in _broken(self.whole, max(room, LEAST_ROOM))]
         return [[*left, *self._cut_body(room, width), *right]]
 
     def _wrapped_rows(self, left: list[Span], room: int) -> list[list[Span]]:
-        text, style = self.body
-        first, *rest = _wrapped(one_line(text), room)
+        if self.whole:
+            first, *rest = _between_parts(self.whole, room)
+        else:
+            text, style = self.body
+            first, *rest = ([(row, style)] for row in _wrapped(one_line(text), room))
         indent = (" " * width_of(left), "")
-        return [[*left, (first, style)], *([indent, (more, style)] for more in rest)]
+        return [[*left, *first], *([indent, *row] for row in rest)]
 
     def _cut_body(self, room: int, width: int) -> list[Span]:
         text, style = self.body
@@ -104,7 +108,7 @@ def label_column(label: str) -> tuple[Span, ...]:
 
 def separated(parts: Iterable[Span]) -> tuple[Span, ...]:
     """The parts of a list, with a dot between them."""
-    return tuple(span for part in parts for span in ((" · ", "muted"), part))[1:]
+    return tuple(span for part in parts for span in (DOT, part))[1:]
 
 
 def width_of(spans: Iterable[Span]) -> int:
@@ -124,6 +128,20 @@ def _wrapped(text: str, width: int) -> list[str]:
             lines.append("")
         lines[-1] = f"{lines[-1]}{gap}{word}" if lines[-1] else word
     return [fit(line, width, keep_end=True).rstrip() for line in lines]
+
+
+def _between_parts(spans: Iterable[Span], width: int) -> list[list[Span]]:
+    """Breaks a list at its dots, and inside a part only if that is wider than a row."""
+    rows: list[list[Span]] = []
+    for is_dot, group in groupby(_visible(spans), lambda span: span == DOT):
+        part = list(group)
+        if is_dot:
+            continue
+        if rows and width_of([*rows[-1], DOT, *part]) <= width:
+            rows[-1] += [DOT, *part]
+        else:
+            rows += _broken(part, width)
+    return rows
 
 
 def _broken(spans: Iterable[Span], width: int) -> list[list[Span]]:

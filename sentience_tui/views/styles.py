@@ -11,6 +11,7 @@ ANSI_STYLES = {
     "muted": "dim",
     "number": "bold",
     "key": "bold",
+    "match": "bold reverse",
     "chart": "cyan",
     "context": "magenta",
     "faint": "dim",

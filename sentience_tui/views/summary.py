@@ -12,7 +12,7 @@ from sentience_tui.views.focus import focus_in_brief
 from sentience_tui.views.outcome import outcome, standing_commits, state_of
 from sentience_tui.views.pane import BLANK, Line, Pane, Span, label_column, labelled, separated
 from sentience_tui.views.styles import SEVERITY_GLYPHS
-from sentience_tui.views.text import age, compact, count, listed, money, short_path, sparkline
+from sentience_tui.views.text import age, compact, count, money, short_path, sparkline
 
 TOP = 3
 TOOLS_SHOWN = 5
@@ -48,8 +48,9 @@ def verdict(report: Report, progress: float = 1) -> Pane:
         left = [("? no findings, not all checked  ", "medium") if report.caveats else ("✓ no findings  ", "good")]
     if overview.outcome.tests.verdict == "failed":
         left.append(("✗ tests failed  ", "bad"))
-    origin = ((f"  {' · '.join([*_agent(overview), overview.origin])}", "muted"),)
-    return Pane([Line(tuple(left), right=origin, extra=((activity(report.counted, overview.subagents), "muted"),))])
+    origin = ((f" · {' · '.join([*_agent(overview), overview.origin])}", "muted"),)
+    size = f"{count(report.counted.prompts, 'prompt')} · {count(report.counted.tool_calls, 'call')}"
+    return Pane([Line(tuple(left), right=origin, extra=((size, "muted"),))])
 
 
 def name_of(overview: Overview) -> str:
@@ -109,7 +110,8 @@ def cost_lines(report: Report) -> Iterator[Line]:
     if totals.cost_usd is None and totals.tokens.total:
         yield labelled("Cost", "unpriced", "number")
     elif totals.tokens.total:
-        yield Line(label_column("Cost"), whole=((cost(totals), "number"), (", an estimate at list prices", "muted")))
+        spans = (cost(totals), "number"), (", an estimate at list prices", "muted")
+        yield Line(label_column("Cost"), whole=spans, wrap=True)
 
 
 def spending(report: Report) -> Iterator[Line]:
@@ -156,8 +158,10 @@ def _commits(report: Report) -> Iterator[Line]:
 
 def _tools(report: Report) -> Iterator[Line]:
     tools = sorted(report.tools.items(), key=lambda each: -each[1])
+    named = [f"{tool.rpartition('__')[2]} {calls:,}" for tool, calls in tools[:TOOLS_SHOWN]]
+    more = [f"{len(tools) - TOOLS_SHOWN} more"] if tools[TOOLS_SHOWN:] else []
     if tools:
-        yield labelled("Tools", listed([f"{tool} {calls:,}" for tool, calls in tools], TOOLS_SHOWN, " · "))
+        yield labelled("Tools", " · ".join(named + more))
 
 
 def _files(report: Report) -> Iterator[Line]:

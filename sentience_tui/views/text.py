@@ -79,13 +79,13 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def listed(names: Sequence[str], most: int | None = None, separator: str = ", ") -> str:
+def listed(names: Sequence[str], most: int | None = None) -> str:
     """As in "a, b and c", or with `most`, "a, b and 3 more"."""
     if most and len(names) > most:
-        return f"{separator.join(names[:most])} and {len(names) - most:,} more"
-    if len(names) > 1 and separator == ", ":
+        return f"{', '.join(names[:most])} and {len(names) - most:,} more"
+    if len(names) > 1:
         return f"{', '.join(names[:-1])} and {names[-1]}"
-    return separator.join(names)
+    return "".join(names)
 
 
 def money(dollars: float | None, unpriced_tokens: int = 0) -> str:

@@ -79,7 +79,8 @@ class PaneView(Lines):
         runs = groupby(range(len(self._laid_out)), lambda at: self._laid_out[at][0].link)
         linked = [(link, list(run)) for link, run in runs if link]
         self._stops = [range(run[0], run[-1] + 1) for _, run in linked]
-        same = [at for at, (link, _) in enumerate(linked) if link == was]
+        # At first the cursor is on the worst finding, if the pane has one.
+        same = [at for at, (link, _) in enumerate(linked) if link == (was or ("finding", "0"))]
         self._stop = min(same or range(len(linked)), key=lambda at: abs(at - self._stop), default=0)
         self.set_length(len(self._laid_out))
         if self.length != length and self.styles.is_auto_height:

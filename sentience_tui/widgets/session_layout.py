@@ -13,6 +13,7 @@ from sentience_tui.views.focus import focus
 from sentience_tui.views.key_events import key_events
 from sentience_tui.views.pane import Pane
 from sentience_tui.views.summary import summary
+from sentience_tui.widgets.conversation import ConversationView
 from sentience_tui.widgets.detail import DetailView
 from sentience_tui.widgets.pane import PaneView
 from sentience_tui.widgets.trace import TraceView
@@ -27,6 +28,7 @@ TITLES = {
     "files": "Files",
     "cost": "Cost",
     "pulse": "Pulse",
+    "conversation": "Conversation",
 }
 TOGETHER = ("summary", "focus", "key-events", "trace", "detail")
 RIGHT = ("focus", "detail")
@@ -39,8 +41,10 @@ class SessionLayout(Horizontal):
     def __init__(self, feed: Feed) -> None:
         super().__init__()
         self.trace, self.detail = TraceView(feed, "trace"), DetailView(feed, "detail")
-        self.views = {name: PaneView(title, name) for name, title in TITLES.items() if name != "trace"}
-        self.by_name: dict[str, Lines] = {**self.views, "trace": self.trace, "detail": self.detail}
+        self.conversation = ConversationView(lambda: feed.details.conversation(feed.state.identity), "conversation")
+        own: dict[str, Lines] = {"trace": self.trace, "detail": self.detail, "conversation": self.conversation}
+        self.views = {name: PaneView(title, name) for name, title in TITLES.items() if name not in own}
+        self.by_name: dict[str, Lines] = {**self.views, **own}
         self.is_zoomed = False
         self._feed = feed
         self._report: Report | None = None
@@ -61,6 +65,7 @@ class SessionLayout(Horizontal):
         for name, view in views.items():
             self.views[name].show(partial(view, report))
         self.views["files"].show(partial(files, report, self._feed.state.trace.calls))
+        self.conversation.changed()
 
     def _draw_summary(self) -> None:
         """On its own it is the first screen, so it must also say what needs attention."""
@@ -70,7 +75,7 @@ class SessionLayout(Horizontal):
     def bring_up(self, current: str, main: str) -> tuple[str, ...]:
         """Wide: the first four and the detail at once, or `main` beside the detail. Narrow: `current` alone."""
         shown: tuple[str, ...] = (current,)
-        if self.is_wide:
+        if self.is_wide and current != "conversation":
             shown = TOGETHER if main in TOGETHER else (main, "detail")
         if self.is_wide != self.has_class("-together"):
             self.set_class(self.is_wide, "-together")

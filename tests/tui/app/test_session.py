@@ -32,16 +32,25 @@ async def test_each_pane_has_the_text_of_its_command(run, monkeypatch):
     printed = run("sentience", "open", bundled.SESSION.path).stdout
     hint = re.search(r"\n +To hide one.*?outside-project\)", printed, re.DOTALL)[0]
     assert all(text in hint for text in ("sentience profile accept RULE", "force-push", "read-secrets"))
-    sections = printed.replace(hint, "").rstrip("\n").split("\n\n")[1:]
-    assert dict(section.split("\n", 1) for section in sections) == shown
+    # Alone on the screen, Summary also names the worst findings.
+    shown["Summary"], replaced = re.subn(r"\n Focus  .*(?:\n {12}.*)*", "", shown["Summary"])
+    sections = "\n\n".join(f"{title}\n{text}" for title, text in shown.items())
+    assert (printed.replace(hint, "").rstrip("\n").partition("\n\n")[2], replaced) == (sections, 1)
     assert "Undeclared intent" in pulse
     assert pulse in run("sentience", "pulse", bundled.SESSION.path).stdout
+
+
+async def test_a_small_first_screen_has_the_outcome_the_findings_and_the_cost():
+    async with demo() as user:
+        assert all(text in user.sees for text in ("1 commit", "Tests  ", "▲ Force push", "about $0.90"))
+        await user.press("enter")
+        assert targets(user) == ["git push --force origin main"]
 
 
 async def test_a_finding_leads_to_its_call_and_escape_comes_back():
     async with demo() as user:
         assert "▲ Force push" in user.sees
-        await user.press("j", "enter")
+        await user.press("2", "j", "enter")
         assert targets(user) == ["/home/dev/shop/.env"]
         await user.press("enter")
         assert "It needs a key." in user.sees
@@ -319,13 +328,14 @@ async def test_capture_problems_are_shown(project, run):
 
 
 async def test_export_never_overwrites(home):
+    name = bundled.SESSION.session_id[:12]
     async with demo() as user:
         await user.press("e", "enter")
         await user.press("e", "enter")
-        await user.press("e", "G", "enter")
-    assert "Force push" in (home / "sentience-5f0c2d9e.md").read_text()
-    assert (home / "sentience-5f0c2d9e-2.md").exists()
-    assert len((home / "sentience-5f0c2d9e-turns.csv").read_text().splitlines()) == 1 + 34
+        await user.press("e", "G", "k", "enter")
+    assert "Force push" in (home / f"sentience-{name}.md").read_text()
+    assert (home / f"sentience-{name}-2.md").exists()
+    assert len((home / f"sentience-{name}-turns.csv").read_text().splitlines()) == 1 + 34
 
 
 async def test_the_theme_is_remembered_but_not_under_no_color(monkeypatch):

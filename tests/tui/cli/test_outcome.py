@@ -53,7 +53,7 @@ def test_key_events_give_an_account_of_the_work(sentience, shipped):
         "09:00 › Round the cart 1 file · tests passed",
         "09:00 Changed cart.py",
         "09:00 Tests pytest -q | tail -3 failed, then passed",
-        "09:00 › Why did it truncate? and 1 more",
+        "09:00 › Why did it truncate? 2 prompts, no change",
         "Mon 02 Mar 2026",
         "09:00 › Commit, push and open a pull request 1 commit",
         "09:00 Commit 3fa1c2e Round it",
