@@ -41,10 +41,9 @@ def configure(parser: ArgumentParser) -> None:
         choices=[*FORMATS, "csv", "jsonl", "otlp"],
         help="pr is a short report for a pull request (default: by the ending of --output, else markdown)",
     )
-    for extra, format in EXTRAS.items():
-        parser.add_argument(
-            f"--with-{extra}", dest="extras", action="append_const", const=extra, help=f"for {format}: add the {extra}"
-        )
+    for extra, formats in EXTRAS.items():
+        meaning = f"for {' and '.join(formats)}: add the {extra}"
+        parser.add_argument(f"--with-{extra}", dest="extras", action="append_const", const=extra, help=meaning)
     parser.add_argument("--table", choices=tables.TABLES, help="for csv and jsonl (default: calls)")
     parser.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
     parser.add_argument("--endpoint", metavar="URL", help="for otlp: the OTLP/HTTP receiver to send to")
@@ -118,7 +117,7 @@ def _format(args: Namespace) -> str:
         "--format otlp sends to --endpoint, and writes no file": format == "otlp" and args.output,
         "--endpoint goes with --format otlp": args.endpoint and format != "otlp",
         "--table goes with --format csv or jsonl": args.table and format not in ("csv", "jsonl"),
-        **{f"--with-{extra} goes with --format {EXTRAS[extra]}": format != EXTRAS[extra] for extra in args.extras},
+        **{f"--with-{extra} does not go with {format}": format not in EXTRAS[extra] for extra in args.extras},
     }
     for message, applies in misuses.items():
         if applies:

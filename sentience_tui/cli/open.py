@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from sentience_engine.errors import SentienceError
 from sentience_engine.history import sessions
+from sentience_engine.sessions.changes import add_line_counts
 from sentience_tui.cli.arguments import add_json, add_target
 from sentience_tui.cli.output import READING, noting_if_slow, show, show_json
 from sentience_tui.cli.target import chosen
@@ -29,7 +30,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     with noting_if_slow(READING):
         loader = sessions.read(chosen(args.target), keep_rows=args.json or not args.summary)
-        report = loader.report()
+        report = add_line_counts(loader.report())
         rows = loader.state.trace.rows
         if loader.state.trace.has_governor_calls:
             from sentience_engine.sessions.call_details import CallDetails

@@ -40,6 +40,10 @@ def run(args: Namespace) -> int:
         with suppress(BrokenPipeError):  # a reader that leaves early must not open the gate
             show_json(pulse_json(report, whole))
     else:
+        if report.files:
+            from sentience_engine.sessions.changes import add_line_counts
+
+            add_line_counts(report)
         stand_in = None if args.target or args.fail_on or has_tokens(report) else _newest_with_tokens()
         sections = _instead_of(report, stand_in) if stand_in else pulse_sections(report, time.time())
         with suppress(BrokenPipeError):

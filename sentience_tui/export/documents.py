@@ -5,10 +5,12 @@ from collections.abc import Collection, Iterable, Iterator
 
 from sentience_engine.analysis.report import Report
 from sentience_tui.export import html, markdown
-from sentience_tui.export.outline import Outline
+from sentience_tui.export.conversation import conversation_document
+from sentience_tui.export.outline import NO_CONVERSATION, Outline
 
 FORMATS = ("markdown", "pr", "html")
-EXTRAS = {"prompts": "pr", "cost": "pr"}  # what is left out unless it is asked for, and of which format
+# What is left out unless it is asked for, and the formats that can have it.
+EXTRAS = {"prompts": ("pr",), "cost": ("pr",), "conversation": ("markdown", "html")}
 
 
 def document(reports: Iterable[Report], format: str, extras: Collection[str] = ()) -> Iterator[str]:
@@ -18,13 +20,21 @@ def document(reports: Iterable[Report], format: str, extras: Collection[str] = (
         for number, outline in enumerate(map(Outline, reports)):
             index.append(outline.index_row())
             if format == "html":
-                sessions.write(html.session(outline, number))
+                sessions.write(html.session(outline, number, extras))
             elif format == "pr":
                 sessions.write(markdown.short_report(outline, extras))
             else:
                 sessions.write(markdown.session(outline))
+                if "conversation" in extras:
+                    sessions.writelines(_conversation(outline))
         sessions.seek(0)
         if format == "html":
             yield from html.document(index, sessions)
         else:
             yield from markdown.document([] if format == "pr" else index, sessions)
+
+
+def _conversation(outline: Outline) -> Iterator[str]:
+    entries = outline.conversation()
+    yield from conversation_document("Conversation", entries, outline.project_path, full=False)
+    yield "\n" if entries else f"\n{NO_CONVERSATION}\n\n"

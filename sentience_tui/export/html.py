@@ -1,12 +1,12 @@
 """The report as one HTML file, which runs no script and loads nothing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from sentience_tui.export.outline import FOOTNOTE, IndexRow, Outline
+from sentience_tui.export.outline import FOOTNOTE, NO_CONVERSATION, IndexRow, Outline
 from sentience_tui.views.styles import SEVERITY_GLYPHS
 from sentience_tui.views.text import compact, count, many_lines, money
 
@@ -17,8 +17,9 @@ def document(index: list[IndexRow], sessions: Iterable[str]) -> Iterator[str]:
     return page.generate(index=index, sessions=map(Markup, sessions), footnote=FOOTNOTE)
 
 
-def session(outline: Outline, number: int) -> str:
-    return _environment().get_template("session.html").render(outline=outline, anchor=f"s{number}")
+def session(outline: Outline, number: int, extras: Collection[str]) -> str:
+    template = _environment().get_template("session.html")
+    return template.render(outline=outline, anchor=f"s{number}", with_conversation="conversation" in extras)
 
 
 @cache
@@ -33,7 +34,7 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.filters |= {"compact": compact, "counted": count, "money": money}
-    environment.globals["glyphs"] = SEVERITY_GLYPHS
+    environment.globals |= {"glyphs": SEVERITY_GLYPHS, "no_conversation": NO_CONVERSATION}
     return environment
 
 

@@ -5,13 +5,17 @@ from typing import NamedTuple
 
 from sentience_engine.analysis.report import Finding, Report, Share
 from sentience_engine.analysis.titles import gist
+from sentience_engine.archive import outline as archived
 from sentience_engine.export.masking import masked
 from sentience_engine.history.filters import project_name
 from sentience_engine.model.events import GOVERNOR
+from sentience_engine.sessions.changes import add_line_counts
+from sentience_engine.sessions.conversation import conversation_of
 from sentience_engine.system.times import seconds
+from sentience_tui.export.diffs import Diffs, diffs_of
 from sentience_tui.views import focus
 from sentience_tui.views.account import Entry, account, shortened, with_days
-from sentience_tui.views.changes import how_changed, lasting_files
+from sentience_tui.views.changes import lasting_files, what_changed
 from sentience_tui.views.outcome import facts_of, last_words, standing_commits, state_of
 from sentience_tui.views.summary import activity, cost, parts_left_out
 from sentience_tui.views.text import count, duration, local, money, short_path
@@ -23,6 +27,7 @@ MOST_EVENTS = 100
 MOST_SHARES = 5
 REPLY_LENGTH = 600
 LONGEST_COMMAND = 120
+NO_CONVERSATION = "The conversation is not kept."
 FOOTNOTE = "Made by Sentience. Secrets are masked as far as they are recognised."
 
 
@@ -63,11 +68,13 @@ class Outline:
     """One session's report."""
 
     def __init__(self, report: Report) -> None:
+        self._unmasked = add_line_counts(report)
         self._report = report = masked(report)
         overview, now = report.overview, time.time()
         self.session_id = overview.session_id
         self.title = overview.title or "No prompt recorded"
         self.project = project_name(overview.project)
+        self.project_path = overview.project or ""
         self.branch = overview.outcome.branch
         self.started = local(overview.started, "%Y-%m-%d %H:%M %Z")
         self.took = duration((seconds(overview.last_active) or 0) - (seconds(overview.started) or 0))
@@ -137,8 +144,17 @@ class Outline:
             return [], "This record does not say which files changed."
         if not files:
             return [], "No changed file was seen."
-        shown = sorted((self._path(file.path), how_changed(file)) for file in files[:most])
+        shown = sorted((self._path(file.path), what_changed(file)) for file in files[:most])
         return shown, _not_shown(len(files) - len(shown), "more file")
+
+    def diffs(self) -> Diffs:
+        return diffs_of(self._unmasked)
+
+    def conversation(self) -> list[archived.Entry]:
+        """The prompts, replies and calls, which the archive masks. It is empty if they are not kept."""
+        overview = self._unmasked.overview
+        kept = conversation_of(overview.session_id, overview.source, overview.transcript or "")
+        return archived.outline(kept.items) if kept else []
 
     def shares(self) -> list[tuple[str, list[Share], str]]:
         spend = self._report.spend

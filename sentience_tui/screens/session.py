@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
 from sentience_engine.analysis import trace_filter
-from sentience_engine.analysis.report import Report, Row
+from sentience_engine.analysis.report import ChangedFile, Report, Row
 from sentience_engine.record.catalog import SessionRef
 from sentience_tui.screens.base import BaseScreen, QueryBox
 from sentience_tui.widgets.footer import KeyStrip
@@ -42,6 +42,8 @@ class SessionScreen(BaseScreen):
         Binding("y", "copy", "Copy", show=False, tooltip="Copy the command, path or event"),
         Binding("a", "accept", "Copy acceptance", show=False, tooltip="Copy the lines that accept this finding"),
         Binding("c", "resume", "Copy resume command", show=False),
+        Binding("d", "diff", "Diff", tooltip="Show this file's net diff"),
+        Binding("u", "restore", "Undo", tooltip="Undo the changes from here on, or to this file. It asks first"),
         Binding("e", "export", "Export", tooltip="Write this session to a file"),
     ]
 
@@ -132,11 +134,20 @@ class SessionScreen(BaseScreen):
         trace, row = self.trace, self._selected()
         if self.pane != "detail":
             is_raw = trace.is_raw and self.pane == "trace"
-            self.detail.describe(trace.raw_event(trace.cursor) if is_raw else row, snapshot.report)
+            self.detail.describe(trace.raw_event(trace.cursor) if is_raw else self._file() or row, snapshot.report)
         elif isinstance(self.detail.subject, Row):
             self.detail.describe(row := self.detail.subject, snapshot.report)
         self._head.timeline.mark(snapshot.timeline, row.time if row else None)
         trace.retitle(self._history.title())
+
+    def _file(self) -> ChangedFile | None:
+        """The file under the cursor in Files, or the one whose diff is open."""
+        if self.pane == "detail" and isinstance(self.detail.subject, ChangedFile):
+            return self.detail.subject
+        link = self.panes.views["files"].link
+        if not (self.pane == "files" and link and self.snapshot):
+            return None
+        return next((file for file in self.snapshot.report.files if file.path == link[1]), None)
 
     def _selected(self) -> Row | None:
         """The row under the cursor, or the first one behind it."""
@@ -191,6 +202,9 @@ class SessionScreen(BaseScreen):
             "filter": not self._filter.display,
             "match": bool(self._history.query),
             "resume": bool(report) and not self.feed.transcript and self.feed.state.identity.is_coding_agent,
+            "diff": self.pane == "files" and bool(report and report.files),
+            "restore": bool(report and report.files and report.overview.origin != "reconstructed")
+            and not self.feed.transcript,
             "export": bool(self.snapshot and self.snapshot.progress == 1),  # a part would pass for the whole
         }.get(action, True)
 
@@ -255,6 +269,21 @@ class SessionScreen(BaseScreen):
     def action_resume(self) -> None:
         if self.snapshot:
             self.copy_resume_command(self.snapshot.report.overview)
+
+    def action_diff(self) -> None:
+        self.on_lines_moved()
+        self._history.leave(self.pane)
+        self.action_pane("detail")
+
+    def action_restore(self) -> None:
+        from sentience_tui.screens.restore import RestoreScreen
+
+        file = self._file()
+        row = self.detail.subject if isinstance(self.detail.subject, Row) else None
+        if not (self.snapshot and self.snapshot.progress == 1 and (file or row)):
+            return self.tell("Select a prompt, a call or a file first.")
+        self.app.push_screen(RestoreScreen(self.snapshot.report, self.snapshot.rows, row, file.path if file else ""))
+        return None
 
     def action_export(self) -> None:
         from sentience_tui.screens.export import ExportScreen

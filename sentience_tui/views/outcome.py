@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sentience_engine.analysis.outcome.types import Commit, Outcome, PullRequest, Push, Tests
 from sentience_engine.analysis.report import Overview, Report
 from sentience_engine.model.events import GOVERNOR
-from sentience_tui.views.changes import lasting_files
+from sentience_tui.views.changes import lasting_files, total_of
 from sentience_tui.views.pane import DOT, Line, Link, Pane, Span, label_column, separated
 from sentience_tui.views.reply import excerpt
 from sentience_tui.views.text import count, fit, listed
@@ -46,12 +46,13 @@ def outcome(report: Report, now: float) -> Pane:
 
 def listed_outcome(overview: Overview, now: float) -> Pane:
     """The outcome of a session that is listed and not opened, as on the board."""
-    facts = _facts(overview, _file_count(overview.files_changed), now)
+    files = [(count(overview.files_changed, "file"), "number")] if overview.files_changed else []
+    facts = _facts(overview, files, now)
     return Pane([*_reply(overview.outcome), *(fact.line() for fact in facts)])
 
 
 def facts_of(report: Report, now: float) -> list[Fact]:
-    facts = list(_facts(report.overview, _file_count(len(lasting_files(report))), now))
+    facts = list(_facts(report.overview, total_of(lasting_files(report)), now))
     if report.quality:
         result = report.quality.target.removeprefix("Quality check: ")
         spans: list[Span] = [(result, "bad" if report.quality.outcome == "failed" else "")]
@@ -110,8 +111,9 @@ def _facts(overview: Overview, files: list[Span], now: float) -> Iterator[Fact]:
     if overview.source == GOVERNOR:
         yield Fact("Changed", (("not known: this record holds no commands, paths or output", "muted"),))
         return
-    changed = [*files, *((text, "") for text in _deliveries(outcome))]
-    yield Fact("Changed", separated(changed or [("no change was seen", "muted")]))
+    deliveries = separated((text, "") for text in _deliveries(outcome))
+    changed = (*files, DOT, *deliveries) if files and deliveries else (*files, *deliveries)
+    yield Fact("Changed", changed or (("no change was seen", "muted"),))
     if outcome.acts:
         acts = [fit(" ".join(act.text.split()), ACT_LENGTH).rstrip() for act in reversed(outcome.acts)]
         yield Fact("Also", ((listed(acts, 1), ""),), ("call", outcome.acts[-1].call))
@@ -119,10 +121,6 @@ def _facts(overview: Overview, files: list[Span], now: float) -> Iterator[Fact]:
         names = [each.name for each in outcome.dependencies]
         yield Fact("Added", ((f"{listed(names, 4)} as {'dependencies' if names[1:] else 'a dependency'}", ""),))
     yield Fact("Tests", _tests(outcome), ("call", outcome.tests.call) if outcome.tests.call else None)
-
-
-def _file_count(files: int) -> list[Span]:
-    return [(count(files, "file"), "number")] if files else []
 
 
 def _deliveries(outcome: Outcome) -> Iterator[str]:

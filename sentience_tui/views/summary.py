@@ -6,8 +6,7 @@ from sentience_engine.analysis.report import Overview, Report, Share, Totals
 from sentience_engine.history.filters import project_name
 from sentience_engine.model.events import CAPTURED
 from sentience_engine.sources import registry
-from sentience_tui.views.changes import how_changed as how_changed
-from sentience_tui.views.changes import lasting_files
+from sentience_tui.views.changes import lasting_files, what_changed
 from sentience_tui.views.focus import focus_in_brief
 from sentience_tui.views.outcome import outcome, standing_commits, state_of
 from sentience_tui.views.pane import BLANK, Line, Pane, Span, label_column, labelled, separated
@@ -167,7 +166,7 @@ def _tools(report: Report) -> Iterator[Line]:
 def _files(report: Report) -> Iterator[Line]:
     for position, file in enumerate(lasting_files(report)[:TOP]):
         path = short_path(file.path, report.overview.project)
-        right = ((f"  {how_changed(file)}", "muted"),)
+        right = ((f"  {what_changed(file)}", "muted"),)
         yield Line(label_column("" if position else "Files"), (path, ""), right, ("file", file.path), keep_end=True)
 
 

@@ -207,3 +207,66 @@ def test_a_finding_says_how_many_targets_it_leaves_out(project, run, export):
     assert "and 4 more" in run("sentience", "pulse", client.id).stdout
     for form in ("markdown", "html"):
         assert "Not shown: 2 others." in export(client.id, "--format", form)
+
+
+def test_the_short_report_has_no_prompts_or_cost_unless_asked(project, export):
+    client = Client(project)
+    client.prompt(f"Fix the cart with {TOKEN}")
+    client.edit("cart.py")
+    client.bash("pytest | tail -1", output="1 failed, 2 passed in 0.1s")
+    client.bash("git push --force origin main")
+    client.finish("It is pushed.")
+    text = export("--format", "pr")
+    for expected in (
+        "It is pushed.",
+        "**Tests:** failed (1 failed, 2 passed)",
+        "`cart.py`",
+        "Force push",
+        "Credential",
+    ):
+        assert expected in text
+    assert "Fix the cart" not in text and "$" not in text and "token" not in text
+    assert "Fix the cart" in export("--format", "pr", "--with-prompts")
+    assert "$0.06" in export("--format", "pr", "--with-cost")
+
+
+@pytest.mark.parametrize("format", ["markdown", "html"])
+def test_a_full_report_is_tidy(project, export, format):
+    client = Client(project)
+    client.prompt("Fix the cart.\nThen rest.")
+    for _ in range(5):
+        client.edit("cart.py")
+    client.bash("touch /tmp/scratch-notes.txt")
+    client.bash("git push --force origin main \\\n" + " --verbose" * 20)
+    client.finish()
+    text = export("--format", format)
+    assert "⏎" not in text and "scratch-notes" not in text and "<details" in text
+    assert text.partition("Key events")[2].count("cart.py") == 1
+
+
+@pytest.mark.parametrize("format", ["markdown", "html"])
+def test_several_sessions_get_an_index(client, project, export, format):
+    other = Client(project)
+    other.prompt("Write the docs")
+    other.finish()
+    index = export("--all", "--format", format).partition("2 sessions")[2].partition("Changed")[0]
+    assert "Fix the cart" in index and "Write the docs" in index
+
+
+@pytest.mark.parametrize("format", ["markdown", "html"])
+def test_the_conversation_is_added_on_request(project, export, format):
+    client = Client(project)
+    client.prompt("Look around")
+    client.reply(f"First thoughts: <script>{TOKEN}</script>")
+    client.finish()
+    assert "First thoughts" not in export("--format", format)
+    text = export("--format", format, "--with-conversation")
+    assert "First thoughts" in text and TOKEN not in text
+    assert "script" not in Page(text if format == "html" else MarkdownIt("commonmark").render(text)).tags
+
+
+def test_the_table_of_sessions_has_the_outcome(client, export):
+    client.bash("pytest | tail -1", output="1 failed in 0.1s")
+    (row,) = csv.DictReader(io.StringIO(export("--format", "csv", "--table", "sessions")))
+    assert (row["title"], row["tests"], row["severity"], row["pushes"]) == ("Fix the cart", "failed", "high", "0")
+    assert json.loads(export("--format", "jsonl").splitlines()[-1])["tests"] == "failed"
