@@ -51,15 +51,6 @@ class KeyEvents(Listener):
                 work.events.append(row)
         return [each for each in copies if each.prompt or each.calls or each.changes or each.events]
 
-    @property
-    def rows(self) -> list[Row]:
-        told = (row for work in self._work for row in (work.prompt, *work.changes.values(), *work.events))
-        return [row for row in told if row]
-
-    @property
-    def count(self) -> int:
-        return len(self.rows)
-
     def _number_of(self, row: Row) -> int:
         return bisect_right(self._starts, row.position) - 1
 
