@@ -12,6 +12,7 @@ from textual.binding import Binding, BindingType
 
 from sentience_engine.analysis.report import Overview
 from sentience_engine.archive.query import Query
+from sentience_engine.archive.store import ARCHIVE, UNRECORDED
 from sentience_engine.errors import SentienceError
 from sentience_engine.history.filters import Filters, period
 from sentience_engine.history.hits.ranking import Hit, kinds_named
@@ -20,6 +21,7 @@ from sentience_engine.history.session_list import Listing, list_sessions
 from sentience_engine.history.usage import GROUPINGS, PERIODS, usage
 from sentience_engine.record.catalog import SessionRef
 from sentience_tui.screens.base import BaseScreen, QueryBox
+from sentience_tui.screens.session import SessionScreen
 from sentience_tui.views.board import board, board_header
 from sentience_tui.views.pane import Pane, sentence, warning
 from sentience_tui.views.search import search_results
@@ -155,14 +157,23 @@ class BoardScreen(BaseScreen):
             return
         kind, key = link
         if chosen := self._chosen():
-            at = self._hits[int(key)].id if kind == "hit" else None
-            self.sentience.open(SessionRef(chosen.session_id, chosen.path), at=at or "")
+            self._open(chosen, self._hits[int(key)] if kind == "hit" else None)
         elif kind == "project":
             self._narrow(Filters(project=key), key)
         elif kind == "agent":
             self._narrow(Filters(agent=key), key)
         elif kind in PERIODS and key[:1].isdigit():
             self._narrow(_period_filter(kind, key), f"{kind} of {key}")
+
+    def _open(self, chosen: Overview, hit: Hit | None) -> None:
+        """A hit of words opens in the conversation, if that is kept. Any other opens in the trace."""
+        at = hit.id if hit and hit.id else ""
+        self.sentience.open(SessionRef(chosen.session_id, chosen.path), at=at)
+        is_kept = ARCHIVE.has(chosen.session_id) or UNRECORDED.has(chosen.session_id)
+        screen = self.app.screen
+        if hit and at and is_kept and self._query.text and isinstance(screen, SessionScreen):
+            screen.pane = "conversation"
+            screen.panes.conversation.show_hit(at, self._query.marks(hit.snippet))
 
     def _narrow(self, filters: Filters, label: str = "") -> None:
         self._narrowed = filters

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import chain
 from typing import ClassVar, cast
 
 from textual.binding import Binding, BindingType
@@ -10,6 +11,7 @@ from textual.widgets import Input
 from sentience_engine.archive.format import Conversation
 from sentience_engine.archive.outline import Entry, outline
 from sentience_engine.errors import SentienceError, explained
+from sentience_engine.sessions.conversation import NOT_KEPT
 from sentience_tui.views.pane import Span, sentence
 from sentience_tui.views.text import count
 from sentience_tui.views.trace import marked
@@ -64,8 +66,7 @@ class ConversationView(Following):
         Binding("y", "copy", "Copy", tooltip="Copy this prompt, reply or command; of an open call, all of it"),
     ]
 
-    def __init__(self, read: Callable[[], Conversation], id: str) -> None:
-        """`read` raises SentienceError to say why there is no conversation."""
+    def __init__(self, read: Callable[[], Conversation | None], id: str) -> None:
         super().__init__(id=id)
         self.entries: list[Entry] = []
         self.rows: list[Row] = []
@@ -73,7 +74,8 @@ class ConversationView(Following):
         self._read = read
         self._project = ""
         self._notice = "Reading…"
-        self._is_stale = True
+        self._is_stale = False
+        self._has_session = False  # until its record is read, nobody knows where its log is
         self._laid_out: tuple[int, frozenset[str]] | None = None
         self._opened: set[str] = set()
         self._opened_to_show: set[str] = set()  # for the match under the cursor, until the next
@@ -89,7 +91,7 @@ class ConversationView(Following):
 
     def changed(self) -> None:
         """The session has gone on."""
-        self._is_stale = True
+        self._is_stale = self._has_session = True
         self._catch_up()
 
     def show_hit(self, entry_id: str, words: list[str]) -> None:
@@ -103,10 +105,10 @@ class ConversationView(Following):
         self._catch_up()
 
     def _catch_up(self) -> None:
-        if self.is_reading or not (self.display and self.is_mounted and self.width):
+        if self.is_reading or not (self._has_session and self.display and self.is_mounted and self.width):
             return
         if self._goal and not self._is_stale:
-            self._open_to_show(self._goal[0])
+            self._goal = (self._open_to_show(self._goal[0]), self._goal[1])
         wanted = (self.width, frozenset(self._opened | self._opened_to_show))
         if self._is_stale or wanted != self._laid_out:
             self.is_reading = True
@@ -122,6 +124,8 @@ class ConversationView(Following):
         if read_again:
             try:
                 conversation = self._read()
+                if conversation is None:
+                    raise SentienceError(NOT_KEPT)
                 entries, self._project = outline(conversation.items), conversation.header.project
                 notice = "Nothing has been said yet."
             except (SentienceError, OSError) as error:
@@ -238,11 +242,15 @@ class ConversationView(Following):
         text = entry.whole_text.casefold()
         return any(word.casefold() in text for word in self._words)
 
-    def _open_to_show(self, entry_id: str) -> None:
+    def _open_to_show(self, key: str) -> str:
+        """Returns the id of the entry that the key names or, failing that, of the first with the words."""
+        named = [entry for entry in self.entries if entry.is_named(key)]
+        entry = next(chain(filter(self._has_words, named), named, filter(self._has_words, self.entries)), None)
+        if not entry:
+            return key
         self.stop_following()
-        for entry in self.entries:
-            if entry.id == entry_id:
-                self._opened_to_show = {*entry.parents, entry.id} if entry.role == "tool" else set(entry.parents)
+        self._opened_to_show = {*entry.parents, entry.id} if entry.role == "tool" else set(entry.parents)
+        return entry.id
 
     def _matching_rows(self, entry_id: str) -> list[int]:
         """The rows that hold the most of the words."""
