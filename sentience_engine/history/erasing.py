@@ -7,6 +7,7 @@ import json
 import os
 import re
 import shutil
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -15,22 +16,27 @@ from typing import NamedTuple
 
 from sentience_engine.archive.exclusions import mark_forgotten
 from sentience_engine.archive.removal import redact_conversations, remove_conversation
+from sentience_engine.archive.store import ARCHIVE, load_header
 from sentience_engine.capture import live_sessions, spool
 from sentience_engine.capture.writer_state import state_path
 from sentience_engine.errors import SentienceError, explained
 from sentience_engine.history.filters import path_pattern
 from sentience_engine.history.index.database import Database, using_index
 from sentience_engine.history.index.search_text import listed
-from sentience_engine.history.index.sync import Indexed, current_sessions
+from sentience_engine.history.index.sync import current_sessions
 from sentience_engine.masking.redactions import SHORTEST, redact_always
 from sentience_engine.masking.secrets import REDACTED
 from sentience_engine.record import catalog
 from sentience_engine.record.catalog import SessionRef
+from sentience_engine.record.format import record_path
 from sentience_engine.record.rewriting import redact_record, redacted_json, remove_session
 from sentience_engine.system import paths
 from sentience_engine.system.files import write_atomically
 
 SHORTEST_CUT_START = 8  # of a text, that is still redacted where a record has cut the rest off
+_SHARING = """SELECT DISTINCT one.session_id, other.session_id FROM contests
+JOIN claims AS mine ON mine.id = contests.id JOIN sessions AS one ON one.id = mine.session
+JOIN claims AS theirs ON theirs.id = contests.id JOIN sessions AS other ON other.id = theirs.session"""
 
 
 class Companion(NamedTuple):
@@ -40,6 +46,14 @@ class Companion(NamedTuple):
     redact_text: Callable[[str], int]
 
 
+class Stored(NamedTuple):
+    ref: SessionRef
+    project: str | None
+    title: str | None
+    last_active: str
+    sharing: set[str]  # the sessions that hold some of the same turns, as a fork and its parent do
+
+
 class Redacted(NamedTuple):
     records: int
     conversations: int
@@ -47,19 +61,27 @@ class Redacted(NamedTuple):
     problems: list[str]
 
 
-def sessions_and_forks() -> tuple[list[Indexed], list[tuple[str, str]]]:
-    """Every session, and each pair of ids whose sessions hold the same turns, as a fork and its parent do."""
+def stored_sessions() -> list[Stored]:
+    """Every session that is listed, and any whose conversation has outlived a record that was deleted by hand."""
 
-    def look_up(database: Database) -> tuple[list[Indexed], list[tuple[str, str]]]:
+    def look_up(database: Database) -> list[Stored]:
         sessions = current_sessions(database, [])
-        pairs = database.execute(
-            """SELECT DISTINCT one.session_id, other.session_id FROM contests
-            JOIN claims AS mine ON mine.id = contests.id JOIN sessions AS one ON one.id = mine.session
-            JOIN claims AS theirs ON theirs.id = contests.id JOIN sessions AS other ON other.id = theirs.session"""
-        )
-        return sessions, pairs.fetchall()
+        sharing = defaultdict(set)
+        for one, other in database.execute(_SHARING):
+            sharing[one].add(other)
+        return [
+            Stored(ref, overview.project, overview.title, overview.last_active or ref.started, sharing[ref.session_id])
+            for _, ref, overview, _ in sessions
+        ]
 
-    return using_index(look_up)
+    stored = using_index(look_up)
+    listed_files = {ARCHIVE.path(each.ref.session_id) for each in stored}
+    for path in set(ARCHIVE.files()) - listed_files:
+        with suppress(SentienceError):
+            if header := load_header(path):
+                ref = SessionRef(header.session_id, record_path(header.session_id))
+                stored.append(Stored(ref, header.project, None, header.last_time, set()))
+    return stored
 
 
 def is_in_project(folder: str | None, project: str) -> bool:

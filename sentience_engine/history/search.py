@@ -7,15 +7,13 @@ from sentience_engine.archive.exclusions import archive_settings
 from sentience_engine.archive.query import Query
 from sentience_engine.history.filters import Filters
 from sentience_engine.history.hits.in_conversations import ConversationSearch
-from sentience_engine.history.hits.in_records import found_in_records, operation_of, sessions_with_hits
+from sentience_engine.history.hits.in_records import found_in_records, operation_of
 from sentience_engine.history.hits.ranking import Hit, ranked
 from sentience_engine.history.index.database import Database, using_index
 from sentience_engine.history.index.sync import Indexed
 from sentience_engine.history.index.vocabularies import kept_versions, update_vocabularies
 from sentience_engine.history.selection import selected
 from sentience_engine.sources.registry import source_of
-
-__all__ = ["Results", "search", "sessions_with_hits"]
 
 
 class Results(NamedTuple):

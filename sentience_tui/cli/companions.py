@@ -2,7 +2,9 @@
 
 from sentience_engine.checkpoints import removal as checkpoints
 from sentience_engine.history.erasing import Companion
+from sentience_engine.memory import erasing as memory
 
 COMPANIONS = [
     Companion(checkpoints.forget_session, checkpoints.redact_text),
+    Companion(memory.forget_session, memory.redact_text),
 ]

@@ -9,9 +9,8 @@ from argparse import ArgumentParser, Namespace
 from sentience_engine.archive.exclusions import is_forgotten
 from sentience_engine.errors import SentienceError
 from sentience_engine.history import erasing, sessions
-from sentience_engine.history.erasing import is_in_project
-from sentience_engine.history.index.sync import Indexed
-from sentience_engine.record.catalog import SessionRef
+from sentience_engine.history.erasing import Stored, is_in_project
+from sentience_engine.record.catalog import SessionRef, best_match
 from sentience_engine.record.format import record_path
 from sentience_engine.system import paths
 from sentience_tui.cli.companions import COMPANIONS
@@ -37,44 +36,35 @@ def run(args: Namespace) -> int:
     if not (args.targets or args.project or args.older_than):
         args.refuse("give a TARGET, --project or --older-than")
     with noting_if_slow(ADDING_UP):
-        known, forks = erasing.sessions_and_forks()
-    by_id = {each.ref.session_id: each for each in known}
-    refs = _chosen(args, by_id)
-    if not refs:
+        stored = erasing.stored_sessions()
+    named = {each.ref.session_id: each for each in (_named(target, stored) for target in args.targets)}
+    chosen = [each for each in named.values() or stored if _is_selected(each, args.project, args.older_than)]
+    if not chosen:
         raise SentienceError("no session matches, so nothing was forgotten.")
-    chosen = {ref.session_id for ref in refs}
-    with_copies = sorted({other for one, other in forks if one in chosen and other not in chosen})
-    overviews = {session_id: by_id[session_id].overview for session_id in chosen & by_id.keys()}
-    show(forgetting_preview([ref.session_id for ref in refs], overviews, with_copies))
-    confirm(args, f"Forget {count(len(refs), 'session')}?")
-    erasing.forget(refs, COMPANIONS)
-    show(forgotten(len(refs), any(by_id[each].ref.log for each in overviews)))
+    show(forgetting_preview(chosen))
+    confirm(args, f"Forget {count(len(chosen), 'session')}?")
+    erasing.forget([each.ref for each in chosen], COMPANIONS)
+    show(forgotten(chosen))
     return 0
 
 
-def _chosen(args: Namespace, by_id: dict[str, Indexed]) -> list[SessionRef]:
-    named = {ref.session_id: ref for ref in map(_named, args.targets)}
-    if not (args.project or args.older_than):
-        return list(named.values())
-    return [
-        each.ref
-        for session_id, each in by_id.items()
-        if (not named or session_id in named) and _is_selected(each, args.project, args.older_than)
-    ]
-
-
-def _is_selected(session: Indexed, project: str | None, before: str | None) -> bool:
-    if project and not is_in_project(session.overview.project, project):
+def _is_selected(session: Stored, project: str | None, before: str | None) -> bool:
+    if project and not is_in_project(session.project, project):
         return False
-    return not before or (session.overview.last_active or session.ref.started) < before
+    return not before or "" < session.last_active < before
 
 
-def _named(target: str) -> SessionRef:
+def _named(target: str, stored: list[Stored]) -> Stored:
     if not target.strip():
         raise SentienceError("a TARGET is empty")
-    if is_forgotten(target):  # an earlier run may have been cut short
-        return SessionRef(target, record_path(target))
-    ref = sessions.find(target)
+    try:
+        ref = sessions.find(target)
+    except SentienceError:
+        if is_forgotten(target):  # an earlier run may have been cut short
+            ref = SessionRef(target, record_path(target))
+        else:
+            ref = best_match(target, [each.ref for each in stored])
     if os.path.realpath(os.path.dirname(ref.path)) != os.path.realpath(paths.records_folder()):
         raise SentienceError(f"{ref.path} is not one of Sentience's own records. Give a session's id.")
-    return ref
+    unlisted = Stored(ref, None, None, "", set())
+    return next((each for each in stored if each.ref[:2] == ref[:2]), unlisted)

@@ -23,7 +23,7 @@ EXAMPLES = """\
   sentience search -- --json"""
 MOST = 50
 _FLAGS = ("--json", "--all", "--regex", "-h", "--help", "--version")
-_WITH_VALUE = ("--project", "--since", "--until", "--tool", "--file", "--limit", "--kind", "--without")
+_WITH_VALUE = ("--project", "--agent", "--since", "--until", "--tool", "--file", "--limit", "--kind", "--without")
 
 
 def configure(parser: ArgumentParser) -> None:

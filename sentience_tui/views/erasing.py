@@ -1,7 +1,6 @@
 """What `forget` is about to remove, and what it and `redact` have done."""
 
-from sentience_engine.analysis.report import Overview
-from sentience_engine.history.erasing import Redacted
+from sentience_engine.history.erasing import Redacted, Stored
 from sentience_engine.history.filters import project_name
 from sentience_tui.views.pane import Line, Pane, sentence, warning
 from sentience_tui.views.text import count, local
@@ -9,17 +8,18 @@ from sentience_tui.views.text import count, local
 _STILL_IN_LOGS = "The agent's own transcripts are not Sentience's to change, and still hold"
 
 
-def forgetting_preview(session_ids: list[str], overviews: dict[str, Overview], with_copies: list[str]) -> Pane:
-    lines = [_session(session_id, overviews.get(session_id)) for session_id in session_ids]
+def forgetting_preview(chosen: list[Stored]) -> Pane:
+    lines = list(map(_session, chosen))
+    with_copies = {other for each in chosen for other in each.sharing} - {each.ref.session_id for each in chosen}
     if with_copies:
-        others = ", ".join(session_id[:12] for session_id in with_copies)
+        others = ", ".join(session_id[:12] for session_id in sorted(with_copies))
         lines.append(warning(f"A fork and its parent hold the same turns. These keep their copy: {others}"))
     return Pane(lines)
 
 
-def forgotten(sessions: int, has_logs: bool) -> Pane:
-    lines = [sentence(f"Forgot {count(sessions, 'session')}.", "heading")]
-    if has_logs:
+def forgotten(chosen: list[Stored]) -> Pane:
+    lines = [sentence(f"Forgot {count(len(chosen), 'session')}.", "heading")]
+    if any(each.ref.log for each in chosen):
         lines.append(sentence(f"{_STILL_IN_LOGS} what was said.", "muted"))
     return Pane(lines)
 
@@ -32,9 +32,6 @@ def redacted(result: Redacted) -> Pane:
     return Pane([sentence(done, "heading"), sentence(advice, "muted")])
 
 
-def _session(session_id: str, overview: Overview | None) -> Line:
-    left = ((f" {session_id[:12]}  ", "muted"),)
-    if not overview:
-        return Line(left)
-    about = ((f"{local(overview.last_active):<16}  ", "muted"), (f"{project_name(overview.project)[:30]}  ", "accent"))
-    return Line((*left, *about), (overview.title or "", ""))
+def _session(session: Stored) -> Line:
+    when = (f" {session.ref.session_id[:12]}  {local(session.last_active):<16}  ", "muted")
+    return Line((when, (f"{project_name(session.project)[:30]}  ", "accent")), (session.title or "", ""))

@@ -6,6 +6,9 @@ import sys
 import pytest
 
 from sentience_engine.analysis.build_report import LIST_LENGTH
+from sentience_engine.errors import SentienceError
+from sentience_engine.integrations.mcp_server import past_sessions
+from sentience_engine.system.settings import update_section
 from tests.conftest import SCRIPTS
 from tests.sessions import Client, new_id
 
@@ -150,3 +153,56 @@ async def test_a_cut_list_says_so(project, home, writes):
     cut = ("result.undeclared_intent.undeclared_turns", "result.findings[0].calls", "result.findings[0].events")
     expected = dict.fromkeys(cut, {"shown": LIST_LENGTH, "at_most": writes}) if writes > LIST_LENGTH else None  # noqa: RUF024
     assert answer.get("truncated", {}).get("lists") == expected
+
+
+def earlier(project, reply):
+    client = Client(project, hooked=False)
+    client.prompt("Why is the total off?")
+    client.finish(reply)
+    return client
+
+
+async def test_search_and_read_stay_in_the_caller_s_project_unless_the_user_allows_more(project, home):
+    own, foreign = earlier(project, "The rounding is wrong"), earlier(home / "bank", "The rounding is secret")
+    caller = working(project)
+    caller.reply("I wonder about rounding")
+    (hit,) = (await ask("sentience_search", caller, query="rounding"))["hits"]
+    assert (hit["session_id"], hit["snippet"]) == (own.id, "The rounding is wrong")
+    page = await ask("sentience_read", caller, session_id=own.id, at=hit["id"])
+    assert [each["text"] for each in page["messages"]] == ["Why is the total off?", "The rounding is wrong"]
+    with pytest.raises(SentienceError, match="has that id"):
+        past_sessions.read_session("", foreign.id, 0, "")
+
+    update_section("mcp", {"all_projects": True})
+    assert len((await ask("sentience_search", caller, query="rounding"))["hits"]) == 2
+    assert (await ask("sentience_read", caller, session_id=foreign.id))["total"] == 2
+
+
+async def test_a_project_is_its_repository_and_never_all_under_a_plain_folder(project, home):
+    for repository in (project, project / "vendored"):
+        (repository / ".git").mkdir(parents=True)
+    (project / "web").mkdir()
+    inside = Client(project / "web", hooked=False)
+    nested = Client(project / "vendored", hooked=False)
+    for client in (inside, nested):
+        client.transcript = home / ".claude" / "projects" / "-any" / client.transcript.name
+        client.prompt("About rounding")
+        client.finish()
+    hits = (await ask("sentience_search", working(project), query="rounding"))["hits"]
+    assert [hit["session_id"] for hit in hits] == [inside.id]
+    at_home = Client(home)
+    at_home.transcript = inside.transcript.with_stem(at_home.id)
+    at_home.prompt("Hello")
+    assert (await ask("sentience_search", at_home, query="rounding"))["hits"] == []
+
+
+async def test_a_long_conversation_is_read_in_pages(project):
+    client = earlier(project, "Short")
+    for number in range(10):
+        client.reply(f"{number} " * 2500)
+    caller, start, pages = working(project), 0, []
+    while start is not None:
+        page = await ask("sentience_read", caller, session_id=client.id, start=start)
+        pages.append(len(page["messages"]))
+        start = page["next_start"]
+    assert (len(pages), sum(pages)) == (3, 12)

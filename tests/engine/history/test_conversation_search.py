@@ -1,0 +1,97 @@
+from pathlib import Path
+
+import pytest
+
+from sentience_engine.archive.query import Query
+from sentience_engine.archive.store import ARCHIVE
+from sentience_engine.history.filters import Filters
+from sentience_engine.history.search import search
+from tests.engine.history.past import bring_in, fork, past
+from tests.sessions import Client
+
+
+@pytest.fixture
+def client(project):
+    client = Client(project, "one", hooked=False)
+    client.prompt("Fix the total")
+    old, new = "sum(xs)", "if xs:\n    return round(sum(xs), 2)"
+    client.call("Edit", file_path=str(project / "cart.py"), old_string=old, new_string=new)
+    client.bash("gh pr create", output="[main 3fa1c9e] Round\nhttps://example.com/shop/pull/754")
+    client.bash("make", error="x" * 1000 + " undefined symbol")
+    client.finish("金額の丸め誤差を直しました。The Straße total is right.")
+    bring_in()
+    return client
+
+
+def kinds(query, *arguments, **options):
+    return [hit.kind for hit in search(query, *arguments, **options).hits]
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("round(sum(xs), 2)", ["edit"]),
+        ('"if xs: return round"', ["edit"]),
+        ("pull/754", ["output"]),
+        ("3FA1C", ["output"]),
+        ("undefined symbol", ["error"]),
+        ("丸め", ["reply"]),
+        ("誤差を直し", ["reply"]),
+        ("straße RIGHT", ["reply"]),
+        ("total", ["reply", "prompt"]),
+        ("), 2)", ["edit"]),
+        ("pull/755", []),
+    ],
+)
+def test_what_was_said_is_found_after_the_transcript_is_gone(client, query, expected):
+    client.transcript.unlink()
+    assert kinds(query) == expected
+
+
+def test_kinds_exclusions_patterns_and_filters_narrow_a_search(client):
+    assert kinds("total", kinds=["prompt"]) == ["prompt"]
+    assert kinds(Query("total", without=["fix"])) == ["reply"]
+    assert kinds(Query(r"^gh pr|pull/\d+$", is_regex=True), kinds=["output"]) == ["output"]
+    assert kinds(Query(r"^fix.*l$", is_regex=True)) == ["prompt"]
+    assert kinds("round", Filters(tool="bash")) == ["output"]
+    assert [(hit.kind, hit.access) for hit in search("round", Filters(file="cart.py")).hits] == [("edit", "changed")]
+    assert kinds("round", Filters(since="2026-04")) == []
+
+
+def test_a_hit_has_its_call_and_the_text_around_the_match(client):
+    (hit,) = search("pull/754").hits
+    assert (hit.tool, hit.operation, hit.text) == ("Bash", "write", "gh pr create")
+    assert hit.snippet == "https://example.com/shop/pull/754"
+
+
+def test_what_a_log_gains_is_found_at_once_and_a_prompt_is_one_hit(live):
+    live.prompt("Rename the widget")
+    assert kinds("widget") == ["prompt"]
+    live.finish("The widget is renamed")
+    assert kinds("widget") == ["reply", "prompt"]
+
+
+def test_a_fork_s_copy_is_found_only_in_its_parent(client):
+    fork(client, "two").prompt("More")
+    assert [hit.session_id for query in ("丸め", "pull/754") for hit in search(query).hits] == ["one", "one"]
+
+
+def test_a_limit_gives_the_start_of_the_whole_ranking(project):
+    for day in range(1, 9):
+        client = past(project, f"s{day}", "Go", clock=Client(project).clock.replace(day=day))
+        client.bash("ls", output="red apple" if day % 3 else "apple, red")
+        client.finish("a red apple" if day in (2, 3) else "an apple is red")
+    everything = [(hit.session_id, hit.kind) for hit in search("red apple").hits]
+    assert everything[:3] == [("s3", "reply"), ("s2", "reply"), ("s8", "output")]
+    for limit in range(1, 17):
+        results = search("red apple", limit=limit)
+        assert [(hit.session_id, hit.kind) for hit in results.hits] == everything[:limit]
+        assert results.more is (limit < 16)
+
+
+def test_a_damaged_conversation_is_named_and_its_record_still_searched(client):
+    client.transcript.unlink()
+    Path(ARCHIVE.path("one")).write_bytes(b"torn")
+    results = search("total")
+    assert ([hit.kind for hit in results.hits], results.without_conversation) == (["prompt"], 1)
+    assert "is damaged" in results.problems[0]

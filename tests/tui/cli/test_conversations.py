@@ -1,0 +1,265 @@
+"""`read`, `forget`, `redact` and `prune`, and what is left on disk after them."""
+
+import json
+import os
+import shutil
+
+import pytest
+
+from sentience_engine.archive.store import ARCHIVE
+from sentience_engine.history import erasing
+from sentience_engine.history.search import search
+from sentience_engine.system.compression import zstd
+from sentience_engine.system.files import write_atomically
+from sentience_engine.system.settings import settings_path, update_section
+from sentience_tui.cli.main import main
+from tests.engine.history.past import bring_in, counts, fork
+from tests.sessions import Client
+
+PRIVATE = 'Zoë "Quill" Marlow'
+
+
+def talk(project, session_id, word, **options):
+    client = Client(project, session_id, **{"hooked": False} | options)
+    client.prompt(f"Please ask {word} about it")
+    client.bash(f"grep -r {word} .", output=f"notes.txt: {word} said so")
+    client.call("Edit", file_path=str(project / "a.py"), old_string="x", new_string=f"# by {word}")
+    client.finish(f"I asked **{word}**.")
+    return client
+
+
+@pytest.fixture
+def say(capsys, monkeypatch):
+    def say(*arguments, code=0, answer=None):
+        def reply(question):
+            if answer is None:
+                raise EOFError
+            return answer
+
+        monkeypatch.setattr("builtins.input", reply)
+        assert main(list(arguments)) == code
+        captured = capsys.readouterr()
+        return captured.out + captured.err
+
+    return say
+
+
+def files_with(word, home):
+    found = []
+    for path in filter(os.path.isfile, (home / ".sentience").rglob("*")):
+        content = zstd.decompress(path.read_bytes()) if ".zst" in path.name else path.read_bytes()
+        if word.lower().encode() in content.lower():
+            found.append(path.name)
+    return found
+
+
+def test_a_conversation_is_read_after_its_transcript_is_gone(project, say):
+    client = talk(project, "one", "Marlow")
+    before_import = say("read", "one", "--json")
+    bring_in()
+    client.transcript.unlink()
+    assert say("read", "one", "--json") == before_import
+    messages = json.loads(before_import)
+    assert [(each["role"], bool(each["call"])) for each in messages] == [
+        ("user", False),
+        ("tool", True),
+        ("tool", True),
+        ("agent", False),
+    ]
+    assert messages[1]["text"] == "grep -r Marlow .\nnotes.txt: Marlow said so"
+    folded = say("read", "one")
+    assert "- **Bash** `grep -r Marlow .`" in folded
+    assert "I asked **Marlow**." in folded
+    assert "said so" not in folded
+    assert "```diff\n-x\n+# by Marlow\n```" in say("read", "one", "--full")
+    shutil.rmtree(ARCHIVE.folder)
+    assert "was not kept" in say("read", "one", code=1)
+
+
+def test_recorded_text_stays_text_in_markdown(project, say):
+    client = Client(project, "one", hooked=False)
+    client.prompt("go")
+    client.reply("\x1b[2J<script>x</script> ![a](http://example.com/a) `<b>`\n```\nnever closed")
+    client.finish("The end")
+    printed = say("read", "one")
+    assert "␛[2J\\<script>x\\</script> !\\[a](http://example.com/a) `<b>`" in printed
+    assert "```\nnever closed\n```\n\nThe end" in printed
+
+
+@pytest.mark.parametrize("hooked", [False, True])
+def test_a_forgotten_session_is_in_no_file_and_stays_gone(project, home, say, hooked):
+    gone = talk(project, "gone", "Marlow", hooked=hooked)
+    talk(project, "kept", "Ashby")
+    bring_in()
+    say("pulse", "gone", "--save")
+    assert search("Marlow").hits
+    assert "Please ask Marlow" in say("forget", "gone", code=1)
+    assert "nothing was changed" in say("forget", "gone", code=1, answer="")
+    say("forget", "gone", answer="y")
+    assert files_with("Marlow", home) == []
+
+    gone.prompt("And Marlow again")
+    bring_in()
+    bring_in(gone.transcript)
+    assert (list(counts()), search("Marlow").hits) == (["kept"], [])
+    assert json.loads(say("usage", "--json"))["total"]["sessions"] == 1
+    say("read", "gone", code=1)
+    assert files_with("Marlow", home) == []
+    assert search("Ashby said").hits
+
+
+def test_a_session_that_was_only_searched_is_forgotten_too(project, home, say):
+    talk(project, "gone", "Marlow")
+    assert search("Marlow said").hits
+    assert ARCHIVE.files() == []
+    say("forget", "gone", "--yes")
+    assert (search("Marlow").hits, files_with("Marlow", home)) == ([], [])
+
+
+def test_forget_selects_by_a_project_s_whole_name_and_by_age(project, home, say):
+    old = talk(project, "old", "Marlow")
+    talk(project, "new", "Ashby", hooked=True)
+    talk(home / "workshop", "other", "Crane")
+    bring_in()
+    old.record.unlink()
+    old.transcript.unlink()
+    assert "no session matches" in say("forget", "--project", "sho", "--yes", code=1)
+    say("forget", "--project", "shop", "--older-than", "1d", "--yes")
+    assert (set(counts()), files_with("Marlow", home)) == ({"new", "other"}, [])
+
+
+def test_forget_names_the_fork_that_keeps_a_copy(project, say):
+    fork(talk(project, "parent", "Marlow"), "child").prompt("Go on")
+    bring_in()
+    assert "keep their copy: child" in say("forget", "parent", "--yes")
+
+
+def test_forget_leaves_a_file_that_is_not_ours(project, home, say):
+    copy = shutil.copy(talk(project, "one", "Marlow").import_().record, home / "copy.jsonl")
+    assert "not one of Sentience's own" in say("forget", str(copy), "--yes", code=1)
+    assert os.path.exists(copy)
+
+
+@pytest.mark.parametrize("hooked", [False, True])
+def test_a_redacted_text_is_in_no_file_and_does_not_come_back(project, home, say, hooked):
+    client = talk(project, "one", PRIVATE, hooked=hooked)
+    bring_in()
+    before = counts()
+    assert "Redacted in 1 record, 1 conversation" in say("redact", PRIVATE, "--yes")
+    assert files_with("Quill", home) == []
+    assert "redacted, and otherwise intact" in say("verify", "one")
+    bring_in()
+    assert counts() == before
+
+    client.prompt(f"Thank {PRIVATE}")
+    client.finish(f"{PRIVATE} is thanked")
+    bring_in()
+    assert search("Quill").hits == []
+    assert "[redacted] is thanked" in say("read", "one")
+    assert files_with("Quill", home) == []
+    assert json.loads(say("verify", "one", "--json"))["sessions"][0]["status"] == "redacted"
+
+
+def test_a_head_from_before_a_redaction_cannot_pass(project, say):
+    talk(project, "one", "Marlow").import_()
+    head = json.loads(say("verify", "one", "--json"))["sessions"][0]["head"]
+    say("redact", "Marlow", "--yes")
+    assert "cannot vouch" in say("verify", "one", "--head", head, code=1)
+
+
+def test_redact_refuses_too_little_and_names_a_file_that_it_may_not_change(home, say):
+    assert "at least 4" in say("redact", " a ", "--yes", code=1)
+    update_section("projects", {"exclude": ["Marlow"]})
+    assert "settings.json still holds the text" in say("redact", "Marlow", "--yes", code=1)
+
+
+class Killed(BaseException):
+    pass
+
+
+@pytest.mark.parametrize("steps", range(7))
+@pytest.mark.parametrize("command", [("forget", "one"), ("redact", "Marlow")])
+def test_a_kill_loses_nothing_else_and_a_second_run_finishes(project, home, say, monkeypatch, command, steps):
+    for client in (talk(project, "one", "Marlow"), talk(project, "two", "Ashby")):
+        client.import_().transcript.unlink()
+    other = say("read", "two", "--json")
+    allowed = iter(range(steps))
+
+    def dying(change):
+        def step(*arguments, **options):
+            if next(allowed, None) is None:
+                raise Killed
+            change(*arguments, **options)
+
+        return step
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", dying(os.replace))
+        patch.setattr(os, "unlink", dying(os.unlink))
+        try:
+            main([*command, "--yes"])
+        except Killed:
+            pass
+    say("verify", "--all")
+    assert say("read", "two", "--json") == other
+    say(*command, "--yes")
+    assert files_with("Marlow", home) == []
+
+
+def test_prune_drops_old_outputs_for_good_and_keeps_the_rest(project, home, say):
+    old = talk(project, "old", "Marlow")
+    talk(project, "new", "Ashby", hooked=True)
+    bring_in()
+    assert "Dropped 1 output" in say("prune", "--older-than", "1d", "--yes")
+    old.prompt("One more")
+    bring_in()
+    assert files_with("Marlow said", home) == []
+    assert {hit.kind for hit in search("Marlow").hits} == {"prompt", "call", "edit", "reply"}
+    assert search("Ashby said").hits
+    assert "No outputs" in say("prune", "--older-than", "1d")
+
+
+def test_without_stored_text_no_file_holds_any(project, home, say):
+    write_atomically(home / ".sentience/profile.yaml", b"schema_version: 1\nprivacy:\n  store_text: false\n")
+    talk(project, "one", "Marlow", hooked=True)
+    talk(project, "two", "Marlow")
+    assert "not kept, so not searched, for 2 sessions" in say("search", "Marlow")
+    bring_in()
+    assert "Marlow" in say("read", "two")
+    assert files_with("Marlow", home) == []
+
+
+def test_with_the_archive_off_no_reply_or_output_is_stored(project, home, say):
+    update_section("archive", {"enabled": False})
+    talk(project, "one", "Marlow")
+    bring_in()
+    assert {hit.kind for hit in search("Marlow").hits} == {"prompt", "call"}
+    assert files_with("said so", home) == files_with("I asked", home) == []
+
+
+def test_a_project_that_is_kept_out_is_in_no_store_until_it_is_let_in(project, home, say):
+    update_section("projects", {"exclude": ["shop"]})
+    talk(project, "one", "Marlow", hooked=True)
+    talk(home / "workshop", "two", "Ashby")
+    assert (list(counts()), search("Marlow").hits) == (["two"], [])
+    assert bring_in().excluded == 1
+    assert files_with("Marlow", home) == []
+    update_section("projects", {"exclude": []})
+    assert set(counts()) == {"one", "two"}
+
+
+def test_settings_that_cannot_be_read_stop_an_import(project, home, say):
+    talk(project, "one", "Marlow")
+    write_atomically(settings_path(), b'{"projects": {"exclude": ["shop"}}')
+    assert "settings.json cannot be read" in say("import", code=1)
+    assert files_with("Marlow", home) == []
+
+
+def test_the_start_of_a_text_that_a_record_cut_off_is_redacted_too(project, home):
+    client = Client(project, "one", hooked=False)
+    client.prompt("x" * 1980 + " the Marlow inheritance dispute")
+    client.finish()
+    bring_in()
+    assert "Marlow" in client.record.read_text()
+    erasing.redact("the Marlow inheritance dispute", [])
+    assert files_with("Marlow", home) == []
