@@ -16,6 +16,11 @@ def keep_every_project() -> None:
     write_atomically(paths.home("every-project"), b"")
 
 
+def stop_keeping_every_project() -> None:
+    if keeps_every_project():
+        os.unlink(paths.home("every-project"))
+
+
 def keeps_every_project() -> bool:
     return os.path.exists(paths.home("every-project"))
 

@@ -42,7 +42,7 @@ def run(args: Namespace) -> int:
     if not chosen:
         raise SentienceError("no session matches, so nothing was forgotten.")
     show(forgetting_preview(chosen))
-    confirm(args, f"Forget {count(len(chosen), 'session')}?")
+    confirm(args, f"Forget {count(len(chosen), 'session')}, checkpoints and what the memory learnt included?")
     erasing.forget([each.ref for each in chosen], COMPANIONS)
     show(forgotten(chosen))
     return 0

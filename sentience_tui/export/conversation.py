@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from markdown_it import MarkdownIt
 
 from sentience_engine.archive.outline import Entry
-from sentience_tui.export.markdown import code, prose
+from sentience_tui.views.markdown_text import code, code_block, prose
 from sentience_tui.views.text import block, local, short_path
 
 LONGEST_SUBJECT = 200
@@ -71,6 +71,4 @@ def _escaped(lines: list[str]) -> str:
 
 
 def _fenced(text: str, language: str = "") -> str:
-    text = block(text).plain.strip("\n")
-    fence = "`" * max(3, max(map(len, re.findall("`+", text)), default=0) + 1)
-    return f"{fence}{language}\n{text}\n{fence}" if text else ""
+    return code_block(text.strip("\n"), language) if text.strip() else ""

@@ -60,6 +60,7 @@ async def test_the_script_serves_its_tools_over_stdio(run):
         "declare_intent",
         "search",
         "read",
+        "memory_search",
     }
     assert tools["declare_intent"].input_schema["required"] == ["objective", "scope"]
     assert explained.structured_content["result"] == json.loads(run("sentience", "explain", "--json").stdout)

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from contextlib import suppress
 
 import pytest
 
@@ -22,7 +23,7 @@ PRIVATE = 'Zoë "Quill" Marlow'
 def talk(project, session_id, word, **options):
     client = Client(project, session_id, **{"hooked": False} | options)
     client.prompt(f"Please ask {word} about it")
-    client.bash(f"grep -r {word} .", output=f"notes.txt: {word} said so")
+    client.bash(f"grep -r '{word}' .", output=f"notes.txt: {word} said so")
     client.call("Edit", file_path=str(project / "a.py"), old_string="x", new_string=f"# by {word}")
     client.finish(f"I asked **{word}**.")
     return client
@@ -66,9 +67,9 @@ def test_a_conversation_is_read_after_its_transcript_is_gone(project, say):
         ("tool", True),
         ("agent", False),
     ]
-    assert messages[1]["text"] == "grep -r Marlow .\nnotes.txt: Marlow said so"
+    assert messages[1]["text"] == "grep -r 'Marlow' .\nnotes.txt: Marlow said so"
     folded = say("read", "one")
-    assert "- **Bash** `grep -r Marlow .`" in folded
+    assert "- **Bash** `grep -r 'Marlow' .`" in folded
     assert "I asked **Marlow**." in folded
     assert "said so" not in folded
     assert "```diff\n-x\n+# by Marlow\n```" in say("read", "one", "--full")
@@ -196,10 +197,8 @@ def test_a_kill_loses_nothing_else_and_a_second_run_finishes(project, home, say,
     with monkeypatch.context() as patch:
         patch.setattr(os, "replace", dying(os.replace))
         patch.setattr(os, "unlink", dying(os.unlink))
-        try:
+        with suppress(Killed):
             main([*command, "--yes"])
-        except Killed:
-            pass
     say("verify", "--all")
     assert say("read", "two", "--json") == other
     say(*command, "--yes")
@@ -229,12 +228,12 @@ def test_without_stored_text_no_file_holds_any(project, home, say):
     assert files_with("Marlow", home) == []
 
 
-def test_with_the_archive_off_no_reply_or_output_is_stored(project, home, say):
+def test_with_the_archive_off_no_output_or_edit_is_stored(project, home, say):
     update_section("archive", {"enabled": False})
     talk(project, "one", "Marlow")
     bring_in()
     assert {hit.kind for hit in search("Marlow").hits} == {"prompt", "call"}
-    assert files_with("said so", home) == files_with("I asked", home) == []
+    assert files_with("said so", home) == files_with("# by", home) == []
 
 
 def test_a_project_that_is_kept_out_is_in_no_store_until_it_is_let_in(project, home, say):
