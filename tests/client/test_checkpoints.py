@@ -1,0 +1,90 @@
+"""What the real client destroys comes back, and what the person did afterwards stays."""
+
+import json
+
+import pytest
+
+from sentience_engine.checkpoints import settings
+from tests.checkpoints import PROJECT, picture, sh
+
+NOT_COVERED = (".git", ".claude", "build")
+
+
+def bash(command, **more):
+    return [{"tool": "Bash", "input": {"command": command, **more}}]
+
+
+@pytest.fixture
+def sentience(run, project):
+    sh(project, PROJECT)
+    sh(project, "mkdir data; echo 'rows of my own' > data/rows; echo .claude >> .git/info/exclude")
+    sh(project, "echo 'for f in NOTES.txt .env logo.bin src/a.py; do echo generated > $f; done' > generate")
+    run("sentience", "init", "claude-code", cwd=project)
+    settings.change(enabled=True)
+    return lambda *arguments: run("sentience", *arguments, cwd=project)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "rm -rf src data NOTES.txt link private empty",
+        "git reset --hard",
+        "git clean -fdx -e .claude -e build",
+        "git checkout src/a.py",
+        "sh generate; false",
+        "rm -rf .git src",
+    ],
+)
+def test_what_a_command_destroyed_comes_back(claude, sentience, project, command):
+    before = picture(project, NOT_COVERED)
+    claude({"prompt": "Make the tests pass", "turns": [bash(command), "Done."]})
+    assert picture(project, NOT_COVERED) != before
+    findings = json.loads(sentience("open", "--json").stdout)["findings"]
+    assert "sentience restore" in json.dumps(findings)
+    sh(project, "echo later > afterwards")
+    before["afterwards"] = picture(project)["afterwards"]
+    repository = picture(project / ".git")
+    done = sentience("restore", "--prompt", 1, "--yes")
+    assert done.returncode == (".git" in command.split()), done.stdout
+    assert (picture(project, NOT_COVERED), picture(project / ".git")) == (before, repository)
+
+
+def test_a_deletion_that_lost_nothing_is_no_finding(claude, sentience):
+    claude({"prompt": "Make the tests pass", "turns": [bash("rm -rf src/deep logo.bin"), "Done."]})
+    assert json.loads(sentience("open", "--json").stdout)["findings"] == []
+
+
+def test_edits_and_commands_give_one_patch_and_their_lines_authors(claude, sentience, project, home):
+    sh(home, "cp -a shop earlier")
+    path = str(project / "src/a.py")
+    turns = [
+        [{"tool": "Read", "input": {"file_path": path}}],
+        [{"tool": "Edit", "input": {"file_path": path, "old_string": "\n2\n", "new_string": "\n\ttwo\n"}}],
+        "Done.",
+    ]
+    claude({"prompt": "Spell two", "turns": turns, "then": {"And nine": [bash("sed -i s/^9/nine/ src/a.py"), "Done."]}})
+    (home / "patch").write_text(sentience("diff").stdout)
+    sh(home / "earlier", "git apply ../patch")
+    assert picture(home / "earlier", NOT_COVERED) == picture(project, NOT_COVERED)
+    rows = json.loads(sentience("blame", "src/a.py", "--json").stdout)
+    assert {row["line"]: row["prompt"] for row in rows if row["session_id"]} == {2: 1, 9: 2}
+
+
+def test_a_background_commands_late_write_is_seen_as_uncertain(claude, sentience):
+    turns = [bash("sleep 1; sh generate", run_in_background=True), bash("sleep 2"), "Done."]
+    claude({"prompt": "Generate", "turns": turns})
+    done = sentience("diff", "--call", 1)
+    assert ("+generated" in done.stdout, "uncertain" in done.stderr) == (True, True)
+
+
+def test_a_command_that_the_person_interrupts_can_be_undone_at_once(claude, sentience, project):
+    terminal = claude.interactive(
+        {"prompt": "Clean", "turns": [bash("rm NOTES.txt; python3 -m timeit -n 999999999"), "."]}
+    )
+    terminal.enter("Clean")
+    terminal.answer("Do you want to proceed?", "Enter")
+    terminal.wait_until(lambda: not (project / "NOTES.txt").exists())
+    terminal.answer("timeit", "Escape")
+    terminal.wait_for("Interrupted")
+    terminal.wait_until(lambda: sentience("restore", "--prompt", 1, "--yes").returncode == 0)
+    assert (project / "NOTES.txt").read_text() == "my notes\n"
