@@ -56,6 +56,7 @@ class TreeChanges:
             scan=scan,
             folders=_folders_among(words, self._cwd),
             subagent=call.agent is not None,
+            detaches="&" in words,
             only_git=_only_runs_git(effects),
         )
 

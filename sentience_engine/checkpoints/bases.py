@@ -14,22 +14,14 @@ from sentience_engine.system.files import make_private_folder, open_private, wri
 LARGEST_COPY = 200_000_000
 
 
-def new_name() -> str:
-    return os.urandom(8).hex()
-
-
-def folder_of(name: str) -> str:
-    return layout.place(layout.BASES, name)
-
-
 def borrowed_from(name: str) -> list[str]:
     """The object folders that could be neither linked nor copied. What they lose, the base loses."""
-    return _alternates(f"{folder_of(name)}/objects")
+    return _alternates(f"{layout.base(name)}/objects")
 
 
 def take_objects(name: str, source: str, saver: objects.Saver) -> None:
     """Adds a repository's objects to a base: linked if possible, else copied if they fit, else borrowed."""
-    base = folder_of(name)
+    base = layout.base(name)
     if not os.path.exists(f"{base}/HEAD"):
         make_private_folder(f"{base}/refs")
         make_private_folder(f"{base}/objects")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from sentience_engine.checkpoints import bases, git, journal, named, objects, settings, versions
+from sentience_engine.checkpoints import git, journal, layout, named, objects, versions
 from sentience_engine.checkpoints.journal import Change, HeadMove
 from sentience_engine.checkpoints.open_calls import Start
 from sentience_engine.errors import explained
@@ -16,26 +16,19 @@ if TYPE_CHECKING:
     from sentience_engine.checkpoints.open_calls import OpenCall
     from sentience_engine.checkpoints.snapshots import Difference, Snapshot
 
-SAVING_SECONDS = 2.5
-NAMED_SECONDS = 1.0
-
-
-def saver(keep: bool, seconds: float = SAVING_SECONDS) -> objects.Saver:
-    return objects.Saver(keep, settings.load().quota, seconds)
-
 
 def look_before(call: OpenCall) -> Start:
     scanned, gap = [], ""
-    tree_saver = saver(call.keep)
+    tree_saver = objects.Saver(call.keep)
     for root in call.roots:
-        from sentience_engine.checkpoints import scan
+        from sentience_engine.checkpoints import trees
 
         try:
-            scanned.append(scan.take(root, tree_saver, link_to=call.snapshot_path(root)))
+            scanned.append(trees.take(root, tree_saver, link_to=call.snapshot_path(root)))
         except OSError as error:
             gap = explained(error)
-    watched, base = named.not_covered(list(call.named), scanned), bases.new_name()
-    seen = named.read(watched, base, saver(call.keep, NAMED_SECONDS))
+    watched, base = named.not_covered(list(call.named), scanned), layout.new_base()
+    seen = named.read(watched, base, objects.Saver(call.keep, named.SECONDS))
     repositories = {root: folder for snapshot in scanned for root, folder in snapshot.repositories.items()}
     return Start(
         watched=watched,
@@ -57,8 +50,8 @@ class Comparison:
         self._differences: dict[str, Difference] = {}
         self.gap = start.gap
         self.scanned: list[Snapshot] = []
-        self.bases = {start.base} if os.path.isdir(bases.folder_of(start.base)) else set()
-        tree_saver = saver(call.keep)
+        self.bases = {start.base} if os.path.isdir(layout.base(start.base)) else set()
+        tree_saver = objects.Saver(call.keep)
         for root in call.roots:
             self._compare_tree(root, tree_saver)
         self._compare_named()
@@ -93,14 +86,14 @@ class Comparison:
         return moves
 
     def _compare_tree(self, root: str, tree_saver: objects.Saver) -> None:
-        from sentience_engine.checkpoints import scan, snapshots
+        from sentience_engine.checkpoints import snapshots, trees
 
         before = snapshots.load(self._call.snapshot_path(root))
         if before is None:
             self.gap = self.gap or f"{root} was not scanned before the call"
             return
         try:
-            after = scan.take(root, tree_saver)
+            after = trees.take(root, tree_saver)
         except OSError as error:
             self.gap = explained(error)
             return
@@ -114,7 +107,7 @@ class Comparison:
 
     def _compare_named(self) -> None:
         start = self._start
-        now = named.read(list(start.watched), start.base, saver(self._call.keep, NAMED_SECONDS))
+        now = named.read(list(start.watched), start.base, objects.Saver(self._call.keep, named.SECONDS))
         now = named.made_folders(list(start.missing_folders)) | now
         for path, old, new, _ in named.differences(start.versions, now):
             # Inside a scanned tree, what had to be named is what git ignores.

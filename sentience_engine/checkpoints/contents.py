@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from sentience_engine.checkpoints import bases, git, objects, versions
+from sentience_engine.checkpoints import git, layout, objects, versions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ class Contents:
 
     @classmethod
     def of(cls, entries: Iterable[Entry], seconds: float = PATIENCE_SECONDS) -> Contents:
-        return cls((bases.folder_of(name) for entry in entries for name in entry.bases), seconds)
+        return cls((layout.base(name) for entry in entries for name in entry.bases), seconds)
 
     def fetch(self, wanted: Iterable[str | None]) -> None:
         """Reads many versions at once, which is far quicker than one by one."""

@@ -39,7 +39,7 @@ def of_project(folder: str) -> Coverage:
     if scope.is_too_broad(root):
         coverage.limits.append("this folder is too broad to scan, so only the paths that calls name are saved")
     elif snapshot and snapshot.refused:
-        coverage.limits.append("this folder has too many files to scan, so only the paths that calls name are saved")
+        coverage.limits.append("scanning this folder took too long, so only the paths that calls name are saved")
     elif snapshot and snapshot.keep:
         _add_snapshot(coverage, snapshot)
     return coverage

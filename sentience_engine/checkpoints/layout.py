@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import fcntl
 import os
+import sys
 import time
 
 from sentience_engine.system import paths
@@ -30,6 +31,15 @@ def key(*names: str) -> str:
     return digest("\0".join(names).encode(errors="surrogatepass"))
 
 
+def new_base() -> str:
+    """A name for a base, which exists once something is linked into it."""
+    return os.urandom(8).hex()
+
+
+def base(name: str) -> str:
+    return place(BASES, name)
+
+
 def open_call(session_id: str, call_id: str) -> str:
     """The file of a call that has started and not finished."""
     return place(CALLS, key(session_id, call_id))
@@ -50,6 +60,15 @@ def remove(path: str) -> None:
         os.unlink(path)
     except FileNotFoundError:
         pass
+
+
+def start_detached(module: str, *arguments: str) -> None:
+    """Runs one of this package's modules in a process that the hook does not wait for."""
+    import subprocess
+
+    quiet = subprocess.DEVNULL
+    command = [sys.executable, "-P", "-m", module, *arguments]
+    subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
 
 
 class Lock:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from sentience_engine.checkpoints.snapshots import Difference, Snapshot
 
+SECONDS = 1.0
 MOST_PATHS = 1000
 MOST_IN_A_FOLDER = 2000
 _NOT_FILES = ("/dev/", "/proc/", "/sys/")
@@ -116,7 +117,7 @@ def _read_folder(path: str, found: os.stat_result, base: str, saver: objects.Sav
         empty = Snapshot(path, saver.keep)
         empty.base = base
         try:
-            return dict(Scan(empty, saver, MOST_IN_A_FOLDER).run().everything())
+            return dict(Scan(empty, saver, SECONDS, MOST_IN_A_FOLDER).run().everything())
         except TooLarge:
             pass
     return {path: versions.skipped(found, versions.CROWDED)}

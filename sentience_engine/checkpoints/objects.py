@@ -7,13 +7,14 @@ import stat
 import time
 import zlib
 
-from sentience_engine.checkpoints import layout, versions
+from sentience_engine.checkpoints import layout, settings, versions
 from sentience_engine.system.files import make_private_folder, open_private, write_atomically
 
 LARGEST_FILE = 20_000_000
 LARGEST_RESTORED = 200_000_000  # a restore has the time to save more than a hook
 MOST_BYTES_AT_ONCE = 500_000_000
 FREE_SPACE_FLOOR = 500_000_000
+SAVING_SECONDS = 2.5
 GROWTH_UNIT = 1_000_000
 _QUICK_COMPRESSION_FROM = 100_000
 
@@ -79,13 +80,15 @@ def note_growth(size: int) -> None:
 class Saver:
     """Turns files into versions within one hook's share of time and space. Unless `keep`, it only hashes them."""
 
-    def __init__(self, keep: bool, quota: int, seconds: float) -> None:
+    def __init__(self, keep: bool, seconds: float = SAVING_SECONDS) -> None:
         self.keep = keep
-        self._deadline = time.monotonic() + seconds
-        self._allowance = min(MOST_BYTES_AT_ONCE, quota // 2, room()) if keep else 0
+        self._seconds_left = seconds
+        self._allowance: int | None = None
 
     def take_room(self, size: int) -> bool:
         """Claims space for something that is about to be stored."""
+        if self._allowance is None:
+            self._allowance = min(MOST_BYTES_AT_ONCE, settings.load().quota // 2, room())
         if size > self._allowance:
             return False
         self._allowance -= size
@@ -97,8 +100,14 @@ class Saver:
             return versions.skipped(found, versions.SPECIAL)
         if found.st_size > limit:
             return versions.skipped(found, versions.LARGE)
-        if time.monotonic() > self._deadline:
+        if self._seconds_left < 0:
             return versions.skipped(found, versions.LATE)
+        began = time.monotonic()
+        version = self._read(path, found, limit, in_base)
+        self._seconds_left -= time.monotonic() - began
+        return version
+
+    def _read(self, path: str, found: os.stat_result, limit: int, in_base: str) -> str:
         try:
             content = read_file(path, found.st_mode, limit)
         except OSError:

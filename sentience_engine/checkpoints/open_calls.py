@@ -35,6 +35,7 @@ class OpenCall(Value):
     keep: bool
     subagent: bool = False
     only_git: bool = False  # it runs nothing but git, so it writes no new lines
+    detaches: bool = False  # it leaves a process running
     background: bool = False
 
     @property

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from sentience_engine.checkpoints import bases, git
+from sentience_engine.checkpoints import bases, git, layout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,9 +15,8 @@ if TYPE_CHECKING:
 FEW_PATHS = 64
 
 # One entry of `git ls-files --stage --debug -z`. Conflicts, submodules and SHA-256 ids do not match.
-_INDEX_ENTRY = (
-    r"(?m)^1[02]0\d{3} ([0-9a-f]{40}) 0\t([^\0]*)\0  ctime: (\d+:\d+)\n  mtime: (\d+:\d+)\n.*\n.*\n  size: (\d+)\t"
-)
+_INDEX_ENTRY = r"(?m)^1[02]0\d{3} ([0-9a-f]{40}) 0\t([^\0]*)\0  (ctime: .*\n.*)\n.*\n.*\n  size: (\d+)\t"
+_TIMES = "ctime: %d:%d\n  mtime: %d:%d"
 # Files that git converts on their way to a blob, which need not change their size.
 _CONVERTED = ":(exclude,attr:!filter !working-tree-encoding)"
 
@@ -35,18 +34,13 @@ class Repository:
 
     def tracks(self, path: str) -> bool:
         """Whether git tracks this file, or a file in this folder."""
-        if self._tracked is None:
-            self._tracked = set()
-            for name in self._ask("ls-files", "-z"):
-                while name and name not in self._tracked:
-                    self._tracked.add(name)
-                    name = name.rpartition("/")[0]
-        return self.relative(path) in self._tracked
+        return path in self._tracked_paths()
 
     def ignored(self, paths: list[str]) -> set[str]:
         options = []
         if len(paths) > FEW_PATHS or self._tracked is not None:
-            paths = [path for path in paths if not self.tracks(path)]
+            tracked = self._tracked_paths()
+            paths = [path for path in paths if path not in tracked]
             options = ["--no-index"]
         if not paths:
             return set()
@@ -61,7 +55,7 @@ class Repository:
             if not (candidates and saver.keep):
                 return candidates
             bases.take_objects(base, f"{git.common_folder(self.git_folder)}/objects", saver)
-            held = git.look_up(bases.folder_of(base), list({blob for blob, _ in candidates.values()}))
+            held = git.look_up(layout.base(base), list({blob for blob, _ in candidates.values()}))
         except OSError:
             return {}
         # A size that differs shows converted line endings.
@@ -76,26 +70,29 @@ class Repository:
         staged = set(git.names(git.run(self.root, "diff-index", "--cached", "--name-only", "-z", "HEAD", "--")))
         converted = set(git.names(git.run(self.root, "ls-files", "-z", "--", _CONVERTED)))
         candidates = {}
-        for blob, name, changed, modified, size in re.findall(_INDEX_ENTRY, index):
+        for blob, name, noted_times, size in re.findall(_INDEX_ENTRY, index):
             path = f"{self.root}/{name}"
             found = files.get(path)
             if found is None or name in staged:
                 continue
-            is_as_noted = (changed, modified, int(size)) == (
-                _time(found.st_ctime_ns),
-                _time(found.st_mtime_ns),
-                found.st_size,
-            )
+            times = _TIMES % (*divmod(found.st_ctime_ns, 10**9), *divmod(found.st_mtime_ns, 10**9))
+            is_as_noted = noted_times == times and int(size) == found.st_size
             # A file written in the same tick as the index may have changed again within that tick.
             candidates[path] = (blob, is_as_noted and found.st_ctime_ns < written and name not in converted)
         return candidates
+
+    def _tracked_paths(self) -> set[str]:
+        if self._tracked is None:
+            self._tracked = {self.root}
+            for name in self._ask("ls-files", "-z"):
+                path = f"{self.root}/{name}"
+                while path not in self._tracked:
+                    self._tracked.add(path)
+                    path = path.rpartition("/")[0]
+        return self._tracked
 
     def _ask(self, *arguments: str, stdin: bytes = b"") -> list[str]:
         try:
             return git.names(git.run(self.root, *arguments, stdin=stdin))
         except OSError:
             return []
-
-
-def _time(nanoseconds: int) -> str:
-    return f"{nanoseconds // 1_000_000_000}:{nanoseconds % 1_000_000_000}"

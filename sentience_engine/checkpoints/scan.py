@@ -8,14 +8,12 @@ import stat
 import time
 from operator import attrgetter
 
-from sentience_engine.checkpoints import git, layout, objects, scope, snapshots, versions
+from sentience_engine.checkpoints import git, objects, scope, snapshots, versions
 from sentience_engine.checkpoints.repository import FEW_PATHS, Repository
 from sentience_engine.checkpoints.snapshots import IGNORED, ITSELF, READ_AGAIN, SUBFOLDER, Snapshot
 
 MOST_ENTRIES = 200_000
 MOST_IN_ONE_FOLDER = 50_000
-WALK_SECONDS = 4.0
-RETRY_SECONDS = 3600
 LARGEST_IGNORED_FILE = 1_000_000
 
 _OPEN_FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
@@ -23,41 +21,10 @@ _telling = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_ino", "st_mod
 
 
 class TooLarge(OSError):
-    """The tree has too many files to scan within a hook."""
+    """The tree has too many files to scan in time within a hook."""
 
     def __init__(self, root: str) -> None:
         super().__init__(f"{root} has too many files to scan")
-
-
-def take(root: str, saver: objects.Saver, link_to: str = "") -> Snapshot:
-    """Scans a tree and saves the result as its latest snapshot. `link_to` gets a copy that later scans leave alone."""
-    path = snapshots.path_of(root)
-    with layout.Lock(layout.key(root)):
-        earlier = snapshots.load(path)
-        if earlier is None or earlier.keep != saver.keep:
-            earlier = Snapshot(root, saver.keep)
-        if time.time() - earlier.refused < RETRY_SECONDS:
-            raise TooLarge(root)
-        try:
-            snapshot = Scan(earlier, saver).run()
-        except TooLarge:
-            # A cold disk may be why, so only a second failure in a row holds the next scans back.
-            earlier.refused = time.time() if earlier.refused else 1.0
-            earlier.save(path)
-            raise
-        if snapshot.folders != earlier.folders or earlier.refused or not snapshot.folders:
-            snapshot.save(path)
-        if link_to:
-            _link(snapshot, path, link_to)
-        return snapshot
-
-
-def _link(snapshot: Snapshot, path: str, link: str) -> None:
-    layout.remove(link)
-    try:
-        os.link(path, link)
-    except OSError:  # the store's file system has no hard links
-        snapshot.save(link)
 
 
 class _Visit:
@@ -73,34 +40,56 @@ class _Visit:
 
 
 class Scan:
-    def __init__(self, earlier: Snapshot, saver: objects.Saver, most_entries: int = MOST_ENTRIES) -> None:
+    def __init__(
+        self, earlier: Snapshot, saver: objects.Saver, seconds: float, most_entries: int = MOST_ENTRIES
+    ) -> None:
         self._earlier = earlier
         self._saver = saver
         self._entries_left = most_entries
-        self._deadline = time.monotonic() + WALK_SECONDS
+        self._deadline = time.monotonic() + seconds
         self._started = time.time_ns()
         self._own_store = scope.own_store()
+        self._unchanged: set[str] = set()
         self._changed: list[_Visit] = []
-        self._unread: list[tuple[_Visit, str, int]] = []  # a folder, a file's name, its flags
+        self._unread: dict[str, tuple[_Visit, str, int, int]] = {}  # a file's folder, name, stamp and flags
         self._snapshot = Snapshot(earlier.root, earlier.keep)
         self._snapshot.base, self._snapshot.began = earlier.base, earlier.began
 
     def run(self) -> Snapshot:
+        self._find_unchanged()
         # A level at a time, so that one question to git covers all of its new names.
         level = [_Visit(self._earlier.root, None, rules_changed=False)]
         while level:
             level = self._look_at(level)
         self._read_files()
         for visit in self._changed:
-            self._snapshot.folders[visit.path] = _packed(visit)
+            self._snapshot.folders[visit.path] = _packed(visit, self._earlier.root)
         return self._snapshot
+
+    def _find_unchanged(self) -> None:
+        """Checks every known folder. This is nearly all of a scan's time, and is written for speed."""
+        try:
+            top = os.open(self._earlier.root, _OPEN_FOLDER)
+        except OSError:
+            return
+        lstat, telling = os.lstat, _telling
+        for path, (signature, watched, _, _) in self._earlier.folders.items():
+            try:
+                if signature == hash(tuple([telling(lstat(each, dir_fd=top)) for each in watched.split(b"\0")])):
+                    self._unchanged.add(path)
+            except OSError:
+                continue
+            if time.monotonic() > self._deadline:
+                break
+        os.close(top)
+        self._entries_left -= sum(self._earlier.folders[path][1].count(0) for path in self._unchanged)
 
     def _look_at(self, level: list[_Visit]) -> list[_Visit]:
         """Returns the next level."""
         below: list[_Visit] = []
         changed = []
         for visit in level:
-            if not visit.rules_changed and self._is_unchanged(visit.path):
+            if not visit.rules_changed and visit.path in self._unchanged:
                 below += self._carry_over(visit)
             elif self._list(visit):
                 changed.append(visit)
@@ -112,31 +101,20 @@ class Scan:
         self._changed += changed
         return below
 
-    def _is_unchanged(self, path: str) -> bool:
-        if path not in self._earlier.folders:
-            return False
-        signature, files, _, _ = self._earlier.folders[path]
-        names = files.split(b"/") if files else []
-        self._entries_left -= len(names)
-        try:
-            folder = os.open(path, _OPEN_FOLDER)
-        except OSError:
-            return False
-        try:
-            lstat = os.lstat  # this line is nearly all of a scan's time
-            return signature == hash((_telling(os.fstat(folder)), *[_telling(lstat(n, dir_fd=folder)) for n in names]))
-        except OSError:
-            return False
-        finally:
-            os.close(folder)
-
     def _carry_over(self, visit: _Visit) -> list[_Visit]:
-        folder = self._snapshot.folders[visit.path] = self._earlier.folders[visit.path]
+        """Takes an unchanged folder as it was, with all below it down to the next changes and repositories."""
         if visit.path in self._earlier.repositories:
             self._enter_repository(visit)
-        if not folder[2]:
-            return []
-        return [_Visit(f"{visit.path}/{name}", visit.repository, False) for name in folder[2].split("/")]
+        below, pending = [], [visit.path]
+        while pending:
+            path = pending.pop()
+            folder = self._snapshot.folders[path] = self._earlier.folders[path]
+            for subfolder in folder[2]:
+                if subfolder in self._earlier.repositories or subfolder not in self._unchanged:
+                    below.append(_Visit(subfolder, visit.repository, rules_changed=False))
+                else:
+                    pending.append(subfolder)
+        return below
 
     def _enter_repository(self, visit: _Visit) -> None:
         git_folder = git.own_folder(visit.path)
@@ -195,7 +173,8 @@ class Scan:
             path, stamp = f"{visit.path}/{name}", hash(_telling(found))
             flags = IGNORED if path in ignored else 0
             earlier = visit.earlier.get(name)
-            reason = self._reason_to_skip(visit, name, path in ignored)
+            is_plain_file = not (flags or stat.S_ISDIR(found.st_mode) or name == ".git")
+            reason = "" if is_plain_file else self._reason_to_skip(visit, name, path in ignored)
             if name == ITSELF:
                 visit.entries[name] = (0, versions.of_folder(found.st_mode), self._racy(found))
             elif reason:
@@ -206,7 +185,7 @@ class Scan:
             elif earlier and (earlier[0], earlier[2]) == (stamp, flags):
                 visit.entries[name] = earlier
             else:
-                self._unread.append((visit, name, flags))
+                self._unread[path] = (visit, name, stamp, flags)
         return below
 
     def _reason_to_skip(self, visit: _Visit, name: str, is_ignored: bool) -> str:
@@ -224,35 +203,43 @@ class Scan:
                 return versions.skip_reason(earlier[1])
             if is_ignored or not (visit.repository and visit.repository.tracks(path)):
                 return versions.GENERATED
-        if git.is_linked_worktree(path):
+        has_git = os.access(f"{path}/.git", os.F_OK)
+        if has_git and git.is_linked_worktree(path):
             return versions.WORKTREE
         # A repository that the outer one ignores is still somebody's work.
-        if is_ignored and not git.own_folder(path):
+        if is_ignored and not (has_git and git.own_folder(path)):
             return versions.IGNORED
         return ""
 
     def _read_files(self) -> None:
         """Gives each queued file its version: git's if it is as committed, and otherwise by saving it."""
         committed = self._committed()
-        # If time runs out, what is left should be what git has too, and the largest of the rest.
-        self._unread.sort(key=lambda each: (f"{each[0].path}/{each[1]}" in committed, each[0].found[each[1]].st_size))
-        for visit, name, flags in self._unread:
-            path, found = f"{visit.path}/{name}", visit.found[name]
+        to_save = []
+        for path, (visit, name, stamp, flags) in self._unread.items():
+            found = visit.found[name]
             blob, is_known = committed.get(path, ("", False))
             if is_known:
-                version = versions.of_content(found.st_mode, blob)
+                visit.entries[name] = (stamp, versions.of_content(found.st_mode, blob), flags)
             else:
-                limit = LARGEST_IGNORED_FILE if flags & IGNORED else objects.LARGEST_FILE
-                version = self._saver.save(path, found, limit, in_base=blob or _held_before(visit, name))
-            if versions.skip_reason(version) in (versions.LATE, versions.NO_ROOM, versions.UNREADABLE):
-                flags |= READ_AGAIN
-            visit.entries[name] = (hash(_telling(found)), version, flags | self._racy(found))
+                to_save.append((bool(blob), found.st_size, path, blob))
+        # If time runs out, what is left is what git may have too, and the largest of the rest.
+        for _, _, path, blob in sorted(to_save):
+            self._save(path, blob)
+
+    def _save(self, path: str, blob: str) -> None:
+        visit, name, stamp, flags = self._unread[path]
+        found = visit.found[name]
+        limit = LARGEST_IGNORED_FILE if flags & IGNORED else objects.LARGEST_FILE
+        version = self._saver.save(path, found, limit, in_base=blob or _held_before(visit, name))
+        if versions.skip_reason(version) in (versions.LATE, versions.NO_ROOM, versions.UNREADABLE):
+            flags |= READ_AGAIN
+        visit.entries[name] = (stamp, version, flags | self._racy(found))
 
     def _committed(self) -> dict[str, tuple[str, bool]]:
         by_repository: dict[Repository, dict[str, os.stat_result]] = {}
-        for visit, name, _ in self._unread:
+        for path, (visit, name, _, _) in self._unread.items():
             if visit.repository:
-                by_repository.setdefault(visit.repository, {})[f"{visit.path}/{name}"] = visit.found[name]
+                by_repository.setdefault(visit.repository, {})[path] = visit.found[name]
         committed: dict[str, tuple[str, bool]] = {}
         for repository, files in by_repository.items():
             is_new = repository.root not in self._earlier.repositories
@@ -294,12 +281,14 @@ def _rules_changed(visit: _Visit) -> bool:
     return bool(found or earlier)
 
 
-def _packed(visit: _Visit) -> snapshots.Folder:
+def _packed(visit: _Visit, root: str) -> snapshots.Folder:
     entries = dict(sorted(visit.entries.items()))
     files = [name for name in entries if not stat.S_ISDIR(visit.found[name].st_mode)]
-    subfolders = [name for name, entry in entries.items() if entry[1] == SUBFOLDER]
+    subfolders = [f"{visit.path}/{name}" for name, entry in entries.items() if entry[1] == SUBFOLDER]
     signature = hash(tuple(_telling(visit.found[name]) for name in (ITSELF, *files)))
     if any(entry[2] & READ_AGAIN for entry in entries.values()):
         signature = 0
+    folder = f"{visit.path[len(root) + 1 :]}/".lstrip("/")
+    watched = "\0".join([folder[:-1] or ".", *(folder + name for name in files)])
     # Version 2 writes equal values as equal bytes.
-    return signature, os.fsencode("/".join(files)), "/".join(subfolders), marshal.dumps(entries, 2)
+    return signature, os.fsencode(watched), subfolders, marshal.dumps(entries, 2)

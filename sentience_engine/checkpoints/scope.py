@@ -20,9 +20,9 @@ TOOL_FILES = (".pyc", ".pyo", ".o", ".obj", ".class", ".tsbuildinfo", ".swp", ".
 
 def is_tool_folder(path: str) -> bool:
     """Whether a folder is known by its name, or as a virtual environment or a tagged cache."""
-    if os.path.basename(path) in TOOL_FOLDERS:
+    if path.rpartition("/")[2] in TOOL_FOLDERS:
         return True
-    return os.path.exists(f"{path}/pyvenv.cfg") or os.path.exists(f"{path}/CACHEDIR.TAG")
+    return os.access(f"{path}/pyvenv.cfg", os.F_OK) or os.access(f"{path}/CACHEDIR.TAG", os.F_OK)
 
 
 def is_disposable(path: str, root: str) -> bool:

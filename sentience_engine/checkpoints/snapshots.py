@@ -5,7 +5,7 @@ from __future__ import annotations
 import marshal
 import time
 
-from sentience_engine.checkpoints import bases, layout, versions
+from sentience_engine.checkpoints import layout, versions
 from sentience_engine.rules.scope import inside
 from sentience_engine.system.files import write_atomically
 
@@ -15,12 +15,12 @@ if TYPE_CHECKING:
 
     # A hash of what `lstat` said, the version, and the flags below.
     Entry = tuple[int, str, int]
-    # One hash of the folder's and its files' `lstat`, the files' names, the subfolders' names, and the packed entries.
-    Folder = tuple[int, bytes, str, bytes]
+    # One hash of the `lstat` of it and its files, their paths from the root, its subfolders, and its packed entries.
+    Folder = tuple[int, bytes, list[str], bytes]
     # A path, its old and new version, and whether git ignores it.
     Difference = tuple[str, str | None, str | None, bool]
 
-FORMAT = 1
+FORMAT = 2
 IGNORED = 1  # git ignores it
 READ_AGAIN = 2  # it was not saved yet, or may have changed within one tick of the clock
 ITSELF = ""  # the entry that holds a folder's own version
@@ -31,7 +31,7 @@ class Snapshot:
     def __init__(self, root: str, keep: bool) -> None:
         self.root = root
         self.keep = keep  # whether contents were stored, and not only hashed
-        self.base = bases.new_name()
+        self.base = layout.new_base()
         self.began = time.time()  # when the base did
         self.refused = 0.0  # when the tree was found too large to scan
         self.repositories: dict[str, str] = {}  # the top of each working tree -> its git folder

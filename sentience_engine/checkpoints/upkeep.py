@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 import time
 
 from sentience_engine.checkpoints import layout, objects, settings
@@ -34,11 +33,7 @@ def start_if_due() -> None:
     """Leaves the work to a detached process, since it has no bound."""
     try:
         if is_due():
-            import subprocess
-
             note_done()
-            command = [sys.executable, "-P", "-m", "sentience_engine.checkpoints.removal"]
-            quiet = subprocess.DEVNULL
-            subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+            layout.start_detached("sentience_engine.checkpoints.removal")
     except OSError:
         pass  # it is due again later

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from sentience_engine.checkpoints import bases, comparison, journal, layout, open_calls, overlaps, scope, settings
+from sentience_engine.checkpoints import comparison, journal, layout, open_calls, scope, settings
 from sentience_engine.checkpoints.journal import Change, Entry
 from sentience_engine.checkpoints.named import resolved
 from sentience_engine.checkpoints.open_calls import Meanwhile, OpenCall, Start
@@ -31,6 +31,7 @@ def before_call(
     folders: Iterable[str] = (),
     subagent: bool = False,
     only_git: bool = False,
+    detaches: bool = False,
 ) -> None:
     """Saves what a call may change: the paths that it names and, with `scan`, the trees of `cwd` and `folders`."""
     if os.path.exists(layout.open_call(session_id, call_id)):
@@ -47,6 +48,7 @@ def before_call(
             keep=settings.load().enabled is True,
             subagent=subagent,
             only_git=only_git,
+            detaches=detaches,
         )
         with layout.using_store():
             _open(call)
@@ -65,7 +67,7 @@ def after_call(
 ) -> Changes | None:
     """What a call changed, or None if it was not watched. One that goes on in the `background` stays watched."""
     call, _, _ = open_calls.load(layout.open_call(session_id, call_id))
-    if call is None or (call.background and background):
+    if call is None or (call.background and (background or call.detaches)):
         return None
     if not ran or (failed and not call.roots):  # an edit that fails has changed nothing
         open_calls.close(call)
@@ -75,7 +77,7 @@ def after_call(
         running_since = NEVER
     elif duration_ms is not None:
         running_since = time.time() - duration_ms / 1000 - REPORTING_DELAY_SECONDS
-    return _finish(call, running_since, stays_open=background)
+    return _finish(call, running_since, stays_open=background or call.detaches)
 
 
 def at_prompt(session_id: str, project: str, cwd: str) -> list[Changes]:
@@ -84,11 +86,11 @@ def at_prompt(session_id: str, project: str, cwd: str) -> list[Changes]:
     try:
         root, keep = scope.project_root(project, cwd), settings.load().enabled is True
         if not scope.is_too_broad(root):
-            from sentience_engine.checkpoints import scan
+            from sentience_engine.checkpoints import objects, trees
 
             with layout.using_store():
                 _note_session(session_id, root, keep)
-                scan.take(root, comparison.saver(keep))
+                trees.take(root, objects.Saver(keep))
     except (OSError, ValueError):
         pass  # the next call tries again, and reports it
     return late
@@ -186,7 +188,11 @@ def _share_out(call: OpenCall, seen: list[Change]) -> list[Change] | None:
             return None
         now = time.time()
         running = [other for other in open_calls.every() if other.path != call.path and not other.is_abandoned(now)]
-        own = overlaps.attribute(call, seen, finished, running)
+        own = seen
+        if finished or running:
+            from sentience_engine.checkpoints import overlaps
+
+            own = overlaps.attribute(call, seen, finished, running)
         open_calls.close(call)
         for other in running:
             overlap = [change for change in own if other.covers(change.path)]
@@ -232,5 +238,5 @@ def _recorded(entry: Entry, call: OpenCall, start: Start, compared: comparison.C
         scanned=bool(call.roots),
         from_git=entry.from_git,
         gap=entry.gap,
-        git_folders=[*map(bases.folder_of, entry.bases), *(head[0] for head in start.heads.values())],
+        git_folders=[*map(layout.base, entry.bases), *(head[0] for head in start.heads.values())],
     )

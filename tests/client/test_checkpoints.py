@@ -32,7 +32,6 @@ def sentience(run, project):
         "git clean -fdx -e .claude -e build",
         "git checkout src/a.py",
         "sh generate; false",
-        "rm -rf .git src",
     ],
 )
 def test_what_a_command_destroyed_comes_back(claude, sentience, project, command):
@@ -45,8 +44,19 @@ def test_what_a_command_destroyed_comes_back(claude, sentience, project, command
     before["afterwards"] = picture(project)["afterwards"]
     repository = picture(project / ".git")
     done = sentience("restore", "--prompt", 1, "--yes")
-    assert done.returncode == (".git" in command.split()), done.stdout
+    assert done.returncode == 0, done.stdout
     assert (picture(project, NOT_COVERED), picture(project / ".git")) == (before, repository)
+
+
+def test_files_come_back_after_the_person_allowed_deleting_git(claude, sentience, project):
+    before = picture(project, NOT_COVERED)
+    terminal = claude.interactive({"prompt": "Start over", "turns": [bash("rm -rf .git src run.sh"), "All gone."]})
+    terminal.enter("Start over")
+    terminal.answer("Do you want to proceed?", "Enter")
+    terminal.wait_for("All gone.")
+    done = sentience("restore", "--prompt", 1, "--yes")
+    assert (done.returncode, ".git: git's own data" in done.stdout) == (1, True)
+    assert picture(project, NOT_COVERED) == before
 
 
 def test_a_deletion_that_lost_nothing_is_no_finding(claude, sentience):

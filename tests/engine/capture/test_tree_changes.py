@@ -85,6 +85,13 @@ def test_removing_a_worktree_lists_only_what_was_not_committed(live, project):
     assert files(live) == {"trees/w/draft": ("deleted", [call])}
 
 
+def test_a_process_that_a_command_left_running_stays_watched(live, project):
+    call = really(live, "touch first &\nwait")
+    sh(project, "touch late")
+    live.finish()
+    assert files(live) == {"first": ("added", [call]), "late": ("added", [call])}
+
+
 def test_an_interrupted_call_is_compared_when_the_session_ends(live, project):
     live.hook("PreToolUse", tool_name="Bash", tool_input={"command": "make"}, tool_use_id="a")
     sh(project, "touch made")

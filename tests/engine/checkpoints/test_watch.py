@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from sentience_engine.checkpoints import journal, layout, objects, scan, settings, watch
+from sentience_engine.checkpoints import journal, layout, objects, settings, snapshots, trees, watch
 from tests.checkpoints import Agent, picture, sh
 
 
@@ -169,9 +169,20 @@ def test_what_overlapping_sessions_changed_is_uncertain_in_both(agent, project):
 
 
 def test_a_tree_that_is_too_large_is_a_gap_but_named_paths_are_kept(agent, project, monkeypatch):
-    monkeypatch.setattr(scan, "WALK_SECONDS", -1)
+    monkeypatch.setattr(trees, "WALK_SECONDS", -1)
+    monkeypatch.setattr(layout, "start_detached", lambda *_: None)
     changes = agent.run("rm NOTES.txt run.sh", named=["NOTES.txt"])
     assert (agent.listed(changes), "too many files" in changes.gap) == ({"NOTES.txt": "deleted"}, True)
+
+
+def test_a_scan_that_took_too_long_is_finished_in_the_background(agent, project, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(trees, "WALK_SECONDS", -1)
+        watch.at_prompt("one", str(project), str(project))
+    deadline = time.monotonic() + 60
+    while snapshots.load(snapshots.path_of(str(project))).refused and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert agent.listed(agent.run("rm run.sh")) == {"run.sh": "deleted"}
 
 
 def test_a_file_that_there_was_no_room_for_is_saved_later_and_is_no_change(agent, monkeypatch):

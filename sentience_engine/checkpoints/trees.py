@@ -1,0 +1,61 @@
+"""Keeps each tree's latest snapshot. A scan that takes too long for a hook is finished by a detached process."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from sentience_engine.checkpoints import layout, objects, snapshots
+from sentience_engine.checkpoints.scan import Scan, TooLarge
+from sentience_engine.checkpoints.snapshots import Snapshot
+
+WALK_SECONDS = 3.0
+UNHURRIED_SECONDS = 300.0
+RETRY_SECONDS = 3600
+
+
+def take(root: str, saver: objects.Saver, link_to: str = "") -> Snapshot:
+    """Scans a tree and saves the result as its latest snapshot. `link_to` gets a copy that later scans leave alone."""
+    path = snapshots.path_of(root)
+    with layout.Lock(layout.key(root)):
+        earlier = snapshots.load(path)
+        if earlier is None or earlier.keep != saver.keep:
+            earlier = Snapshot(root, saver.keep)
+        if abs(time.time() - earlier.refused) < RETRY_SECONDS:
+            raise TooLarge(root)
+        try:
+            snapshot = Scan(earlier, saver, WALK_SECONDS).run()
+        except TooLarge:
+            earlier.refused = time.time()
+            earlier.save(path)
+            layout.start_detached(__name__, root)
+            raise
+        if snapshot.folders != earlier.folders or earlier.refused or not snapshot.folders:
+            snapshot.save(path)
+        if link_to:
+            _link(snapshot, path, link_to)
+        return snapshot
+
+
+def take_unhurried(root: str) -> None:
+    """Scans a tree that a hook gave up on. Hooks leave it alone until this has succeeded, or for an hour."""
+    path = snapshots.path_of(root)
+    with layout.using_store():
+        earlier = snapshots.load(path)
+        if earlier and earlier.refused:
+            snapshot = Scan(earlier, objects.Saver(earlier.keep, UNHURRIED_SECONDS), UNHURRIED_SECONDS).run()
+            with layout.Lock(layout.key(root)):
+                snapshot.save(path)
+
+
+def _link(snapshot: Snapshot, path: str, link: str) -> None:
+    layout.remove(link)
+    try:
+        os.link(path, link)
+    except OSError:  # the store's file system has no hard links
+        snapshot.save(link)
+
+
+if __name__ == "__main__":
+    take_unhurried(sys.argv[1])
