@@ -5,9 +5,9 @@ from sentience_engine.history.index.database import Database
 from sentience_engine.history.index.sync import Indexed, current_sessions
 
 
-def selected(database: Database, filters: Filters, problems: list[str]) -> list[Indexed]:
+def selected(database: Database, filters: Filters, problems: list[str], only_turns: bool = False) -> list[Indexed]:
     """The sessions of the project that were active in the period, the most recently started first."""
-    sessions = current_sessions(database, problems)
+    sessions = current_sessions(database, problems, only_turns=only_turns)
     if filters.agent:
         sessions = [each for each in sessions if each.overview.source == filters.agent.lower()]
     projects = filters.projects({each.overview.project for each in sessions})

@@ -47,7 +47,7 @@ def usage(by: str = "day", filters: Filters | None = None) -> Usage:
         problems: list[str] = list(filter(None, [Prices().error]))
         name = _namer(by)
         groups: dict[tuple[str, str], list[tuple[str, Slot]]] = {}
-        for _, _, overview, slots in selected(database, filters, problems):
+        for _, _, overview, slots in selected(database, filters, problems, only_turns=by != "session"):
             for slot in slots:
                 if filters.overlaps(slot.start, slot.start):
                     groups.setdefault(name(overview, slot), []).append((overview.session_id, slot))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from sentience_engine.model.events import Located, TurnUsage
 from sentience_engine.model.log import Log
 from sentience_engine.model.tools import ToolCall, other_call
 from sentience_engine.rules.scope import AgentFiles
@@ -61,6 +62,10 @@ class Source:
     def is_foreign(self, log: Log) -> bool:
         """Whether a log that `discover` took for its name alone turns out to be some other kind of file."""
         return False
+
+    def turns(self, log: Log) -> Iterator[Located | TurnUsage]:
+        """Only what tokens and cost need. A source can make the first `usage` quick by reading less for this."""
+        return (item for item in self.read(log) if isinstance(item, Located | TurnUsage))
 
     def log_at(self, session_id: str, place: str) -> Log | None:
         """One session's log, if it is in this file or folder."""

@@ -28,6 +28,7 @@ class Lines:
     def __init__(self, path: str, start: int = 0, loads: Loads = json.loads) -> None:
         self.path = path
         self.damaged: list[int] = []  # the offsets of lines that could not be read whole
+        self.only_with = b""  # lines without these bytes are passed over
         self._start = start
         self._loads = loads
 
@@ -41,6 +42,8 @@ class Lines:
                         line = file.readline(1 << 20)
                         end += len(line)
                     self.damaged.append(offset)
+                    continue
+                if self.only_with not in line:
                     continue
                 try:
                     value = self._loads(line)

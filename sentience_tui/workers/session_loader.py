@@ -14,6 +14,7 @@ from sentience_engine.errors import SentienceError
 from sentience_engine.history import sessions
 from sentience_engine.record.catalog import SessionRef
 from sentience_engine.sessions.call_details import CallDetails
+from sentience_engine.sessions.changes import add_line_counts
 from sentience_engine.sessions.follow import Follower
 from sentience_tui.views.trace import flagged_rows
 from sentience_tui.workers.ui_priority import Pace
@@ -152,6 +153,8 @@ class Feed:
             self.details.fill(rows, state.identity)
         self._pace.give_way()
         report = loader.report()
+        if progress == 1 and not self.transcript:
+            add_line_counts(report)
         self._pace.give_way()
         flagged = flagged_rows(report)
         restarts = 0

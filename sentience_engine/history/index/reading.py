@@ -1,5 +1,6 @@
 """Reads one session for the index. It touches no database, so several can run at once."""
 
+import os
 from typing import NamedTuple
 
 import msgspec
@@ -9,9 +10,12 @@ from sentience_engine.archive.exclusions import is_kept_out
 from sentience_engine.errors import SentienceError
 from sentience_engine.history.index.fork_ownership import Claim, Claims
 from sentience_engine.history.index.search_text import TextRow, text_rows
-from sentience_engine.model.events import GOVERNOR
+from sentience_engine.model.events import GOVERNOR, RECONSTRUCTED, Event, TurnUsage
+from sentience_engine.model.log import Log
 from sentience_engine.record.catalog import SessionRef
+from sentience_engine.sessions.event_stream import Batch
 from sentience_engine.sessions.loader import SessionLoader, no_collection
+from sentience_engine.sources.registry import source_of
 
 UNREADABLE = (OSError, SentienceError, UnicodeError)
 
@@ -51,6 +55,17 @@ def contents_of(ref: SessionRef) -> Contents | KeptOut | Unreadable:
         return Unreadable(ref, str(error))
 
 
+def turns_of(ref: SessionRef) -> Contents | KeptOut | Unreadable:
+    """Like `contents_of`, but of a session with no record it reads only the turns."""
+    if not ref.log or os.path.exists(ref.path):
+        return contents_of(ref)
+    try:
+        with no_collection():
+            return _read_turns(ref, ref.log)
+    except UNREADABLE as error:
+        return Unreadable(ref, str(error))
+
+
 def summary_without(job: tuple[SessionRef, frozenset[str]]) -> tuple[SessionRef, bytes] | Unreadable:
     """A session's summary, less the copies that another one owns."""
     ref, copies = job
@@ -75,6 +90,24 @@ def _read(ref: SessionRef) -> Contents | KeptOut:
             loader.add(batch)
             claims.add(batch.events)
             texts += text_rows(batch.events)
+    return _contents(loader, claims, texts)
+
+
+def _read_turns(ref: SessionRef, log: Log) -> Contents | KeptOut | Unreadable:
+    turns: list[Event] = list(source_of(log).turns(log))
+    if not any(isinstance(each, TurnUsage) for each in turns):
+        return _read(ref)  # it may not be readable at all, which must be said
+    for event in turns:
+        event.origin = RECONSTRUCTED
+    loader = SessionLoader(ref)
+    loader.add(Batch(turns))
+    claims = Claims()
+    claims.add(turns)
+    return _contents(loader, claims, texts=[])
+
+
+def _contents(loader: SessionLoader, claims: Claims, texts: list[TextRow]) -> Contents | KeptOut:
+    ref = loader.ref
     report = loader.report()
     if is_kept_out(report.overview.project) and not loader.stream.reader.offset:
         return KeptOut(ref)

@@ -20,6 +20,7 @@ from sentience_engine.history.index.reading import (
     Unreadable,
     contents_of,
     summary_without,
+    turns_of,
 )
 from sentience_engine.model.log import Log
 from sentience_engine.record import catalog
@@ -60,9 +61,11 @@ class _Entry(NamedTuple):
     version: str
 
 
-def current_sessions(database: Database, problems: list[str], progress: Progress | None = None) -> list[Indexed]:
+def current_sessions(
+    database: Database, problems: list[str], progress: Progress | None = None, only_turns: bool = False
+) -> list[Indexed]:
     """Every session, the most recently started first. One that cannot be read is named in `problems`."""
-    refs = synchronise(database, problems, progress)
+    refs = synchronise(database, problems, progress, only_turns)
     decode = msgspec.msgpack.Decoder(Summary).decode
     rows = database.execute(
         """SELECT id, session_id, path, started, summary FROM sessions WHERE is_listed
@@ -92,8 +95,13 @@ def copies_in(ref: SessionRef) -> frozenset[str]:
     return using_index(look_up)
 
 
-def synchronise(database: Database, problems: list[str], progress: Progress | None = None) -> dict[Key, SessionRef]:
-    """Reads the sessions that have changed, drops those that are gone, and returns those that there are."""
+def synchronise(
+    database: Database, problems: list[str], progress: Progress | None = None, only_turns: bool = False
+) -> dict[Key, SessionRef]:
+    """Reads the sessions that have changed, drops those that are gone, and returns those that there are.
+
+    `only_turns` is for sums of tokens and cost: a session with no record may then have nothing else in its summary.
+    """
     rows = database.execute(f"SELECT {', '.join(_Entry._fields)} FROM sessions")
     entries = {(entry.session_id, entry.path): entry for entry in map(_Entry._make, rows)}
     record_stamps = {path: str(file_stamp(path)) for path in catalog.record_files()}
@@ -103,13 +111,16 @@ def synchronise(database: Database, problems: list[str], progress: Progress | No
     kept_out = digest(repr(kept_out_projects()))
     wanted = {key: f"{kept_out} {versions.of(ref.path, ref.session_id, ref.log)}" for key, ref in refs.items()}
     stale = [ref for key, ref in refs.items() if key not in entries or entries[key].version != wanted[key]]
+    if only_turns:
+        wanted |= {key: f"only turns {wanted[key]}" for key in refs.keys() - recorded.keys()}
+        stale = [ref for ref in stale if ref[:2] not in entries or entries[ref[:2]].version != wanted[ref[:2]]]
     gone = [entry for key, entry in entries.items() if key not in refs]
     if gone:
         with writing(database):
             for entry in gone:
                 _remove(database, entry.session_id, entry.path)
         cache.keep_only(list(record_stamps))
-    with closing(_read_all(stale, progress)) as results:
+    with closing(_read_all(turns_of if only_turns else contents_of, stale, progress)) as results:
         while some := list(islice(results, SESSIONS_A_WRITE)):
             with writing(database):
                 for result in some:
@@ -168,12 +179,12 @@ def _log_elsewhere(entry: _Entry | None) -> Log | None:
 
 
 def _read_all(
-    refs: list[SessionRef], progress: Progress | None
+    read: Callable[[SessionRef], Contents | KeptOut | Unreadable], refs: list[SessionRef], progress: Progress | None
 ) -> Generator[Contents | KeptOut | Unreadable, None, None]:
     jobs = sorted(((_size_of(ref), ref) for ref in refs), key=lambda job: job[0])
     # One goes first and alone: if that starts the price library, the workers inherit it.
-    with closing(in_parallel(contents_of, jobs[1:])) as others:
-        results = chain((contents_of(ref) for _, ref in jobs[:1]), others)
+    with closing(in_parallel(read, jobs[1:])) as others:
+        results = chain((read(ref) for _, ref in jobs[:1]), others)
         for done, result in enumerate(results, 1):
             yield result
             if progress:

@@ -62,6 +62,11 @@ class ClaudeCode(Source):
             parts.append((conversation, list(items) if conversation.agent else items))
         return joined(parts, log.path)
 
+    def turns(self, log: Log) -> Iterator[events.Located | events.TurnUsage]:
+        from sentience_engine.sources.claude_code.only_turns import only_turns
+
+        return only_turns(log)
+
     def catch_up(self, log: Log, recorder: Recorder) -> list[str]:
         from sentience_engine.sources.claude_code.reconcile import Reconciler
 
