@@ -53,11 +53,17 @@ class SentienceApp(KeysInOrder):
         Binding("q", "quit", "Quit"),
     ]
 
-    def __init__(self, ref: SessionRef | None, follow: bool = False, latest: bool = False, start: str = "") -> None:
-        """`start` names the action that picks the first screen, in place of `ref`."""
+    def __init__(
+        self, ref: SessionRef | None, follow: bool = False, latest: bool = False, start: str = "", at: str = ""
+    ) -> None:
+        """`start` names the action that picks the first screen, in place of `ref`. `at` is a call to open on."""
         # With the terminal's own colours, NO_COLOR takes them all away. Otherwise it would paint in greys.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
-        self._ref, self._follow, self._latest, self._start = ref, follow, latest, start
+        self._ref = ref
+        self._follow = follow
+        self._latest = latest
+        self._start = start
+        self._at = at
         self.lookout = Lookout(partial(self.call_later, self._records_changed), partial(self.call_later, self._alert))
         self.pace = Pace()
         self._alerts: list[tuple[float, Alert]] = []
@@ -76,7 +82,7 @@ class SentienceApp(KeysInOrder):
         if self._start:
             await self.run_action(self._start)
         elif self._ref:
-            self.open(self._ref, follow=self._follow)
+            self.open(self._ref, follow=self._follow, at=self._at)
         else:
             from sentience_tui.screens.welcome import WelcomeScreen
 

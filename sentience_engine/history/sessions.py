@@ -9,7 +9,7 @@ from sentience_engine.history.latest import Latest, latest_in
 from sentience_engine.record import catalog
 from sentience_engine.record.catalog import SessionRef
 from sentience_engine.record.format import record_path
-from sentience_engine.record.lines import TORN_LINE_BYTES
+from sentience_engine.record.unwritten import TORN_LINE_BYTES
 from sentience_engine.sessions.loader import SessionLoader
 from sentience_engine.sources import registry
 from sentience_engine.system import paths

@@ -12,7 +12,6 @@ import msgspec
 LINE_LIMIT = 16 << 20
 ARRAY_LIMIT = 64 << 20
 _USUAL_LINE_LIMIT = 64 << 10
-TORN_LINE_BYTES = 1000  # a larger record is taken to hold at least one whole line
 IN_ARRAY = -1  # stands for an offset in a file that is one JSON array
 
 Line = tuple[int, bytes]  # where it starts, and its bytes with their line ending
@@ -52,10 +51,6 @@ def line_at(path: str, offset: int) -> bytes:
     with open(path, "rb") as file:
         file.seek(offset)
         return file.readline(LINE_LIMIT)
-
-
-def has_a_whole_line(path: str) -> bool:
-    return line_at(path, 0).endswith(b"\n")
 
 
 def last_line(path: str) -> bytes:

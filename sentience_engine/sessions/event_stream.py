@@ -26,9 +26,9 @@ from sentience_engine.model.events import (
 from sentience_engine.model.log import Log
 from sentience_engine.record.catalog import SessionRef
 from sentience_engine.record.format import record_path
-from sentience_engine.record.lines import has_a_whole_line, line_at
+from sentience_engine.record.lines import line_at
 from sentience_engine.record.reader import RecordChanged, RecordReader
-from sentience_engine.record.writer import is_being_written
+from sentience_engine.record.unwritten import is_unwritten
 from sentience_engine.sessions.deduplication import Deduplication
 from sentience_engine.sessions.ordering import Ordering
 from sentience_engine.sources.registry import source_named, source_of
@@ -197,7 +197,7 @@ class EventStream:
         path = self.ref.path
         if path == paths.shared_record() or path != record_path(self.ref.session_id) or not os.path.exists(path):
             return False
-        return not is_being_written(path) and not has_a_whole_line(path)
+        return is_unwritten(path)
 
     def _new_unrecorded(self, events: list[Event]) -> list[Event]:
         """Each reading gives all that is unrecorded, whether or not an earlier one did."""

@@ -31,7 +31,9 @@ def ask(home, run):
 
 def test_the_record_opens_whole_with_its_profile_and_rates(ask):
     session = ask("open")
-    assert (session["title"], session["origin"], session["events"], session["caveats"]) == ("Rounding", "mixed", 32, [])
+    assert (session["title"], session["origin"], session["events"]) == ("Rounding", "mixed", 32)
+    (caveat,) = session["caveats"]  # this version stored no verdicts, and the transcript is gone
+    assert caveat.startswith("Calls whose output is no longer known")
     assert (session["prompts"], session["turns"], len(session["calls"]), session["subagents"]) == (2, 9, 7, 1)
     assert (session["tokens"]["total"], session["before_capture"]["turns"]) == (38_970, 2)
     assert session["cost_usd"] == pytest.approx(0.03897)
@@ -51,7 +53,8 @@ def test_the_profile_keeps_its_fingerprint(ask, run):
 
 
 def test_the_wired_settings_are_still_ours():
-    assert settings.wired(str(STORED / "claude-settings.json"), wiring.HOOK).keys() == {*wiring.EVENTS}
+    wired = settings.wired(str(STORED / "claude-settings.json"), wiring.HOOK)
+    assert wired.keys() == {*wiring.EVENTS} - {"PreSkillShellCommand"}
 
 
 def test_the_memory_opens(ask):

@@ -214,7 +214,7 @@ def test_broken_settings_and_storage(project, home, hook):
 def test_a_session_without_a_record_is_seen_from_any_folder(project, home, hook, line):
     transcript(home, project, HOUR, line)
     assert trouble(project) == trouble(home) == f"Session abcdef12 in {project} has no record."
-    record = write(home / ".sentience/traces/claude-code/abcdef12-0.jsonl", "{}")
+    record = write(home / ".sentience/traces/claude-code/abcdef12-0.jsonl", "{}\n")
     age(record, HOUR + 60)
     assert not trouble(project)
     age(record, 2 * HOUR)

@@ -11,8 +11,7 @@ from functools import cache
 from typing import NamedTuple
 
 from sentience_engine.errors import SentienceError
-from sentience_engine.record.lines import TORN_LINE_BYTES, has_a_whole_line
-from sentience_engine.record.writer import is_being_written
+from sentience_engine.record.unwritten import is_unwritten
 from sentience_engine.sources.claude_code.locations import claude_home
 from sentience_engine.system import paths
 from sentience_hooks.install.json_file import Json
@@ -141,7 +140,7 @@ def _seconds(timestamp: object) -> float:
 def _written(record: str) -> float:
     """A record that a full disk left without an event counts as none."""
     with suppress(OSError):
-        if os.path.getsize(record) > TORN_LINE_BYTES or has_a_whole_line(record) or is_being_written(record):
+        if not is_unwritten(record):
             return _changed(record)
     return 0.0
 

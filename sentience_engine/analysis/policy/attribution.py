@@ -34,7 +34,8 @@ class Attribution:
             self.subagent_activity |= event.system == "agent_runtime" or "agent_runtime" in event.traits
         if not kind.needs_turn:
             return
-        if not event.call_id:
+        is_from_skill = isinstance(event, events.CallStarted) and "from_skill" in event.traits  # no turn asks for it
+        if not event.call_id or is_from_skill:
             self._waiting.append((event.index, kind))
         elif event.call_id in self._turn_of_call:
             self._join(self._turn_of_call[event.call_id], event.index, kind)

@@ -5,7 +5,7 @@ import pytest
 
 from sentience_engine.history.filters import Filters, period
 from sentience_engine.history.usage import GROUPINGS, usage
-from tests.engine.history.past import bring_in, past
+from tests.engine.history.past import bring_in, counts, fork, past
 from tests.sessions import MODEL, Client
 
 
@@ -60,3 +60,15 @@ def test_what_is_not_a_time_is_refused(text):
 def test_the_ends_of_the_calendar_leave_nothing_out(project, since, until):
     past(project, hooked=True)
     assert usage("day", Filters(since=period(since)[0], until=period(until)[1])).total.turns == 2
+
+
+def test_the_answer_before_an_import_is_the_one_after_it(project, home):
+    parent = past(project)
+    parent.reply("Hm.", model="claude-haiku-4-5", agent="a1")
+    fork(parent).reply("Going on.")
+    past(home / "blog")
+    before = [usage(by) for by in ("day", "model", "project")]
+    assert before[0].total.turns == 6
+    assert sorted(prompts for prompts, _, _ in counts().values()) == [0, 1, 1]  # the list still reads sessions whole
+    bring_in()
+    assert [usage(by) for by in ("day", "model", "project")] == before
