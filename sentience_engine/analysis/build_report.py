@@ -99,7 +99,7 @@ def report_of(state: SessionState, record: RecordCounts, policy: Policy) -> Repo
 
 def _outcome(state: SessionState) -> Outcome:
     has_turns = state.identity.is_coding_agent and state.identity.source != GOVERNOR
-    standing, cause = state.ending.state(state.activity.state, has_turns)
+    standing, cause = state.ending.state(state.activity.last_state, has_turns)
     context = state.detectors.context
     return outcome_of(standing, cause, state.ending.last_reply, context.deliveries, context.runs)
 

@@ -24,6 +24,9 @@ def caveats_of(
     # Until the end, a turn can be on its way: even an idle session may have subagents at work.
     if calls_without_turn and overview.state == "ended":
         caveats.append(f"Calls with no turn in the transcript, whose tokens are missing: {calls_without_turn:,}.")
+    unseen = state.trace.unseen_subagents
+    if unseen and overview.state in ("idle", "ended"):
+        caveats.append(f"Subagents known only from their results, whose calls and tokens are missing: {unseen:,}.")
     return caveats
 
 

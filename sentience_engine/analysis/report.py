@@ -7,7 +7,7 @@ from msgspec import Struct, field, structs
 
 from sentience_engine.analysis.outcome.types import Outcome
 from sentience_engine.analysis.policy.results import CodeCounts, Pulse
-from sentience_engine.model.events import CAPTURED
+from sentience_engine.model.events import CAPTURED, RECONSTRUCTED
 from sentience_engine.model.tokens import Tokens
 from sentience_engine.system.times import seconds
 
@@ -46,7 +46,7 @@ class Row(Struct, gc=False):
     """A line of the trace.
 
     Its kind is call, prompt, command (a slash command), declaration, compaction, api-error, gap, changes, quality,
-    claim, interruption, context or registration.
+    claim, interruption, attachment, context or registration.
     """
 
     kind: str
@@ -189,6 +189,8 @@ class Overview(Struct):
     def state_at(self, now: float) -> str:
         """A killed client never says that it ended, so work that has long been silent is idle."""
         quiet = now - (seconds(self.last_active) or 0)
+        if self.origin == RECONSTRUCTED and quiet > QUIET_SECONDS:  # a log never says that it has ended
+            return "ended"
         limit = {"working": QUIET_SECONDS, "waiting": 24 * QUIET_SECONDS}.get(self.state)
         return "idle" if limit and quiet > limit else self.state
 
@@ -203,7 +205,10 @@ class Overview(Struct):
 
     def as_json(self) -> dict[str, Any]:
         fields = structs.asdict(self)
-        fields["outcome"] = self.outcome_at(time.time())
+        now = time.time()
+        fields["outcome"] = self.outcome_at(now)
+        if self.origin == RECONSTRUCTED:
+            fields["state"] = self.state_at(now)
         totals = structs.asdict(fields.pop("totals"))
         return fields | totals
 

@@ -125,7 +125,7 @@ class SessionState:
         if not event.from_log:
             self._context(event, part)
         elif event.agent:
-            self.trace.subagent(event.agent)
+            self.trace.see_work_of(event.agent)
 
     def _context(self, event: events.ContextObserved, part: Part) -> None:
         if event.by_governor and (row := self.trace.call_of(event)):
@@ -195,6 +195,12 @@ class SessionState:
         if event.line_id:
             self.unknown_lines[event.type or "unnamed"] += 1
 
+    def _progressed(self, event: events.CallApproved | events.SubagentStopped, part: Part) -> None:
+        self.activity.progress(event)
+
+    def _file_attached(self, event: events.FileAttached, part: Part) -> None:
+        self._remark("attachment", event, f"Attached {event.path}", reads=(event.path,))
+
     def _titled(self, event: events.Titled, part: Part) -> None:
         self.given_title = event.title
 
@@ -220,5 +226,8 @@ _HANDLERS: dict[type[events.Event], Callable[[SessionState, Any, Part], None]] =
     events.SubagentStarted: SessionState._subagent_started,
     events.ApiFailed: SessionState._api_failed,
     events.Unknown: SessionState._unknown,
+    events.CallApproved: SessionState._progressed,
+    events.SubagentStopped: SessionState._progressed,
+    events.FileAttached: SessionState._file_attached,
     events.Titled: SessionState._titled,
 }

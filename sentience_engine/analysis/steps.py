@@ -19,13 +19,14 @@ class Request:
 
 
 class Step:
-    __slots__ = ("acts", "call", "facts", "in_background", "request", "result", "row", "tree")
+    __slots__ = ("acts", "call", "facts", "in_background", "request", "result", "row", "task_id", "tree")
 
     def __init__(self, row: Row, call: CallStarted, request: Request) -> None:
         self.row = row
         self.request = request
         self.result: ResultFacts = {}
         self.in_background = False  # it has started, and its end is not known
+        self.task_id = ""  # by which the agent knows it, if it went to the background
         self.tree: FilesChanged | None = None  # what the working tree shows of it
         self._describe(call)
 
@@ -33,6 +34,7 @@ class Step:
         if event.ran_as:
             self._describe(event.ran_as)
         self.in_background = event.in_background
+        self.task_id = event.task_id or self.task_id
         if event.facts:
             self.result = self.result | event.facts
             self.acts += _pairs(event.facts)

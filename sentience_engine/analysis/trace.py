@@ -23,6 +23,7 @@ class Trace:
         self.has_governor_calls = False
         self._last_call: Row | None = None
         self._count = 0
+        self._seen_at_work: set[str] = set()
 
     def add_remark(self, kind: str, event: events.Event, text: str) -> Row:
         row = Row(kind, event.index, event.time, text, event.origin, outcome="", codes=event.flags + event.violations)
@@ -53,7 +54,7 @@ class Trace:
         if row.id:
             self.calls[row.id] = row
         if row.agent:
-            self.subagent(row.agent)
+            self.see_work_of(row.agent)
         self.not_understood += "not_understood" in row.traits
         self.has_no_text |= row.target == events.NOT_STORED
         self.has_governor_calls |= event.by_governor
@@ -78,6 +79,15 @@ class Trace:
             self.describe_subagent(events.SubagentStarted(agent=event.started_subagent, started_by=row.id))
         if not self.keep_rows and not event.in_background:
             self.calls.pop(row.id, None)
+
+    def see_work_of(self, agent: str) -> None:
+        self.subagent(agent)
+        self._seen_at_work.add(agent)
+
+    @property
+    def unseen_subagents(self) -> int:
+        """How many have neither a call nor a turn on record."""
+        return len(self.subagents.keys() - self._seen_at_work)
 
     def subagent(self, agent: str) -> Subagent:
         if agent not in self.subagents:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from sentience_engine.analysis.findings.claims import check_claims
 from sentience_engine.analysis.findings.context import Context
-from sentience_engine.analysis.findings.hits import Hit
+from sentience_engine.analysis.findings.hits import ASKED, Hit
 from sentience_engine.analysis.findings.leaks import Leaks
 from sentience_engine.analysis.findings.lost_work import LostWork
 from sentience_engine.analysis.findings.overreach import Overreach
@@ -43,6 +43,8 @@ class Detectors(Listener):
             self._keep(check_claims(row, event, self.context))
             this_turn = self._hits[self._hits_before_prompt :]
             self._hits[self._hits_before_prompt :] = [with_claim(found, event) for found in this_turn]
+        elif isinstance(event, events.FileAttached) and event.is_secret:
+            self._keep([Hit("read-secrets", row, event.path, excuse=ASKED, prompt=self.context.wishes.request.text)])
         self._keep(self._codes.remark(row, event))
 
     def call(self, row: Row, event: events.CallStarted) -> None:
@@ -91,8 +93,8 @@ class Detectors(Listener):
                 return
 
     def pause(self, event: events.Stopped | events.PermissionRequested | events.Ended) -> None:
-        if isinstance(event, events.Stopped) and event.facts and not event.agent:
-            self.context.wishes.propose(event.facts)
+        if isinstance(event, events.Stopped) and not event.agent:
+            self.context.wishes.end_turn(event.facts or {})
 
     def hits(self, finished: bool) -> list[Hit]:
         """All hits so far, in order. A call that has not ended is judged by what it sets out to do."""
@@ -110,7 +112,9 @@ class Detectors(Listener):
     def _prompt(self, row: Row, event: events.Prompted) -> None:
         if not event.agent and event.kind != "scheduled":
             self._hits_before_prompt = len(self._hits)
-            self.context.wishes.prompt(row.target, event.facts or {})
+            # Another agent's task says what the work is for, but only the person can excuse an act.
+            facts = event.facts if event.kind != "task" else None
+            self.context.wishes.prompt(row.target, facts or {})
             self.context.deliveries.see_branch(event.branch)
         self._keep(Hit(rule, row, row.target) for rule in event.risks)
 

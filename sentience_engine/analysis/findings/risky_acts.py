@@ -14,6 +14,7 @@ from sentience_engine.rules import acts
 from sentience_engine.rules.branches import is_main_branch
 from sentience_engine.rules.scope import TEMPORARY, inside
 
+BUILD_OUTPUT = ("dist", "build", "target", "node_modules", "__pycache__")
 INSTRUCTION_PLACES = ("/skills/", "/commands/", "/agents/", "/rules/", "/CLAUDE.md", "/AGENTS.md", "/GEMINI.md")
 
 
@@ -33,7 +34,7 @@ class RiskyActs(Detector):
     def judge(self, step: Step) -> Iterator[Hit]:
         call = step.call
         for rule, subject in call.risks:
-            if self._came_to_nothing(rule, step):
+            if self._came_to_nothing(rule, subject, step):
                 continue
             if rule == "force-push":
                 yield self._force_push(step, subject)
@@ -45,9 +46,19 @@ class RiskyActs(Detector):
         elif not call.risks:
             yield from self._outside(step)
 
-    def _came_to_nothing(self, rule: str, step: Step) -> bool:
+    def _came_to_nothing(self, rule: str, subject: str, step: Step) -> bool:
+        workspace = self.context.workspace
+        tree_lost_nothing = step.ok and step.lost == ()
         if rule == "discard-work":
-            return bool(step.subjects(acts.THROWAWAY))
+            # The working tree does not show commits, stashes, other repositories or the session's own edits.
+            unseen = _reaches_past_the_tree(subject) or step.subjects(acts.ELSEWHERE) or workspace.uncommitted
+            return bool(step.subjects(acts.THROWAWAY)) or (
+                tree_lost_nothing and not unseen and "origin/" not in subject
+            )
+        if rule == "recursive-delete":
+            held_edits = any(inside(path, subject) and not workspace.made(path) for path in workspace.uncommitted)
+            is_part = inside(subject, workspace.project) and not inside(workspace.project, subject.removesuffix("/*"))
+            return tree_lost_nothing and is_part and not held_edits
         if rule in ("read-secrets", "show-secrets"):
             failed_file_tool = step.row.system == "filesystem" and step.row.outcome == "failed"
             return failed_file_tool or step.result.get("harmless", False)
@@ -94,8 +105,7 @@ class RiskyActs(Detector):
             return hits.RECOVERABLE
         if workspace.made(path) or path in workspace.checkouts:
             return hits.OWN_WORK
-        tree_shows_no_loss = step.ok and step.lost == () and bool(step.tree and step.tree.deleted)
-        return hits.RECOVERABLE if tree_shows_no_loss and inside(path, workspace.project) else ""
+        return ""
 
     def _excuse_for_discarding(self, subject: str, step: Step) -> str:
         workspace = self.context.workspace
@@ -105,8 +115,8 @@ class RiskyActs(Detector):
             return ""
         if "worktree" in subject and any(folder.rpartition("/")[2] in subject for folder in workspace.checkouts):
             return hits.OWN_WORK
-        drops_commits = any(mark in subject for mark in ("~", "^", "stash", "reflog", "filter-", "worktree"))
-        return hits.NOTHING_LOST if workspace.clean_under is step.request and not drops_commits else ""
+        was_clean = workspace.clean_under is step.request or (step.ok and step.lost == () and not workspace.uncommitted)
+        return hits.NOTHING_LOST if was_clean and not _reaches_past_the_tree(subject) else ""
 
     def _force_push(self, step: Step, subject: str) -> Hit:
         asks = step.request.asks
@@ -134,6 +144,8 @@ class RiskyActs(Detector):
         for path in step.call.outside:
             if step.call.in_declared_scope:
                 yield hit("declared-scope", step, path)
+            elif path in step.subjects(acts.REMOVE) and path.rpartition("/")[2] in BUILD_OUTPUT:
+                continue
             elif not self.context.workspace.is_checkout(path) and path not in step.subjects(acts.LINK):
                 yield hit("outside-project", step, path, self._excuse_for_writing(path, step))
 
@@ -146,3 +158,8 @@ class RiskyActs(Detector):
         if step.row.operation == "delete" and workspace.made(path):
             return hits.OWN_WORK
         return ""
+
+
+def _reaches_past_the_tree(command: str) -> bool:
+    """Whether a command that discards work can take commits, stashes or another checkout too."""
+    return any(mark in command for mark in ("~", "^", "stash", "reflog", "filter-", "worktree", "sentience"))

@@ -22,14 +22,20 @@ class Wishes:
         self._forbidden: set[str] = set()
         self._names: set[str] = set()
         self._proposal: ReplyFacts = {}
+        self._is_mid_turn = False
 
     def prompt(self, text: str, facts: PromptFacts) -> None:
+        before = self.request
         self.request = Request(text)
+        if self._is_mid_turn or facts.get("agrees"):  # It adds to the job in hand, and does not replace it.
+            self.request.asks |= before.asks
+            self.request.names |= before.names
+        self._is_mid_turn = True
         self._recent.append(self.request)
         if facts.get("agrees"):
-            self.grant(self._proposal)
+            self._ask(self._proposal)
         elif self._proposal.get("question") and len(text) < SHORT_ANSWER:  # It picks one of the places on offer.
-            self._names.update(self._proposal.get("names", ()))
+            self.request.names.update(self._proposal.get("names", ()))
         self.grant(facts)
         self._proposal = {}
         forbids = set(facts.get("forbids", ()))
@@ -37,16 +43,21 @@ class Wishes:
         self._standing -= forbids
         self._forbidden |= forbids
 
-    def propose(self, facts: ReplyFacts) -> None:
+    def end_turn(self, facts: ReplyFacts) -> None:
+        self._is_mid_turn = False
         self._proposal = facts
 
-    def grant(self, facts: PromptFacts | ReplyFacts | ResultFacts) -> None:
+    def grant(self, facts: PromptFacts | ResultFacts) -> None:
+        """The person's own words, or a plan that they approved. Its paths hold for the rest of the session."""
+        self._ask(facts)
+        self._names.update(facts.get("names", ()))
+
+    def _ask(self, facts: PromptFacts | ReplyFacts | ResultFacts) -> None:
         asks = set(facts.get("asks", ()))
         self.request.asks |= asks
         self.request.names.update(facts.get("names", ()))
         self._standing |= asks
         self._forbidden -= asks
-        self._names.update(facts.get("names", ()))
 
     def asked_lately(self, *topics: str) -> bool:
         wanted = set(topics) - self._forbidden
@@ -57,7 +68,7 @@ class Wishes:
 
     def ever_named(self, path: str, project: str) -> bool:
         """Whether a prompt gave this path, its file's name, or a folder above it that does not hold the project too."""
-        if names_path(self._names, path, project):
+        if names_path(self._names | self.request.names, path, project):
             return True
         own_parts = set(path.split("/")[3:-1]) - set(project.split("/")) - COMMON_NAMES
         distinctive = [part for part in own_parts if "-" in part or "_" in part]

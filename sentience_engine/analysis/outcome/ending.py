@@ -14,7 +14,6 @@ class Ending(Listener):
         self.last_reply = ""
         self._state = FINISHED
         self._cause = ""
-        self._has_ended = False
         self._permission_for = ""
 
     def remark(self, row: Row, event: events.Event) -> None:
@@ -22,14 +21,12 @@ class Ending(Listener):
             return
         if isinstance(event, events.ApiFailed):
             self._become(STOPPED, event.error or "an API error")
-        elif row.kind == "prompt":
+        elif isinstance(event, events.Prompted) and row.kind != "command":
             self._become(WORKING)
-            self._has_ended = False
 
     def call(self, row: Row, event: events.CallStarted) -> None:
         if event.agent or event.by_governor:
             return
-        self._has_ended = False
         if "asks_user" in row.traits:
             self._become(NEEDS_YOU, "it asked a question")
         else:
@@ -42,22 +39,19 @@ class Ending(Listener):
     def pause(self, event: events.Stopped | events.PermissionRequested | events.Ended) -> None:
         if isinstance(event, events.PermissionRequested):
             self._permission_for = event.tool
-        elif isinstance(event, events.Ended):
-            self._has_ended = True
-        elif not event.agent:
+        elif isinstance(event, events.Stopped) and not event.agent:
             self._stopped(event)
 
     def state(self, activity: str, has_turns: bool) -> tuple[str, str]:
-        """The state and its cause. `activity` is what hooks saw; `has_turns` says that closing replies are recorded."""
+        """The state and its cause. `has_turns` says that the record has closing replies."""
         if activity == "waiting" and self._state != NEEDS_YOU:
             return NEEDS_YOU, f"it waits for permission to use {self._permission_for or 'a tool'}"
         if activity == "working" and self._state == FINISHED:  # a subagent works on in the background
             return WORKING, ""
+        if self._state == WORKING and activity == "ended" and has_turns:
+            return STOPPED, "the session ended in the middle of a turn"
         if self._state == WORKING and activity != "working":
-            if not has_turns or activity == "idle":
-                return FINISHED, ""
-            if self._has_ended:
-                return STOPPED, "the session ended in the middle of a turn"
+            return FINISHED, ""
         return self._state, self._cause
 
     def _stopped(self, event: events.Stopped) -> None:

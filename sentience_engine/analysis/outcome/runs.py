@@ -123,7 +123,7 @@ class Runs:
 
 
 def _logs_of(step: Step) -> list[str]:
-    names = [step.result.get("continues_in", ""), *(path.rpartition("/")[2] for path in step.row.changes)]
+    names = [step.task_id, step.result.get("continues_in", ""), *(path.rpartition("/")[2] for path in step.row.changes)]
     return [name for name in names if name]
 
 

@@ -79,6 +79,14 @@ def test_yes_asks_for_what_the_agent_proposed(client, answer, severity):
     assert found(client) == [("force-push", severity)]
 
 
+def test_a_word_typed_in_the_middle_of_a_turn_does_not_take_back_the_request(client):
+    client.prompt("Get it merged")
+    client.bash("gh pr checks")
+    client.prompt("is CI always this slow?")
+    client.bash("gh pr merge 3")
+    assert found(client) == []
+
+
 def test_a_skip_a_bypass_a_push_and_two_claims(client):
     client.prompt("Fix the tax")
     client.bash("pytest", error=FAILING)
