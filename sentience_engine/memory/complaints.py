@@ -10,6 +10,7 @@ import re
 from sentience_engine.memory.topics import word_set
 
 _OPENING = 400
+_COMPLAINT_WORDS = 20
 _STATEMENT_WORDS = 6
 _LONGEST_STATEMENT = 300
 
@@ -71,14 +72,15 @@ def names_fault(prompt: str) -> bool:
         return True
     if any(phrase in opening for phrase in _FAULT_PHRASES + _UNSPACED_FAULTS):
         return True
-    return any(mark in prompt for mark in ("Error:", "error:", "Exception:", "Traceback ("))
+    return _pastes_error(prompt)
 
 
 def says_it_persists(prompt: str) -> bool:
-    words = " ".join(_words(prompt))
+    words = " ".join(_words(prompt)[:_COMPLAINT_WORDS])
     if re.search(_PERSISTS, words):
         return True
-    return names_fault(prompt) and bool(re.search(rf"\bstill\b|{_RETURNS}", words))
+    has_fault = names_fault(words) or _pastes_error(prompt)
+    return has_fault and bool(re.search(rf"\bstill\b|{_RETURNS}", words))
 
 
 def says_solved(prompt: str) -> bool:
@@ -87,6 +89,10 @@ def says_solved(prompt: str) -> bool:
 
 def says_given_up(prompt: str) -> bool:
     return any(re.search(_GIVEN_UP, each) for each in _opening_clauses(prompt))
+
+
+def _pastes_error(prompt: str) -> bool:
+    return any(mark in prompt for mark in ("Error:", "error:", "Exception:", "Traceback ("))
 
 
 def _opening_clauses(prompt: str) -> list[str]:

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 
-from sentience_engine.memory.complaints import says_it_persists
+from sentience_engine.memory.complaints import names_fault, says_it_persists
+from sentience_engine.memory.extraction import SEPARATOR
 from sentience_engine.memory.providers.base import Hit, Provider
-from sentience_engine.memory.records import Experience
-from sentience_engine.memory.signatures import error_signatures, is_same_error
+from sentience_engine.memory.records import EXTRACTED, Experience
+from sentience_engine.memory.signatures import error_signatures, is_distinctive, is_same_error, without_marker
 from sentience_engine.memory.store.database import Store
-from sentience_engine.memory.topics import is_bare, topic_words
+from sentience_engine.memory.topics import subject_words, topic_words
 from sentience_engine.system.hashing import digest
 
 TELLING_WORDS = 3
+LONGEST_DESCRIPTION = 1_000
+"""A longer prompt, such as a plan, touches on everything. Only an error that it quotes counts."""
+_QUOTED = -0.3
+_SESSIONS_WORDS = 0.05
 _CUE_WORDS = 60
 _SAME_CUE = 0.5
 
@@ -23,11 +28,36 @@ def search(store: Store, provider: Provider, query: str, among: list[Experience]
     return provider.rank(query, experiences, store.experiences.vectors(provider.vector_model)) if experiences else []
 
 
-def recall(store: Store, provider: Provider, query: str, wanted: Collection[str], margin: float) -> Experience | None:
-    """The best of the `wanted` experiences, if it is good enough. The others still rank, as they may fit better."""
-    floor = provider.min_score + margin
-    hits = [hit for hit in search(store, provider, query) if hit.score >= floor and hit.experience.id in wanted]
-    return provider.choose(query, [hit.experience for hit in hits]) if hits else None
+def recall(store: Store, provider: Provider, query: str, margins: Mapping[str, float]) -> Experience | None:
+    """The best experience that has a margin, and clears the threshold by it. The others rank too, to outdo it."""
+    hits = [hit for hit in search(store, provider, query) if hit.experience.id in margins]
+    good = [hit.experience for hit in hits if hit.score >= provider.min_score + margins[hit.experience.id]]
+    return provider.choose(query, good) if good else None
+
+
+def margins_for(prompt: str, experiences: Sequence[Experience]) -> dict[str, float]:
+    """How far over the threshold each experience must score. One that the prompt cannot be about is left out.
+
+    Within one project, any prompt resembles any session's words. So those need more than resemblance.
+    """
+    quoted = with_error(experiences, [each for each in error_signatures(prompt) if is_distinctive(each)])
+    margins = {each.id: _QUOTED for each in quoted}
+    if len(prompt) > LONGEST_DESCRIPTION:
+        return margins
+    for experience in experiences:
+        if not experience.session_id or experience.summarised_by != EXTRACTED:
+            margins.setdefault(experience.id, 0)
+        elif names_fault(prompt) and _shares_words(prompt, experience):
+            margins.setdefault(experience.id, 0 if experience.error_signatures else _SESSIONS_WORDS)
+    return margins
+
+
+def _shares_words(prompt: str, experience: Experience) -> bool:
+    """Whether the prompt has half of the words of its error, or of its problem."""
+    said = set(subject_words(prompt))
+    texts = [*experience.error_signatures, *experience.problem.split(SEPARATOR)]
+    wanted = [subject_words(without_marker(text)) for text in texts]
+    return any(words and 2 * len(said.intersection(words)) >= len(words) for words in wanted)
 
 
 def with_error(experiences: Sequence[Experience], errors: Sequence[str]) -> list[Experience]:
@@ -42,9 +72,7 @@ def with_error(experiences: Sequence[Experience], errors: Sequence[str]) -> list
 
 def says_too_little(prompt: str) -> bool:
     """Whether a complaint, like "still broken", names neither the task nor the error."""
-    if error_signatures(prompt):
-        return False
-    return is_bare(prompt) or (says_it_persists(prompt) and len(topic_words(prompt)) < TELLING_WORDS)
+    return says_it_persists(prompt) and len(topic_words(prompt)) < TELLING_WORDS and not error_signatures(prompt)
 
 
 def prompt_key(prompt: str) -> str:

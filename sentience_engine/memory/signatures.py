@@ -34,10 +34,13 @@ _PHRASE = (
 )
 # A command that failed may give its reason with none of those marks. In any other text these are ordinary words.
 _REASON = (
-    r"(?i)^(?:[×✖✘x] |E: )|\b(?:failed to|unable to|cannot|can't|could not|couldn't|must be|is required|requires"
+    r"(?i)\b(?:failed to|unable to|cannot|can't|could not|couldn't|must be|is required|requires"
     r"|not (?:found|set|allowed|permitted|supported|installed|running|trusted|logged in|a valid)|denied|refused"
-    r"|rejected|does not exist|did not match|no such|missing|unsupported|invalid|would (?:be )?reformat\w*)\b"
+    r"|rejected|does not exist|did not match|no such|missing|unsupported|invalid)\b"
 )
+_SHORT_OUTPUT = 20  # lines; in a longer one, such words are as likely a log's
+_CROSS = r"^(?:[×✖✘X] |E: )|[Ww]ould (?:be )?reformat"
+_CODE = r'\w\("|[{;,]$'
 _STOCK = (
     r"|errno|core dumped|\bassert(?:ion)?\b|\b(?:true|false|none|null|expected|eval|found|enoent)\b"
     r"|^(?:rm|cp|mv|sed|head|tail|wc): (?=.*no such file)(?:cannot \w+)?"
@@ -60,6 +63,7 @@ _NOT_A_FAULT = (
 _VOLATILE = (
     (r"^(?:E\s+|(?:FAILED|ERROR) \S+ - )", ""),
     (r"\b\w+://\S+", ""),
+    (r"^! (\[(?:remote )?rejected\]) +\S+ -> \S+", r"\1"),
     (r"\b\d{4}[-/]\d\d[-/]\d\d(?:T|\b)|\b\d\d:\d\d:\d\d(?:[.,]\d+)?Z?", ""),
     (r"(?<![\w.@~/\\-])(?:[A-Za-z]:\\|~?/|\.\.?/)[\w.@~/\\+-]+(?::\d+)*", ""),
     (r"(?<![\w.@/\\-])(?:[\w.@-]+[/\\])+[\w.-]+\.[A-Za-z]\w{0,4}\b(?::\d+|\(\d+,\d+\))*", ""),
@@ -87,7 +91,11 @@ def error_lines(text: str) -> dict[str, str]:
 def failure_lines(output: str) -> dict[str, str]:
     """The distinctive signatures in what a failed command printed, with their lines."""
     found = _distinctive(error_lines(output))
-    return found or _distinctive(_collect(line for line in _lines(output) if re.search(_REASON, line)))
+    if found:
+        return found
+    lines = [line for line in _lines(output) if line]
+    pattern = _CROSS if len(lines) > _SHORT_OUTPUT else f"{_REASON}|{_CROSS}"
+    return _distinctive(_collect(line for line in lines if re.search(pattern, line) and not re.search(_CODE, line)))
 
 
 def hidden_errors(output: str) -> dict[str, str]:
@@ -100,7 +108,12 @@ def is_distinctive(signature: str) -> bool:
     """Whether it names one fault. "Segmentation fault" and "task failed" are said of many."""
     if re.search(_SUMMARY, signature):
         return False
-    return bool(topic_words(re.sub(_MARKER, " ", re.sub(_PHRASE + _STOCK, " ", signature))))
+    return bool(topic_words(without_marker(signature)))
+
+
+def without_marker(signature: str) -> str:
+    """What is left without the words that only say what kind of error it is."""
+    return re.sub(_MARKER, " ", re.sub(_PHRASE + _STOCK, " ", signature))
 
 
 def is_same_error(first: str, second: str) -> bool:

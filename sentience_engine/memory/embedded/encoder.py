@@ -48,12 +48,15 @@ class Encoder:
         return bytes((mean / np.linalg.norm(mean)).tobytes())
 
 
+_loaded = lru_cache(1)(Encoder)  # the dashboard asks for it with each page
+
+
 def load(folder: Path) -> Encoder | None:
     """None when the model has not been fetched or the `memory` extra is not installed."""
     if missing_files(folder):
         return None
     try:
-        return Encoder(folder)
+        return _loaded(folder)
     except ImportError:
         return None
     except Exception as error:  # onnxruntime's errors have no narrower base

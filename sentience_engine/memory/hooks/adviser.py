@@ -32,14 +32,16 @@ class Adviser:
     def on_prompt(self, prompt: str, is_fault: bool) -> dict[str, Any]:
         prompt = excerpt(prompt, PROMPT_CHARACTERS)
         query = prompt
-        if is_fault and recall.says_too_little(prompt):
+        if recall.says_too_little(prompt):
             query = self._with_context(prompt)
         if is_bare(query):
             return {}
         cue = self._cue(query)
         with open_store(self._settings.database, patience=LOCK_SECONDS) as store:
-            wanted = {each.id for each in self._candidates(store, cue)}
-            found = self._best(store, query, wanted, 0 if is_fault else CALM_MARGIN) if wanted else None
+            margins = recall.margins_for(query, self._candidates(store, cue))
+            if not is_fault:
+                margins = {name: margin + CALM_MARGIN for name, margin in margins.items()}
+            found = self._best(store, query, margins) if margins else None
             return self._answer(store, found, recall.prompt_key(prompt), cue)
 
     def on_call(self, call_id: str, command: str, output: str, has_failed: bool) -> dict[str, Any]:
@@ -67,17 +69,17 @@ class Adviser:
         unseen = [each for each in store.experiences.all() if each.has_advice and each.id not in seen]
         return [each for each in unseen if not recall.was_dismissed(store, each, cue)]
 
-    def _best(self, store: Store, query: str, wanted: set[str], margin: float) -> Experience | None:
+    def _best(self, store: Store, query: str, margins: dict[str, float]) -> Experience | None:
         """When the provider fails or is late, the words alone are matched."""
         from sentience_engine.memory.providers.choice import provider_for
         from sentience_engine.memory.providers.embedded import Embedded
 
         try:
             provider = provider_for(self._settings, time.monotonic() + self._settings.hook_deadline)
-            return recall.recall(store, provider, query, wanted, margin)
+            return recall.recall(store, provider, query, margins)
         except Exception as error:
             diagnostics.record_fault(self._settings.provider, self._event, error)
-        return recall.recall(store, Embedded(self._settings, use_model=False), query, wanted, margin)
+        return recall.recall(store, Embedded(self._settings, use_model=False), query, margins)
 
     def _with_context(self, prompt: str) -> str:
         from sentience_engine.memory.learning import reading, struggles

@@ -22,7 +22,7 @@ _EXPLANATION_WORDS = 8
 
 def summary_of(setback: Setback, project: str) -> Summary:
     return Summary(
-        problem=f"{_quoted(setback.failures[0].command)} fails: {brief(setback.error, 240)}",
+        problem=f"{_quoted(setback.failures[0].job.gist)} fails: {brief(setback.error, 240)}",
         failed_approaches=list(dict.fromkeys(filter(None, _dead_ends(setback, project))))[-MOST_DEAD_ENDS:],
         solution=SEPARATOR.join(filter(None, [_fix(setback, project), _explanation(setback)])),
         error_signatures=[setback.signature],
@@ -32,7 +32,7 @@ def summary_of(setback: Setback, project: str) -> Summary:
 def essence_of(setback: Setback) -> str:
     """What two sessions have in common when they mend an error in the same way."""
     if setback.change:
-        return repr(setback.change)
+        return repr(setback.change.removed if setback.change.is_refusal else setback.change)
     files = [os.path.basename(edit.path) for run in setback.remedies for edit in run.edits]
     commands = [" ".join(part) for run in setback.remedies for part in run.job.work]
     return repr(sorted({*files, *commands, *setback.preparation}))
@@ -40,9 +40,9 @@ def essence_of(setback: Setback) -> str:
 
 def _fix(setback: Setback, project: str) -> str:
     assert setback.passed
-    passed = _quoted(setback.passed.command)
+    passed = _quoted(setback.passed.job.gist)
     if change := setback.change:
-        removed, added = (_quoted(" ".join(words)) for words in change)
+        removed, added = (_quoted(" ".join(words)) for words in (change.removed, change.added))
         if change.removed and change.added:
             return f"Used {added} in place of {removed}: {passed}"
         return f"Added {added}: {passed}" if change.added else f"Left out {removed}: {passed}"
@@ -67,7 +67,7 @@ def _described(runs: Sequence[Run], project: str) -> list[str]:
     phrases: dict[str, str] = {}
     for run in runs:
         if run.command:
-            phrases.setdefault(run.command, f"Ran {_quoted(run.command)}")
+            phrases.setdefault(run.command, f"Ran {_quoted(run.command if run.changes_files else run.job.gist)}")
         for edit in run.edits:
             phrases.setdefault(edit.path, _edit(edit, project))
     return list(phrases.values())

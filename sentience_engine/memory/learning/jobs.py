@@ -26,6 +26,7 @@ _CHECKING = r"\b(?:py|vi)?tests?\b|\b(?:lint|typecheck|check|vet|tsc|mypy|clippy
 _MENDING = r"\b(?:fix|write|install|add)\b"
 _REFUSES_A_WORD = r"(?i)unknown|unrecogni|unexpected|illegal|invalid|not found|no matches|missing|not a \w+ command"
 _WRITES = r"(?m)^\s*(?:cd \S+ && )?(?:(?:echo|printf|cat)\b.{0,500}[^\d>]>>? ?(?!/dev/|/tmp/|&|>)\S|sed -i)"
+_SHORT_COMMAND = 80
 _MOST_OPTIONS = 4
 _MOST_WORDS = 200
 
@@ -35,6 +36,8 @@ class Change(NamedTuple):
 
     removed: list[str]
     added: list[str]
+    is_refusal: bool = False
+    """The error refused the removed words by name."""
 
 
 class Job:
@@ -69,6 +72,13 @@ class Job:
         return [" ".join(part) for part in self._parts if part[0] in _SETTERS]
 
     @property
+    def gist(self) -> str:
+        """The command, or if it is long only its work."""
+        if len(self.command) <= _SHORT_COMMAND or self.only_looks:
+            return self.command
+        return "; ".join(" ".join(part) for part in self.work)
+
+    @property
     def only_looks(self) -> bool:
         return all(part[0] in _VIEWERS or not _VIEWING_VERBS.isdisjoint(part[1:4]) for part in self.work)
 
@@ -93,9 +103,13 @@ class Job:
 
     def change_from(self, failed: Job, error: str, may_guess: bool) -> Change | None:
         """What was altered, if this is the failed job in another form. `error` is the line that that one printed."""
-        for before in (part for part in failed.work if part not in self.work):
+        missing = [part for part in failed.work if part not in self.work]
+        for before in missing:
             for after in (part for part in self.work if part not in failed.work):
-                if change := _mended(before, after, error, may_guess and not failed.only_looks):
+                change = _refused_word(before, after, error) if self.setup == failed.setup else None
+                if len(missing) == 1 and not change:
+                    change = _launcher_or_options(before, after, may_guess and not failed.only_looks)
+                if change:
                     return change
         return self._change_in_filter(failed, error)
 
@@ -103,7 +117,7 @@ class Job:
         """As when `sed` or `cat` in a pipeline refuses an option."""
         for before, after in zip(failed._parts, self._parts, strict=False):
             if before != after and before[0] == after[0] and error.startswith(f"{before[0]}: "):
-                return _mended(before, after, error, may_guess=False)
+                return _refused_word(before, after, error)
         return None
 
 
@@ -112,33 +126,40 @@ def only_checks(command: str) -> bool:
     return bool(re.search(_CHECKING, command)) and not re.search(_MENDING, command)
 
 
-def _mended(before: list[str], after: list[str], error: str, may_guess: bool) -> Change | None:
-    """The difference, if it is a launcher, a word that the error refuses or, with `may_guess`, a few options."""
+def _refused_word(before: list[str], after: list[str], error: str) -> Change | None:
+    """The change, if the error refuses a word by name and the command is otherwise much the same."""
+    change = _difference(before, after)
+    if not (change and re.search(_REFUSES_A_WORD, error)):
+        return None
+    refused = [word for word in change.removed if _names(error, word)]
+    if not refused or after == before[-len(after) :]:
+        return None
+    verbs = [word for word in before[1:2] if not word.startswith("-")]
+    keeps_verb = all(verb in refused or verb not in change.removed for verb in verbs)
+    is_mostly_kept = before[0] == after[0] and keeps_verb and 2 * len(change.removed) <= len(before) + 1
+    has_same_arguments = len(before) > 1 and before[1:] == after[1 - len(before) :]
+    return Change(refused, change.added, is_refusal=True) if is_mostly_kept or has_same_arguments else None
+
+
+def _launcher_or_options(before: list[str], after: list[str], may_guess: bool) -> Change | None:
+    """The change, if it is in what launches the command or, with `may_guess`, in a few options."""
+    change = _difference(before, after)
+    if not change or before == after[-len(before) :] or after == before[-len(after) :]:
+        return change
+    is_small = len(change.removed) + len(change.added) <= _MOST_OPTIONS
+    are_options = before[0] == after[0] and _are_options(change.removed) and _are_options(change.added)
+    return change if may_guess and is_small and are_options else None
+
+
+def _difference(before: list[str], after: list[str]) -> Change | None:
+    """None if the second command evades the problem."""
     removed, added = [], []
     for kind, start, end, new_start, new_end in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
         if kind != "equal":
             removed += before[start:end]
             added += after[new_start:new_end]
     is_evasion = "--check" in removed or not _EVASIONS.isdisjoint(word.partition("=")[0] for word in added)
-    if is_evasion and before[0] not in _VIEWERS:
-        return None
-    change = Change(removed, added)
-    if before == after[-len(before) :] or after == before[-len(after) :]:
-        return change
-
-    is_same_program = before[0] == after[0]
-    if re.search(_REFUSES_A_WORD, error) and any(_names(error, word) for word in removed):
-        keeps_verb = (
-            len(before) < 2 or before[1] not in removed or before[1].startswith("-") or _names(error, before[1])
-        )
-        is_mostly_kept = is_same_program and keeps_verb and 2 * len(removed) <= len(before) + 1
-        has_same_arguments = len(before) > 1 and before[1:] == after[1 - len(before) :]
-        if is_mostly_kept or has_same_arguments:
-            return change
-    is_small = len(removed) + len(added) <= _MOST_OPTIONS
-    if may_guess and is_same_program and is_small and _are_options(removed) and _are_options(added):
-        return change
-    return None
+    return None if is_evasion and before[0] not in _VIEWERS else Change(removed, added)
 
 
 def _are_options(changed: list[str]) -> bool:

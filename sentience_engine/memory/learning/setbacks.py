@@ -25,6 +25,9 @@ _ROUTINE = (
     r"\.\w{1,6}(?::\d+|\(\d+,\d+\))|\b(?:TS|CS)\d{4}\b|error\[\w+\]|(?i:assert|\bexpect|\bwant\b|\bunused\b)"
     r"|\b(?:Syntax|Indentation|Name|Reference)Error\b|^[×✖✘]"
 )
+_CRASH = r"^panic|\w(?:Error|Exception)\b"
+_TEST_FILE = r"(?:[._](?:test|spec)\.\w+|/test_\w+\.py|Tests?\.\w+)$"
+_LONG_OUTPUT = 15  # lines
 
 
 @dataclass(eq=False)
@@ -74,12 +77,27 @@ class Setback:
         return bool(re.search(_ROUTINE, self.error))
 
     @property
+    def _blames_a_log_line(self) -> bool:
+        """A long test run prints errors on purpose. If only tests were then edited, an assertion was what failed."""
+        paths = [edit.path for run in self.remedies for edit in run.edits]
+        is_in_tests = bool(paths) and all(re.search(_TEST_FILE, path) for path in paths)
+        is_long = self.failures[0].result.output.count("\n") > _LONG_OUTPUT
+        return is_in_tests and is_long and not re.search(_CRASH, self.signature)
+
+    @property
+    def _hides_the_work(self) -> bool:
+        steps = [*self.preparation, *(run.command for run in self.remedies)]
+        return only_checks(self.failures[0].command) and any("git stash" in step for step in steps)
+
+    @property
     def is_mended(self) -> bool:
         """Whether it passed for a reason that can be told. The same command passing by itself is only flaky."""
         if not self.passed or (self.is_in_own_work and self._is_routine):
             return False
         if self.change:
             return True
+        if self._blames_a_log_line or self._hides_the_work:
+            return False
         files = {edit.path for run in self.remedies for edit in run.edits}
         commands = [run for run in self.remedies if run.command]
         return bool(self.preparation or self.remedies) and len(files) <= MOST_FILES and len(commands) <= MOST_COMMANDS

@@ -88,8 +88,8 @@ def what_it_is_about(complaint: str, items: Sequence[Item]) -> str:
         turns.pop(0)
     failure = turns[-1].standing_failure if turns else None
     errors = list(failure.errors.values()) if failure else []
-    tasks = [turn.prompt.text[:600] for turn in reversed(turns) if not is_bare(turn.prompt.text)]
-    return "\n".join([*errors[:1], *tasks[:2]])
+    tasks = [turn.prompt.text[:300] for turn in reversed(turns) if not is_bare(turn.prompt.text)]
+    return "\n".join([*errors[:1], *tasks[:2], "It fails."])
 
 
 def _complains_again(text: str, recent: Sequence[Turn]) -> bool:

@@ -107,6 +107,20 @@ def test_a_calm_report_recalls_what_failed_and_what_worked_once_a_session():
     assert session.say(ERROR) == ""
 
 
+@pytest.mark.parametrize(
+    ("prompt", "is_recalled"),
+    [
+        ("wrap fails: it has no bun subcommand", True),
+        ("the build is failing", False),
+        ("Fix the failing tests. " + "Then run wrap and bun. " * 50, False),
+        ("Here is the plan. " * 100 + f"\n{NO_SUBCOMMAND}", True),
+    ],
+)
+def test_a_commands_lesson_needs_its_errors_words_and_a_long_prompt_must_quote_it(lesson, prompt, is_recalled):
+    configure(recall={"minScore": 0.05})
+    assert (lesson.id in Session().say(prompt)) == is_recalled
+
+
 def test_a_bare_complaint_is_looked_up_by_the_task_and_the_latest_error():
     experience = learn()
     assert Session().say(STUCK) == ""
@@ -142,7 +156,7 @@ def test_advice_is_capped_for_each_session():
 @pytest.mark.parametrize("always", [False, True])
 def test_a_request_recalls_only_if_every_prompt_should(always):
     configure(recall={"onEveryPrompt": always})
-    experience = learn()
+    experience = remember("Make the jest tests of the user service pass", solution="Reset the mocks")
     assert (experience.id in Session().say("Make the jest tests of the user service pass")) == always
 
 

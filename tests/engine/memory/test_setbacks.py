@@ -108,6 +108,7 @@ def test_a_runners_summary_is_no_lesson(summary):
         [run("pytest -k other")],
         [run("pytest other_folder")],
         [run("pytest --version")],
+        [run("git stash && pytest")],
         [edit(), run("pytest", outcome="interrupted")],
         [edit(), run("pytest", agent="another")],
         [edit(), run("pytest", NO_YAML)],
@@ -123,6 +124,11 @@ def test_going_round_a_check_is_no_fix():
     assert (
         lessons(fail("git commit -m x", "error: secret found in staged diff"), run("git commit -m x --no-verify")) == []
     )
+
+
+def test_an_error_that_a_long_test_run_logs_on_purpose_is_not_what_a_test_edit_mended():
+    log = "ok\n" * 30 + "Error: context deadline exceeded\n--- FAIL: TestReset (0.01s)"
+    assert lessons(fail("go test ./...", log), edit("reset_test.go"), run("go test ./...")) == []
 
 
 def test_slips_in_the_agents_own_new_code_are_held_back():

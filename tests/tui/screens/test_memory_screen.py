@@ -86,7 +86,7 @@ async def test_rejecting_and_revising_take_two_presses():
         await press(pilot, "x", "j", "x", "k", "j")
         assert len(drafts()) == 2
         await press(pilot, "x", "x")
-        assert "It may revise" in await press(pilot, "e")
+        assert "It may revise" in await press(pilot, "k", "e")
         assert len(drafts()) == 1
         await press(pilot, "e")
     assert (drafts(), [each.revision for each in experiences()]) == ([], [2])
