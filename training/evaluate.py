@@ -58,13 +58,13 @@ def held_out(folder: Path) -> tuple[list[Problem], list[Query]]:
     return (
         [
             Problem(row["id"], row["problem"], "\n".join(row["failed_approaches"]), row["solution"] or "")
-            for row in _rows(folder / "experiences.jsonl")
+            for row in rows(folder / "experiences.jsonl")
         ],
-        [Query(row["text"], row["match"]) for row in _rows(folder / "queries.jsonl")],
+        [Query(row["text"], row["match"]) for row in rows(folder / "queries.jsonl")],
     )
 
 
-def _rows(path: Path) -> list[Any]:
+def rows(path: Path) -> list[Any]:
     return [json.loads(line) for line in path.read_text("utf-8-sig").split("\n") if line.strip()]
 
 
