@@ -41,6 +41,11 @@ def is_housekeeping(command: str) -> bool:
     return command.startswith("/") and command[1:].partition(" ")[0] in _HOUSEKEEPING
 
 
+def names_a_subject(kind: str, text: str) -> bool:
+    """Whether a prompt or a slash command says what it is about, as "yes" does not."""
+    return _rank(kind, gist(text)) == _SUBJECT
+
+
 class TitlePicker:
     """Takes a session's prompts, slash commands and declarations in order, and keeps the best title among them."""
 

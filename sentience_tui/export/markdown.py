@@ -113,6 +113,9 @@ def _changes(outline: Outline, files: tuple[list[tuple[str, str]], str]) -> Iter
     if commits:
         yield from ("Commits:", bullets(f"{code(hash)} {prose(subject)}".strip() for hash, subject in commits))
     yield more_commits
+    acts, more_acts = outline.acts()
+    if acts:
+        yield from ("Outside the repository:", bullets(map(code, acts)), more_acts)
     shown, more_files = files
     if shown:
         yield from ("Files:", bullets(f"{code(path)} ({how})" for path, how in shown))

@@ -1,6 +1,7 @@
 """What a report says and in which order, masked. Markdown and HTML only lay it out."""
 
 import time
+from collections.abc import Collection
 from typing import NamedTuple
 
 from sentience_engine.analysis.report import Finding, Report, Share
@@ -23,6 +24,7 @@ from sentience_tui.views.trace import origin_remark
 
 MOST_FILES = 50
 MOST_COMMITS = 30
+MOST_ACTS = 10
 MOST_EVENTS = 100
 MOST_SHARES = 5
 REPLY_LENGTH = 600
@@ -137,13 +139,19 @@ class Outline:
         shown = [((commit.hash or "")[:7], commit.subject) for commit in commits[-MOST_COMMITS:]]
         return [each for each in shown if any(each)], _not_shown(len(commits) - len(shown), "earlier commit")
 
-    def files(self, most: int = MOST_FILES) -> tuple[list[tuple[str, str]], str]:
+    def acts(self) -> tuple[list[str], str]:
+        """The latest of its other acts on the outside world, and what the list leaves out."""
+        acts = list(dict.fromkeys(act.text for act in self._report.overview.outcome.acts))
+        return [folded(act).line for act in acts[-MOST_ACTS:]], _not_shown(len(acts) - MOST_ACTS, "earlier act")
+
+    def files(self, most: int = MOST_FILES, besides: Collection[str] = ()) -> tuple[list[tuple[str, str]], str]:
         """Each path with how it changed, and what the list leaves out."""
         files = lasting_files(self._report)
         if not files and self._report.overview.source == GOVERNOR:
             return [], "This record does not say which files changed."
         if not files:
             return [], "No changed file was seen."
+        files = [file for file in files if self._path(file.path) not in besides]
         shown = sorted((self._path(file.path), what_changed(file)) for file in files[:most])
         return shown, _not_shown(len(files) - len(shown), "more file")
 

@@ -1,6 +1,7 @@
 """The account of the work, entry by entry. Key Events and the exports each lay it out."""
 
 import posixpath
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -8,10 +9,10 @@ from sentience_engine.analysis.outcome.types import Outcome
 from sentience_engine.analysis.report import Report, Row, Work
 from sentience_engine.analysis.titles import gist, is_housekeeping
 from sentience_tui.views.changes import scratch_among
-from sentience_tui.views.outcome import VERDICT_STYLES, pull_request_name
+from sentience_tui.views.outcome import VERDICT_STYLES, pull_request_name, standing_commits
 from sentience_tui.views.pane import Span
 from sentience_tui.views.text import count, listed, local
-from sentience_tui.views.trace import label_of, subject_of
+from sentience_tui.views.trace import findings_by_row, label_of, subject_of
 
 NAMES_SHOWN = 4
 _PERSONS_ANSWERS = {"refused": "Refused", "interrupted": "Stopped"}
@@ -69,9 +70,9 @@ class _Teller:
     def __init__(self, report: Report) -> None:
         self._report = report
         self._costs = {share.key: share.cost_usd for share in report.spend.by_prompt}
-        self._findings = {index: each for each in reversed(report.findings) for index in each.events}
+        self._findings = findings_by_row(report)
         self._scratch = scratch_among((file.path for file in report.files), report.overview)
-        self._commits = [each.call for each in report.overview.outcome.commits if not each.replaced]
+        self._commits = Counter(each.call for each in standing_commits(report.overview.outcome))
         self._milestones: dict[str, list[tuple[str, str]]] = {}
         for call, label, text in _milestones(report.overview.outcome):
             self._milestones.setdefault(call, []).append((label, text))
@@ -85,7 +86,7 @@ class _Teller:
         entry = Entry(work.prompt, "prompt", label_of(work.prompt), gist(work.prompt.target), cost=self._cost([work]))
         if files := self._files(work):
             entry.figures.append((count(len(files), "file"), ""))
-        if commits := sum(self._commits.count(row.id) for row in work.events if row.milestone):
+        if commits := sum(self._commits[row.id] for row in work.events if row.milestone):
             entry.figures.append((count(commits, "commit"), ""))
         if work.test_runs:
             verdict = work.test_runs[-1].tests

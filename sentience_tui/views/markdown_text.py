@@ -7,7 +7,7 @@ from itertools import groupby
 from sentience_tui.views.text import many_lines, one_line
 
 _PLAIN_WORD = re.compile(
-    r"""[("'“‘]*(?:<?\$|×)?[^\W_]+(?:[-'’,/—–、。，][^\W_]+|\.\d+)*[)"'”’.,:;?!…%。？！]*|[·…—–→]|[-+]\d[\d,]*"""
+    r"""[("'“‘]*(?:<?\$|×)?[^\W_]+(?:[-'’,/—–、。，][^\W_]+|\.\d+)*[)"'”’.,:;?!…%。？！]*|[·…—–→]”?|[-+]\d[\d,]*"""
 )
 
 

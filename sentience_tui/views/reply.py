@@ -7,6 +7,7 @@ _TABLE_OR_RULE = re.compile(r"\|.*|[-*_─═]{3,}|`?★.*─+`?")
 _LINE_MARK = re.compile(r"^(?:#{1,6}|[-*+>]) +")
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)")
 _SENTENCE_BREAK = re.compile(r"(?<=[^\d][.!?])\s+|(?<=[。！？])")
+_WORD_BREAK = re.compile(" ")
 _PUNCTUATION = (".", "!", "?", ":", ";", ",", "…", "。", "！", "？", "：")
 _QUESTION_MARKS = ("?", "？")
 
@@ -44,8 +45,8 @@ def _cut(text: str, most: int) -> str:
     if len(text) <= most:
         return text
     start = text[: most - 1]
-    for gap in (". ", " "):  # at the end of a sentence or a word, if one is near
-        end = start.rfind(gap)
-        if end > most * 0.6:
-            return f"{start[: end + len(gap)]}…"
+    for gap in (_SENTENCE_BREAK, _WORD_BREAK):  # at the end of a sentence or a word, if one is near
+        ends = [found.start() for found in gap.finditer(start, int(most * 0.6), most - 2)]
+        if ends:
+            return f"{start[: ends[-1]]} …"
     return f"{start}…"

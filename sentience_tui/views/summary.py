@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sentience_engine.analysis.report import Overview, Report, Share, Totals
+from sentience_engine.analysis.titles import gist, names_a_subject
 from sentience_engine.history.filters import project_name
 from sentience_engine.model.events import CAPTURED
 from sentience_engine.sources import registry
@@ -19,7 +20,7 @@ SPARKLINE_WIDTH = 24
 LONGEST_NAME = 30
 
 
-def header(overview: Overview, now: float) -> Pane:
+def header(overview: Overview, now: float, with_branch: bool = True) -> Pane:
     """One line: the project, title and branch, then the state, the age and the cost."""
     state = state_of(overview, now)
     standing: list[Span] = [state]
@@ -27,18 +28,18 @@ def header(overview: Overview, now: float) -> Pane:
         standing.append((age(overview.last_active, now), "muted"))
     if overview.totals.cost_usd is not None and overview.totals.tokens.total:
         standing.append((money(overview.totals.cost_usd, overview.totals.unpriced_tokens), "number"))
-    branch = overview.outcome.branch
+    branch = overview.outcome.branch if with_branch else None
     line = Line(
         left=((name_of(overview), "accent"), (" · ", "muted")),
         body=(title_of(overview), "heading"),
-        extra=((f"  {branch}", "accent"),) if branch else (),
-        right=(("  ", ""), *separated(standing)),
+        extra=((f"  {branch}", "accent"), (" ·", "muted")) if branch else (),
+        right=((" " if branch else "  ", ""), *separated(standing)),
     )
     return Pane([line])
 
 
 def verdict(report: Report, progress: float = 1) -> Pane:
-    """The findings and the tests, in a line. Until `progress` is 1, the figures are of a part of the record."""
+    """The findings, tests and branch in a line. Until `progress` is 1, the figures are of a part of the record."""
     overview = report.overview
     left = [(f"{SEVERITY_GLYPHS[each]} {n:,} {each}  ", each) for each, n in overview.finding_counts.items() if n]
     if progress < 1:
@@ -47,9 +48,9 @@ def verdict(report: Report, progress: float = 1) -> Pane:
         left = [("? no findings, not all checked  ", "medium") if report.caveats else ("✓ no findings  ", "good")]
     if overview.outcome.tests.verdict == "failed":
         left.append(("✗ tests failed  ", "bad"))
-    origin = ((f" · {' · '.join([*_agent(overview), overview.origin])}", "muted"),)
+    origin = ((f"  {' · '.join([*_agent(overview), overview.origin])}", "muted"),)
     size = f"{count(report.counted.prompts, 'prompt')} · {count(report.counted.tool_calls, 'call')}"
-    return Pane([Line(tuple(left), right=origin, extra=((size, "muted"),))])
+    return Pane([Line(tuple(left), (overview.outcome.branch or "", "accent"), origin, extra=((f"  {size}", "muted"),))])
 
 
 def name_of(overview: Overview) -> str:
@@ -63,7 +64,7 @@ def title_of(overview: Overview) -> str:
 def summary(report: Report, now: float, with_focus: bool = False) -> Pane:
     """`with_focus` adds the worst findings, for a screen that does not show Focus too."""
     overview = report.overview
-    lines = list(outcome(report, now).lines)
+    lines = [*_last_request(report), *outcome(report, now).lines]
     if with_focus:
         lines += focus_in_brief(report)
     lines += [*cost_lines(report), *other_parts(overview), BLANK]
@@ -147,6 +148,16 @@ def parts_left_out(overview: Overview) -> dict[str, str]:
     if overview.copied_turns:
         parts["Copied"] = f"{count(overview.copied_turns, 'turn')} from another session, counted there"
     return parts
+
+
+def _last_request(report: Report) -> list[Line]:
+    """What the last reply is about, if the work has moved on from its opening prompt."""
+    prompts = (work.prompt for work in reversed(report.work) if work.prompt)
+    requests = (row for row in prompts if names_a_subject(row.kind, row.target))
+    last = next(requests, None)
+    if not (last and next(requests, None)):
+        return []
+    return [Line(((" › ", "accent"),), (gist(last.target), "accent"), link=("row", str(last.index)))]
 
 
 def _commits(report: Report) -> Iterator[Line]:

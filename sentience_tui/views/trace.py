@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from sentience_engine.analysis.report import Overview, Report, Row
+from sentience_engine.analysis.report import Finding, Overview, Report, Row
 from sentience_engine.analysis.titles import gist
 from sentience_engine.analysis.trace_filter import nested
 from sentience_engine.model.events import BEFORE_CAPTURE, CAPTURED, RECONSTRUCTED
@@ -24,31 +24,38 @@ _KINDS = {  # label and style
 _OUTCOMES = {"ok": ("✓", "good"), "failed": ("failed", "bad"), "unknown": ("?", "muted"), "": ("", "")}
 
 
+def findings_by_row(report: Report) -> dict[int, Finding]:
+    """The worst finding that each row is part of, by the row's index."""
+    return {index: each for each in reversed(report.findings) for index in each.events}
+
+
 def flagged_rows(report: Report) -> dict[int, str]:
-    """The worst severity of each row that is part of a finding, by its index."""
-    return {index: each.severity for each in reversed(report.findings) for index in each.events}
+    """The severities of those."""
+    return {index: finding.severity for index, finding in findings_by_row(report).items()}
 
 
 def trace(rows: Iterable[Row], report: Report) -> Pane:
     if not rows:
         return Pane([sentence("No prompts or calls.", "muted")])
-    flagged = flagged_rows(report)
-    return Pane(trace_line(row, report, flagged.get(row.index)) for row in nested(list(rows), report.subagents))
+    findings = findings_by_row(report)
+    return Pane(_line(row, report.overview, findings.get(row.index)) for row in nested(list(rows), report.subagents))
 
 
 def trace_line(row: Row, report: Report, severity: str | None) -> Line:
-    overview = report.overview
+    """One row by itself. `severity` is what `flagged_rows` has for it."""
+    findings = report.findings if severity else []
+    return _line(row, report.overview, next((each for each in findings if row.index in each.events), None))
+
+
+def _line(row: Row, overview: Overview, finding: Finding | None) -> Line:
     label, style = label_of(row)
     left = (
         (f" {local(row.time, '%H:%M:%S'):8}", "muted"),
-        (f" {SEVERITY_GLYPHS[severity]} ", severity) if severity else ("   ", ""),
+        (f" {SEVERITY_GLYPHS[finding.severity]} ", finding.severity) if finding else ("   ", ""),
         ("│ " if row.agent else "", "muted"),
         (fit(label[:100], TOOL_WIDTH - 2 * bool(row.agent)) + " ", style or "heading"),
     )
-    extra: tuple[Span, ...] = ()
-    if severity:
-        worst = next((finding for finding in report.findings if row.index in finding.events), None)
-        extra = ((f"  {worst.title}", severity),) if worst else ()
+    extra = ((f"  {finding.title}", finding.severity),) if finding else ()
     right = origin_remark(row, overview)
     if row.kind == "call":
         outcome, colour = outcome_of(row, overview)

@@ -56,7 +56,7 @@ class SessionHeader(VerticalGroup):
 
     def _draw(self) -> None:
         if snapshot := self._snapshot:
-            top = header(snapshot.report.overview, time.time())
+            top = header(snapshot.report.overview, time.time(), with_branch=False)  # the next line has it
             self._title.show(Pane([*top.lines, *verdict(snapshot.report, snapshot.progress).lines]))
         else:
             self._title.show(Pane([sentence(f"Reading {self._path}", "muted"), BLANK]))

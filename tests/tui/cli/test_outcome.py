@@ -39,7 +39,7 @@ def shipped(past):
 def test_the_outcome_comes_first(sentience, shipped, command):
     done = sentience(command)
     header = " ".join(done.out.splitlines()[0].split())
-    assert header.startswith("shop · Round the cart fix-rounding needs you · 2026-03-02 · $0.")
+    assert header.startswith("shop · Round the cart fix-rounding · needs you · 2026-03-02 · $0.")
     opening = done.words.partition("Activity")[0]
     assert "“Rounding is fixed. There is more" in opening and "… Should expired codes raise an error?”" in opening
     assert "Changed 1 file, about +1 -1 · 1 commit · pushed fix-rounding · PR #42 opened" in opening
