@@ -12,12 +12,12 @@ from sentience_tui.views.focus import focus_in_brief
 from sentience_tui.views.outcome import outcome, standing_commits, state_of
 from sentience_tui.views.pane import BLANK, Line, Pane, Span, label_column, labelled, separated
 from sentience_tui.views.styles import SEVERITY_GLYPHS
-from sentience_tui.views.text import age, compact, count, money, short_path, sparkline
+from sentience_tui.views.text import age, compact, count, fit, money, short_path, sparkline
 
 TOP = 3
 TOOLS_SHOWN = 5
 SPARKLINE_WIDTH = 24
-LONGEST_NAME = 30
+LONGEST_NAME = 22
 
 
 def header(overview: Overview, now: float, with_branch: bool = True) -> Pane:
@@ -54,7 +54,7 @@ def verdict(report: Report, progress: float = 1) -> Pane:
 
 
 def name_of(overview: Overview) -> str:
-    return project_name(overview.project)[:LONGEST_NAME] or overview.session_id[:12]
+    return fit(project_name(overview.project), LONGEST_NAME).rstrip() or overview.session_id[:12]
 
 
 def title_of(overview: Overview) -> str:

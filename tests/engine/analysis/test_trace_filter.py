@@ -44,6 +44,8 @@ def test_nesting_loses_no_row_whatever_claims_to_start_what(agents, starters):
         ("is:failed", 3),
         ("is:failed !git", 2),
         ("is:flagged", 1),
+        ("is:test", 3),
+        ("is:test is:failed", 1),
         ("is:nonsense", 0),
         ("round(", 1),
     ],
