@@ -6,6 +6,7 @@ from sentience_engine.analysis.listener import Listener
 from sentience_engine.analysis.report import ChangedFile, Row
 from sentience_engine.model import events
 from sentience_engine.model.events import NOT_STORED
+from sentience_engine.rules import acts
 
 _MOST_RECENT_CALLS = 200
 
@@ -18,19 +19,25 @@ class ChangedFiles(Listener):
         self.unlisted = 0  # changed files that the record counts and does not name
         self._files: dict[str, ChangedFile] = {}
         self._recent: dict[str, Row] = {}  # a comparison can come after its call's result
+        self._removed: dict[str, set[str]] = {}  # by open call: the paths that it sets out to delete
         self._settled: set[str] = set()  # open calls that changed nothing but what their comparison saw
 
     def call(self, row: Row, event: events.CallStarted) -> None:
         self._recent[row.id] = row
+        found = (event.facts or {}).get("acts", ())
+        removed = {act.get("subject", "") for act in found if act.get("kind") in (acts.REMOVE, acts.REMOVE_TRACKED)}
+        if removed:
+            self._removed[row.id] = removed
         if len(self._recent) > _MOST_RECENT_CALLS:
             del self._recent[next(iter(self._recent))]
 
     def result(self, row: Row, event: events.CallFinished) -> None:
+        removed = self._removed.pop(row.id, set())
         if row.id in self._settled:
             self._settled.remove(row.id)
         # A command that fails may have done part of its work; an edit that fails has done none.
         elif row.outcome == "ok" or (row.system == "shell" and _got_started(row)):
-            _note_named(self._files, row)
+            _note_named(self._files, row, removed)
 
     def add_comparison(self, event: events.FilesChanged) -> list[str]:
         """Takes in the files that the working tree shows as changed, and returns those that no call accounts for."""
@@ -54,7 +61,7 @@ class ChangedFiles(Listener):
         }
         for row in calls:
             if row.outcome == "unknown" and row.id not in self._settled:
-                _note_named(files, row)
+                _note_named(files, row, self._removed.get(row.id, set()))
         return [files[path] for path in sorted(files) if path != NOT_STORED]
 
     def _give_to(self, row: Row, event: events.FilesChanged) -> None:
@@ -73,10 +80,10 @@ def _got_started(row: Row) -> bool:
     return row.outcome == "interrupted"
 
 
-def _note_named(files: dict[str, ChangedFile], row: Row) -> None:
+def _note_named(files: dict[str, ChangedFile], row: Row, removed: set[str]) -> None:
     for path in row.changes:
         if path not in files or row.id not in files[path].calls[-_MOST_RECENT_CALLS:]:
-            _note(files, path, row.id, "modified").certain |= row.outcome == "ok"
+            _note(files, path, row.id, "deleted" if path in removed else "modified").certain |= row.outcome == "ok"
 
 
 def _note(files: dict[str, ChangedFile], path: str, call_id: str, kind: str) -> ChangedFile:

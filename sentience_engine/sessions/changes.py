@@ -54,6 +54,8 @@ class SessionChanges:
         edits = [each for each in self.logged_edits() if calls is None or each.call_id in calls]
         edits = [each for each in edits if net.is_among(each.edit.path, paths)]
         rebuilt = from_log.file_diffs((each.call_id, each.edit) for each in edits)
+        gone = self._deleted_unseen(calls)
+        rebuilt = [diff for diff in rebuilt if diff.path not in gone]
         return sorted([*rebuilt, *net.file_diffs(entries, paths)], key=lambda diff: diff.path)
 
     def shown(self, diffs: list[FileDiff]) -> list[FileDiff]:
@@ -86,6 +88,14 @@ class SessionChanges:
             roots.update(root for root in list(roots) if inside(diff.path, root))
         root = max(roots, key=lambda each: (roots[each], len(each)))
         return root if roots[root] or not diffs else "/"
+
+    def _deleted_unseen(self, calls: Collection[str] | None) -> set[str]:
+        """The files that a command with no checkpoint deleted in the end, so that their edits came to nothing."""
+        explained = self._checkpointed | {each.call_id for each in self.logged_edits()}
+        last_calls = {
+            file.path: file.calls[-1] for file in self._report.files if file.change == "deleted" and file.calls
+        }
+        return {path for path, call in last_calls.items() if call not in explained and (calls is None or call in calls)}
 
     def _changed_by_others(self, known: Set[str], calls: Collection[str] | None, paths: Sequence[str]) -> list[str]:
         found = []

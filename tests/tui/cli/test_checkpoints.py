@@ -140,10 +140,13 @@ def test_restore_from_a_folder_that_the_session_deleted(sentience, live, project
 def test_without_checkpoints_the_diff_is_partial_and_restore_says_why(sentience, past, project):
     past.prompt("go")
     past.call("Edit", file_path=f"{project}/a.py", old_string="old = 1", new_string="new = 2")
+    past.call("Write", file_path=f"{project}/b.py", content="short-lived")
     past.bash("rm b.py")
     past.import_()
     done = sentience("diff")
     assert ("-old = 1\n+new = 2" in done.stdout, "partial" in done.stderr, "b.py" in done.stderr) == (True,) * 3
+    files = json.loads(sentience("open", "--json").stdout)["files"]
+    assert ([file["change"] for file in files], names(done.stdout)) == (["modified", "deleted"], ["a.py"])
     refused = sentience("restore", "--prompt", 1, "--yes")
     assert (refused.returncode, "no hook watched" in refused.stderr) == (1, True)
 
