@@ -102,7 +102,12 @@ def leads_through_link(folder: str) -> bool:
 
 
 def _begin(entries: Sequence[journal.Entry], paths: Sequence[str]) -> tuple[Plan, dict[str, History]]:
-    histories = {path: each for path, each in sorted(journal.by_path(entries).items()) if is_among(path, paths)}
+    everything = journal.by_path(entries)
+    chosen = [path for path in everything if is_among(path, paths)]
+    for path in chosen:  # it grows: undoing a move by its new name alone would only delete the file
+        sources = {change.moved_from for _, change in everything[path]} & everything.keys()
+        chosen += [source for source in sources if paths and source not in chosen]
+    histories = {path: everything[path] for path in sorted(chosen)}
     bases = sorted({name for entry in entries for name in entry.bases})
     plan = Plan(entries[0].session_id, entries[0].root, Contents.of(entries), bases)
     plan.contents.fetch(history[0][1].old for history in histories.values())
@@ -161,7 +166,11 @@ def _keep_possible_moves(plan: Plan, histories: dict[str, History]) -> None:
         if change.new is None and not os.path.lexists(path) and not path.endswith("/.git"):
             losing_calls.add(entry.call_id)
     for action in plan.actions:
-        entry, _ = histories[action.path][0]
+        entry, first = histories[action.path][0]
+        if first.moved_from:
+            if action.wanted is None and first.moved_from in plan.left:
+                plan.left[action.path] = MAY_BE_ONLY_COPY
+            continue
         if action.wanted is None and versions.is_file(action.current) and entry.call_id in losing_calls:
             found = os.lstat(action.path)
             if found.st_mtime < entry.started:

@@ -16,7 +16,7 @@ from sentience_engine.sessions import restoring
 from sentience_engine.sessions.points import Points
 from sentience_tui.views import restore as views
 from sentience_tui.views.pane import Pane, sentence, warning
-from sentience_tui.views.text import one_line, short_path
+from sentience_tui.views.text import local, one_line, short_path
 from sentience_tui.widgets.pane import PaneView
 
 
@@ -28,11 +28,13 @@ class RestoreScreen(ModalScreen[None]):
         super().__init__()
         self._report = report
         self._points = Points(sorted(rows, key=lambda row: row.position))
-        self._paths = [path] if path else []
+        self._paths = [name for file in report.files if file.path == path for name in (path, file.renamed_from) if name]
         self._position = start.position if start and not path else 0
         self._plan: Plan | None = None  # while it waits for an answer
         self._is_writing = False
-        what = short_path(path, report.overview.project) or "everything from here on"
+        what = short_path(path, report.overview.project)
+        if start and not path:
+            what = f"to before {local(start.time, '%H:%M:%S')} {short_path(start.target, report.overview.project)[:50]}"
         self.view = PaneView(one_line(f"Restore {what}").replace("[", r"\["))
 
     def compose(self) -> ComposeResult:

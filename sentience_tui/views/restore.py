@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from sentience_engine.checkpoints import net, versions
 from sentience_engine.checkpoints.restore import Outcome
 from sentience_engine.checkpoints.restore_plan import Action, Plan
-from sentience_tui.views.diffs import line_counts
+from sentience_tui.views.diffs import line_counts, remarks
 from sentience_tui.views.pane import BLANK, Line, Pane, sentence, warning
 from sentience_tui.views.text import count, short_path
 
@@ -53,7 +53,9 @@ def _action(action: Action, plan: Plan, with_counts: bool) -> Line:
     verb, style = _VERBS[kind]
     right: tuple[tuple[str, str], ...] = ()
     diff = net.between(action.path, action.current, action.wanted, plan.contents) if with_counts else None
-    if diff and not diff.is_binary:
+    if diff and diff.old == diff.new:
+        right = ((f"  {', '.join(remarks(diff))}", "muted"),)
+    elif diff and not diff.is_binary:
         right = line_counts(diff.added, diff.removed)
     if action.merged:
         right = (("  keeping later edits", "muted"), *right)

@@ -138,6 +138,19 @@ def test_unknown_is_not_absent(agent, project):
     assert (project / "build/out.js").exists()
 
 
+def test_a_moved_file_goes_back_when_only_its_new_name_is_given(agent, project):
+    before = picture(project)
+    agent.run("mv NOTES.txt first")
+    agent.run("mv first second")
+    assert (agent.restore(paths=["second"]), picture(project)) == ({}, before)
+
+
+def test_a_moved_file_stays_if_its_old_name_is_taken(agent, project):
+    agent.run("mv NOTES.txt moved")
+    sh(project, "echo other > NOTES.txt")
+    assert agent.restore() == {"NOTES.txt": restore_plan.CHANGED_SINCE, "moved": restore_plan.MAY_BE_ONLY_COPY}
+
+
 def test_a_file_too_large_to_keep_is_named(agent, project, monkeypatch):
     monkeypatch.setattr(objects, "LARGEST_FILE", 1000)
     sh(project, "seq 1000 > big; sleep 0.05")

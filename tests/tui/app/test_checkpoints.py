@@ -38,7 +38,8 @@ async def test_undo_asks_first_and_restores_only_the_chosen_file(live, project):
     async with using(live.id) as user:
         await user.press("5", "u")
         await user.waits_for("bring back NOTES.txt")
-        await user.press("enter", "escape")
+        await user.press("enter")
+        await user.press("escape")
         assert picture(project) == after
         await user.press("u")
         await user.waits_for("y restores 1 file")
