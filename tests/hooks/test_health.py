@@ -121,6 +121,16 @@ def test_a_hook_wired_by_name_must_be_on_path(project, hook, monkeypatch):
     assert not trouble(project)
 
 
+def test_an_earlier_install_is_told_what_it_misses(project, hook):
+    file = project / ".claude/settings.local.json"
+    settings = json.loads(file.read_text())
+    del settings["hooks"]["PreSkillShellCommand"]
+    write(file, json.dumps(settings))
+    assert "shell commands inside skills go unrecorded" in trouble(project)
+    wire_capture(str(project), None)
+    assert not trouble(project)
+
+
 def test_missing_events_and_a_vanished_entry(project, hook):
     file = project / ".claude/settings.local.json"
     content = json.loads(file.read_text())

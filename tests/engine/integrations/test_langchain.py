@@ -1,6 +1,8 @@
 import asyncio
 import json
 from pathlib import Path
+import json
+from pathlib import Path
 
 import pytest
 
@@ -33,6 +35,7 @@ class Scripted(BaseChatModel):
 
     turns: list[list[str]]
     details: dict = {"cache_read": 600, "cache_creation": 100}  # noqa: RUF012
+    reported: dict = {}  # noqa: RUF012
     _llm_type = "scripted"
 
     def _generate(self, messages, stop=None, run_manager=None, **_):
@@ -42,7 +45,7 @@ class Scripted(BaseChatModel):
             "Done.",
             tool_calls=[{"id": f"call_{done}_{n}", "name": name, "args": {"id": n}} for n, name in enumerate(tools)],
             usage_metadata=USAGE | {"input_token_details": self.details},
-            response_metadata={"model_name": "claude-sonnet-4-5", "model_provider": "anthropic"},
+            response_metadata={"model_name": "claude-sonnet-4-5", "model_provider": "anthropic", "usage": self.reported},
         )
         return ChatResult(generations=[ChatGeneration(message=message)])
 
@@ -155,6 +158,15 @@ def test_a_model_alone_and_the_ways_providers_name_cached_tokens(details, prompt
     report, _, (turn,) = read(handler.session_id)
     assert (turn.tokens.prompt, (turn.tokens.cached_read, turn.tokens.cached_write)) == (prompt, read_and_written)
     assert report.overview.title == "Hello"
+
+
+def test_speed_region_and_searches_are_kept_for_the_price():
+    handler = SentienceCallback()
+    reported = {"speed": "fast", "inference_geo": "us", "server_tool_use": {"web_search_requests": 3}}
+    Scripted(turns=[], reported=reported).invoke("Hello", {"callbacks": [handler]})
+    lines = Path(catalog.find(handler.session_id).path).read_text().splitlines()
+    (turn,) = [json.loads(line)["payload"] for line in lines if "llm_turn_id" in line]
+    assert (turn["speed"], turn["inference_geo"], turn["web_searches"]) == ("fast", "us", 3)
 
 
 class BreaksOff(Scripted):
