@@ -1,8 +1,6 @@
 import asyncio
 import json
 from pathlib import Path
-import json
-from pathlib import Path
 
 import pytest
 
@@ -45,7 +43,11 @@ class Scripted(BaseChatModel):
             "Done.",
             tool_calls=[{"id": f"call_{done}_{n}", "name": name, "args": {"id": n}} for n, name in enumerate(tools)],
             usage_metadata=USAGE | {"input_token_details": self.details},
-            response_metadata={"model_name": "claude-sonnet-4-5", "model_provider": "anthropic", "usage": self.reported},
+            response_metadata={
+                "model_name": "claude-sonnet-4-5",
+                "model_provider": "anthropic",
+                "usage": self.reported,
+            },
         )
         return ChatResult(generations=[ChatGeneration(message=message)])
 
