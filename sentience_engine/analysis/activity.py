@@ -98,7 +98,7 @@ class Activity(Listener):
         """News of work that was already under way."""
         self._latest = max(self._latest, event.time)
         if isinstance(event, events.CallApproved):
-            self._waits.discard((event.agent, event.call_id))
+            self._waits = {wait for wait in self._waits if wait[1] != event.call_id}
         else:
             self._dismiss(event.agent or "")
 

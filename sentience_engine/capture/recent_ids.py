@@ -16,7 +16,6 @@ HOOKED = 2
 ANSWERED = 4
 READS_SECRET = 8
 OUTSIDE_TOOL = 16
-ASKED_PERMISSION = 32
 
 MOST_IDS = 300  # of each kind
 MOST_RUNNING_CALLS = 200
@@ -30,6 +29,7 @@ class RecentIds:
         self.calls: dict[str, int] = {}
         self.running_inputs: dict[str, str] = {}  # call id -> digest of its input
         self.unnamed_calls: dict[str, int] = {}  # digest of an input -> how many calls a hook reported with no id
+        self.asked: dict[str, str] = {}  # a call that waits for permission -> since when
         self.reused: dict[str, int] = {}  # an id that several calls were given -> how many
         self.tasks: dict[str, str] = {}  # the id of a task in the background -> its call's
         self.wake_ups: list[str] = []  # as in the last Stopped that a hook reported
@@ -72,11 +72,15 @@ class RecentIds:
             self._note_call(event)
         elif type(event) is events.CallFinished:
             self.running_inputs.pop(event.call_id, None)
+            self.asked.pop(event.call_id, None)
             self.calls[event.call_id] = self.calls.get(event.call_id, 0) | ANSWERED
             if event.task_id:
                 self.tasks[event.task_id] = event.call_id
         elif isinstance(event, events.PermissionRequested) and event.call_id:
-            self.calls[event.call_id] = self.calls.get(event.call_id, 0) | ASKED_PERMISSION
+            self.asked[event.call_id] = event.time
+        elif isinstance(event, events.CallApproved):
+            self.asked.pop(event.call_id, None)
+            self.others[key_of(event)] = True
         elif isinstance(event, events.Stopped) and not event.line_id:
             self.wake_ups = list(event.wake_ups)
         elif isinstance(event, events.TurnUsage):

@@ -112,6 +112,17 @@ def test_waiting_ends_when_the_approved_command_runs(claude, opened, project, by
     terminal.wait_until(lambda: opened()["state"] == "idle")
 
 
+def test_waiting_ends_too_for_a_command_that_only_reads(claude, opened, home):
+    (home / "notes").touch()
+    terminal = claude.interactive(
+        {"prompt": "Read it", "turns": [call("Bash", command=f"cat {home}/notes; sleep 40"), "Read."]}
+    )
+    terminal.enter("Read it")
+    terminal.wait_until(lambda: opened().get("state") == "waiting")
+    terminal.answer("Do you want to proceed?", "Enter")
+    terminal.wait_until(lambda: opened()["state"] == "working", seconds=20)
+
+
 def test_a_background_subagent_works_and_does_not_end_the_main_agents_wait(claude, opened, project):
     def until(name):
         return call("Bash", command=f"timeout 100 sh -c 'until [ -e {name} ]; do sleep 0.2; done'")

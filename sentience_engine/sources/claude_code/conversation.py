@@ -194,7 +194,7 @@ class Conversation:
         elif notice.kind == "running":
             self._running_since[notice.text] = notice.time
             call_id = self._call_ids.current(stem_of(notice.text, notice.agent))
-            return [events.CallApproved(call_id=call_id, agent=notice.agent)]
+            return [events.CallApproved(call_id=call_id)]
         elif notice.kind == "file" and self._takes_attachments and not notice.agent:
             return [events.FileAttached(line_id=self._id_of(notice), path=notice.text)]
         elif notice.kind == "cost" and 0 < notice.data < _ABSURD_COST:

@@ -58,8 +58,6 @@ class HookCallIds:
 
     def _answered_in_transcript(self, stem: str) -> int:
         """The number of the last call under this stem that has a result there."""
-        if looks_random(stem.partition("@")[0]) and not self._recent.uses(stem):
-            return 0
         from sentience_engine.sources.claude_code.conversation import Conversation  # few sessions need these
         from sentience_engine.sources.claude_code.transcript import Transcript
 

@@ -6,6 +6,10 @@ import re
 
 INTERRUPT = "[Request interrupted by user"
 _INJECTED_SPANS = ("system-reminder", "ide_opened_file", "ide_selection")
+_FROM_A_SESSION = (
+    "Another Claude session sent a message:",
+    "Another Claude session sent a message while you were working:",
+)
 _NOT_TYPED = (
     "<local-command-",
     "<bash-input>",
@@ -18,8 +22,7 @@ _NOT_TYPED = (
     "<teammate-message",
     "<agent-message",
     "<cross-session-message",
-    "Another Claude session sent a message:",
-    "Another Claude session sent a message while you were working:",
+    *_FROM_A_SESSION,
     INTERRUPT,
 )
 _REFUSALS = (
@@ -56,6 +59,8 @@ def human_prompt(text: str) -> str | None:
 
 def teammate_task(text: str) -> str | None:
     """What a teammate asks of this session. Notices between teammates, such as of being idle, are JSON."""
+    if text.startswith(_FROM_A_SESSION) and '<teammate-message teammate_id="team-lead"' in text[:120]:
+        text = text.partition("\n")[2]
     if not text.startswith("<teammate-message"):
         return None
     task = text.partition(">")[2].partition("</teammate-message>")[0].strip()

@@ -20,7 +20,9 @@ def result_of(call_id: str, outcome: str, output: str, response: Json) -> Result
         result.output = patterns.error_text(output)
     elif "structuredPatch" in response and text_of(response, "filePath"):
         result.edits = (_edit(response),)
-    elif task_id := task_started(output, response):
+    elif "bashEditDiff" in response:
+        result.edits = tuple(map(_shell_edit, objects_in(object_of(response, "bashEditDiff").get("files"))))
+    if outcome == "ok" and (task_id := task_started(output, response)):
         result.in_background = True
         result.task_id = task_id
     return result
@@ -58,6 +60,15 @@ def _edit(response: Json) -> FileEdit:
         edit.change = "added"
     elif isinstance(response.get("originalFile"), str):  # the transcript leaves out a long one
         edit.file_before = response["originalFile"]
+    return edit
+
+
+def _shell_edit(file: Json) -> FileEdit:
+    edit = FileEdit(path=text_of(file, "filePath"), hunks="".join(map(_hunk, objects_in(file.get("hunks")))))
+    if file.get("created") is True:
+        edit.change = "added"
+    elif file.get("deleted") is True:
+        edit.change = "deleted"
     return edit
 
 

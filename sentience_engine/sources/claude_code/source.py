@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from sentience_engine.model import events, messages
-from sentience_engine.sources.claude_code import NAME, call_ids, locations
+from sentience_engine.sources.claude_code import NAME, call_ids, client_status, locations
 from sentience_engine.sources.claude_code.own_files import ClaudeFiles
 from sentience_engine.sources.interface import Discovery, Log, Source
 
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
     from sentience_engine.model.tools import ToolCall
 
 Item = messages.Message | events.Event
+
+_MAY_BE_OPEN_SECONDS = 12 * 3600
 
 
 class ClaudeCode(Source):
@@ -67,12 +71,22 @@ class ClaudeCode(Source):
 
         return only_turns(log)
 
+    def version(self, log: Log) -> str:
+        """An approval may show in no transcript."""
+        version = super().version(log)
+        with suppress(OSError):
+            if time.time() - os.path.getmtime(log.path) < _MAY_BE_OPEN_SECONDS:
+                version += client_status.not_waiting_since(log)
+        return version
+
     def catch_up(self, log: Log, recorder: Recorder) -> list[str]:
         from sentience_engine.sources.claude_code.reconcile import Reconciler
 
         version = self.version(log)
         reconciler = Reconciler(recorder, in_hook=False, loads=msgspec.json.decode)
         reconciler.catch_up(log.files, to_the_end=True)
+        for approval in client_status.approvals(log, recorder.state.recent.asked):
+            recorder.add(approval)
         recorder.state.log_version = "" if reconciler.left_some else version
         if recorder.messages is not None and len(reconciler.read_whole) == len(log.files):
             from sentience_engine.sources.claude_code.whole_session import joined

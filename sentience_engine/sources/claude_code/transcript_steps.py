@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sentience_engine.capture.observer import MATCH_LIMIT, input_digest, name
-from sentience_engine.capture.recent_ids import ANSWERED, ASKED_PERMISSION, RECORDED
+from sentience_engine.capture.recent_ids import ANSWERED, RECORDED
 from sentience_engine.model import events, messages
 from sentience_engine.model.pairing import Pairing
 from sentience_engine.sources.claude_code import message_patterns as patterns
@@ -82,16 +82,13 @@ class TranscriptSteps:
             self.steps.append(Step(line, finished))
 
     def _add_event(self, line: Line, event: events.Event) -> None:
-        if isinstance(event, events.CallApproved) and not self._is_waiting(event.call_id):
+        if isinstance(event, events.CallApproved) and event.call_id not in self._state.recent.asked:
             return
         if isinstance(event, events.FileAttached) and isinstance(line, Notice):
             self._judge_attachment(event, line)
         step = Step(line, self._observer.event(event))
         step.closes_turn = isinstance(event, events.Stopped) and bool(event.error)
         self.steps.append(step)
-
-    def _is_waiting(self, call_id: str) -> bool:
-        return self._state.recent.call(call_id) & (ASKED_PERMISSION | ANSWERED) == ASKED_PERMISSION
 
     def _judge_attachment(self, attached: events.FileAttached, line: Notice) -> None:
         from sentience_engine.rules.sensitive_paths import is_secret

@@ -1,5 +1,7 @@
 """Whether a session is working, waiting, idle or gone."""
 
+import json
+import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -29,6 +31,18 @@ def test_an_agent_waits_until_its_own_call_runs(live, asking, busy):
     assert state(live) == "waiting"
     live.line("call-started", asking, toolUseId=call_id)
     assert state(live) == "working"
+
+
+def test_the_clients_status_shows_an_approval_that_the_transcript_does_not(live, home):
+    def show(status, seconds_ahead):
+        fields = {"sessionId": live.id, "status": status, "statusUpdatedAt": int((time.time() + seconds_ahead) * 1000)}
+        (home / ".claude/sessions").mkdir(exist_ok=True)
+        (home / ".claude/sessions/7.json").write_text(json.dumps(fields))
+        return state(live)
+
+    live.prompt("go")
+    ask(live, "sleep 60")
+    assert [show("busy", -60), show("waiting", 1), show("busy", 2)] == ["waiting", "waiting", "working"]
 
 
 def test_a_subagent_works_on_after_the_reply(live):

@@ -87,6 +87,6 @@ def test_a_reply_that_ends_in_an_api_error_has_stopped(client):
     client.line("assistant", message=message, isApiErrorMessage=True)
     client.hook("StopFailure", error="billing_error", last_assistant_message="Credit balance is too low")
     outcome = client.import_().report().overview.outcome
-    assert (outcome.state, outcome.last_reply) == ("stopped", "")
+    assert (outcome.state, outcome.last_reply) == ("stopped", None)
     stops = [event["payload"] for event in client.events() if event["event_type"] == "AGENT_STOPPED"]
     assert [stop["error"] for stop in stops] == ["Credit balance is too low"]

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from sentience_engine.sources.claude_code import hook_events, message_patterns
+from sentience_engine.sources.claude_code.results import result_of
 from sentience_engine.sources.registry import default_source
 from tests.sessions import Client, new_id
 
@@ -122,3 +123,10 @@ def test_claude_desktops_sessions_are_among_the_usual_places(home):
     projects = home / "Library/Application Support/Claude/local-agent-mode-sessions/o/u/local_1/.claude/projects"
     projects.mkdir(parents=True)
     assert str(projects) in default_source().usual_places()
+
+
+def test_a_command_may_report_its_own_edits():
+    hunk = {"oldStart": 1, "oldLines": 1, "newStart": 0, "newLines": 0, "lines": ["-y"]}
+    response = {"bashEditDiff": {"files": [{"filePath": "/shop/a", "hunks": [hunk], "deleted": True}]}}
+    (edit,) = result_of("a", "ok", "", response).edits
+    assert (edit.path, edit.change, edit.hunks) == ("/shop/a", "deleted", "@@ -1,1 +0,0 @@\n-y\n")
