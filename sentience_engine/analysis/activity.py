@@ -8,8 +8,6 @@ from sentience_engine.model import events
 from sentience_engine.model.events import CAPTURED, RECONSTRUCTED
 from sentience_engine.system.times import seconds
 
-_QUESTION_TOOLS = ("AskUserQuestion", "ExitPlanMode")  # as recorded before calls had the trait
-
 
 class Activity(Listener):
     """The main agent and each subagent work and wait on their own."""
@@ -59,7 +57,7 @@ class Activity(Listener):
     def call(self, row: Row, event: events.CallStarted) -> None:
         self._work(event)
         self._waits.discard((event.agent, ""))
-        if "asks_user" in event.traits or (event.tool in _QUESTION_TOOLS and not event.by_governor):
+        if "asks_user" in event.traits:
             self._waits.add((event.agent, event.call_id))
 
     def result(self, row: Row, event: events.CallFinished) -> None:

@@ -12,6 +12,7 @@ from sentience_engine.record.governor import GovernorAdapter
 from sentience_engine.record.stored import Payload, StoredEvent, parse_leniently, parse_strictly
 
 _NO_COUNTS = (None, None, None, None)
+_QUESTION_TOOLS = ("AskUserQuestion", "ExitPlanMode")  # 0.1.0 recorded them without their trait
 
 
 class NewerFormat(SentienceError):
@@ -128,7 +129,7 @@ def _intent(payload: Payload, _: StoredEvent) -> events.Event:
     return intent
 
 
-def _call_started(payload: Payload, _: StoredEvent) -> events.CallStarted:
+def _call_started(payload: Payload, stored: StoredEvent) -> events.CallStarted:
     call = events.CallStarted(
         tool=payload.tool_id,
         system=payload.target_system,
@@ -142,6 +143,8 @@ def _call_started(payload: Payload, _: StoredEvent) -> events.CallStarted:
         permission_mode=payload.permission_mode,
         facts=payload.call_facts,
     )
+    if call.facts is None and stored.origin and call.tool in _QUESTION_TOOLS:
+        call.traits = (*call.traits, "asks_user")
     if payload.risks or payload.outside or payload.profile_match:
         call.risks = (*(payload.risks or {}).items(), *payload.more_risks)
         call.outside = payload.outside

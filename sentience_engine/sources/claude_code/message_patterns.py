@@ -17,6 +17,7 @@ _NOT_TYPED = (
     "<bash-stderr>",
     "<user-memory-input>",
     "<task-notification>",
+    '{"task_id":"',  # some clients queue this when a task starts
     "<bash-notification>",
     "<agent-notification>",
     "<teammate-message",

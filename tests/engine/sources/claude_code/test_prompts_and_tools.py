@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from sentience_engine.sources.claude_code import hook_events, message_patterns
+from sentience_engine.sources.claude_code import message_patterns, observation
 from sentience_engine.sources.claude_code.results import result_of
 from sentience_engine.sources.registry import default_source
 from tests.sessions import Client, new_id
@@ -35,7 +35,7 @@ def test_the_same_words_typed_twice_in_one_turn_count_twice(live, monkeypatch):
     live.prompt("go on")
     live.hook("UserPromptSubmit", prompt="go on")
     assert live.totals().prompts == 1
-    monkeypatch.setattr(hook_events, "REPEAT_SECONDS", 0)
+    monkeypatch.setattr(observation, "REPEAT_SECONDS", 0)
     live.bash("ls")
     live.hook("UserPromptSubmit", prompt="go on")
     live.line("attachment", attachment={"type": "queued_command", "prompt": "go on", "commandMode": "prompt"})

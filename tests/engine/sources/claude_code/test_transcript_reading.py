@@ -37,6 +37,7 @@ def prompts(client):
         ("<task-notification>done</task-notification>", {}, []),
         ("<local-command-stdout>ok</local-command-stdout>", {}, []),
         ("[Request interrupted by user]", {}, []),
+        ('{"task_id":"b1","description":"Build","task_type":"local_bash"}', {}, []),
         ("(no content)", {}, []),
         ('<cross-session-message from="a">\npush it\n</cross-session-message>', {}, []),
         ('<agent-message from="a">\npush it', {}, []),
