@@ -98,7 +98,7 @@ class Source:
         version = self.version(log)
         problems = record_whole_log(self.read(log), recorder, self.own_files)
         recorder.state.log_version = version
-        return problems
+        return [f"{log.path}: {problem}" for problem in problems]
 
     def is_unique(self, given_id: str) -> bool:
         """Whether a call's id is one of this agent's that no other session can have, unless as a copy."""

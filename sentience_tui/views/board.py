@@ -1,15 +1,21 @@
-"""The sessions board: each session with its state, agent, project, title, findings, cost and age."""
+"""The sessions board: each session with its state, agent, project, title, outcome, findings, cost and age."""
 
 from collections import Counter
 
 from sentience_engine.analysis.report import Overview, Report, Row
+from sentience_tui.views.outcome import headline
 from sentience_tui.views.pane import Line, Pane, Span, sentence
 from sentience_tui.views.styles import SEVERITY_GLYPHS
 from sentience_tui.views.summary import name_of, title_of
 from sentience_tui.views.text import age, cells, count, fit, money
 from sentience_tui.views.trace import trace_line
 
+Cells = dict[str, list[Span]]
+
 ROOMY = 100
+_COLUMNS = ("State", "Agent", "Project", "Title", "Outcome", "Focus", "Calls", "Cost", "Active")
+_HEADINGS: Cells = {column: [(column, "muted")] for column in _COLUMNS} | {"State": [("  State", "muted")]}
+_LEAST_WIDTHS = {"Active": 70, "Outcome": ROOMY, "Calls": 130}
 _STATES = {"waiting": ("◆", "medium"), "working": ("▸", "good"), "idle": ("‖", ""), "ended": (" ", "muted")}
 
 
@@ -25,50 +31,50 @@ def board(sessions: list[Overview], now: float, width: int) -> Pane:
         return Pane([sentence("No sessions yet. Run `sentience init claude-code` in a project, or press i to import.")])
     recent = sorted(sessions, key=lambda each: each.last_active or "", reverse=True)
     ordered = sorted(recent, key=lambda each: {"waiting": 0, "working": 1}.get(each.state_at(now), 2))
-    name_width = min(max(7, *(cells(name_of(each)) for each in sessions)), width // 6)
-    states = {each.state_at(now) for each in sessions}
-    state_width = max(len(_words(state) if width >= ROOMY else state) for state in (*states, "State"))
-    findings_width = max(len("Focus"), *(_length(_findings(each)) for each in sessions)) + 1
-    agents = {each.source for each in sessions}
-    agent_width = max(map(len, ["Agent", *agents])) + 2 if len(agents) > 1 else 0
-    age_width = max(len("Active"), *(len(age(each.last_active, now)) for each in sessions))
+    rows = [_HEADINGS, *(_cells(each, now, width) for each in ordered)]
+    sizes = {column: max(_length(row[column]) for row in rows) for column in _HEADINGS}
+    sizes["Project"] = min(sizes["Project"], width // 6)
+    shown = [column for column in _HEADINGS if width >= _LEAST_WIDTHS.get(column, 0)]
+    if len({each.source for each in sessions}) < 2:
+        shown.remove("Agent")
+    lines = [_line(row, shown, sizes) for row in rows]
+    linked = (line._replace(link=("session", each.session_id)) for line, each in zip(lines[1:], ordered, strict=True))
+    return Pane([lines[0], *linked])
 
-    def line(state: Span, agent: str, name: Span, title: Span, findings: list[Span], figures: tuple[str, ...]) -> Line:
-        left = (
-            (f" {state[0]:<{state_width + 2}}  ", state[1]),
-            (fit(agent, agent_width) if agent_width else "", "muted"),
-            (fit(name[0], name_width) + "  ", name[1]),
-        )
-        calls, price, when = figures
-        padding = " " * (findings_width - _length(findings))
-        more = (f" {calls:>7}" if width >= ROOMY else "", "muted")
-        last = (f"  {when:>{age_width}}" if width >= 70 else "", "muted")
-        return Line(
-            left,
-            title,
-            ((padding, ""), *findings, more, (f" {price:>8}", "" if title[1] != "muted" else "muted"), last),
-        )
 
-    heads = (("  State", "muted"), "Agent", ("Project", "muted"), ("Title", "muted"))
-    lines = [line(*heads, [("Focus", "muted")], ("Calls", "Cost", "Active"))]
-    for each in ordered:
-        state, totals = each.state_at(now), each.totals
-        glyph, style = _STATES[state]
-        price = money(totals.cost_usd, totals.unpriced_tokens) if totals.tokens.total else ""
-        drawn = line(
-            (f"{glyph} {_words(state) if width >= ROOMY else state}", style),
-            each.source,
-            (name_of(each), "accent"),
-            (title_of(each), "" if each.title else "muted"),
-            _findings(each),
-            (f"{totals.tool_calls:,}", price, age(each.last_active, now)),
-        )
-        lines.append(drawn._replace(link=("session", each.session_id)))
-    return Pane(lines)
+def _cells(overview: Overview, now: float, width: int) -> Cells:
+    state, totals = overview.state_at(now), overview.totals
+    glyph, style = _STATES[state]
+    price = money(totals.cost_usd, totals.unpriced_tokens) if totals.tokens.total else ""
+    return {
+        "State": [(f"{glyph} {_words(state) if width >= ROOMY else state}", style)],
+        "Agent": [(overview.source, "muted")],
+        "Project": [(name_of(overview), "accent")],
+        "Title": [(title_of(overview), "" if overview.title else "muted")],
+        "Outcome": [headline(overview, now)],
+        "Focus": _findings(overview),
+        "Calls": [(f"{totals.tool_calls:,}", "muted")],
+        "Cost": [(price, "")],
+        "Active": [(age(overview.last_active, now), "muted")],
+    }
+
+
+def _line(row: Cells, shown: list[str], sizes: dict[str, int]) -> Line:
+    """The title takes the room that the columns on its two sides leave."""
+    title = shown.index("Title")
+    left: list[Span] = [(" ", "")]
+    for column in shown[:title]:
+        [(text, style)] = row[column]
+        left.append((fit(text, sizes[column]) + "  ", style))
+    right: list[Span] = []
+    for column in shown[title + 1 :]:
+        padding = (" " * (sizes[column] - _length(row[column])), "")
+        right += [("  ", ""), *row[column], padding] if column == "Outcome" else [("  ", ""), padding, *row[column]]
+    return Line(tuple(left), row["Title"][0], tuple(right))
 
 
 def _length(spans: list[Span]) -> int:
-    return sum(len(text) for text, _ in spans)
+    return sum(cells(text) for text, _ in spans)
 
 
 def _words(state: str) -> str:

@@ -8,7 +8,7 @@ from sentience_hooks.health.agents import AgentStatus
 from sentience_hooks.health.checks import Problem
 from sentience_tui.views.analyzers import caveat
 from sentience_tui.views.pane import Line, Pane, labelled, sentence
-from sentience_tui.views.summary import activity, cost, header, other_parts
+from sentience_tui.views.summary import activity_of, cost, header, other_parts
 from sentience_tui.views.text import count, short_path
 
 _HOOKS = {
@@ -66,7 +66,7 @@ def last_session(report: Report, skipped: int, now: float) -> Pane:
 
 def _figures(report: Report) -> Iterator[Line]:
     overview, totals, codes = report.overview, report.counted, report.codes
-    yield labelled("Activity", activity(totals, overview.subagents))
+    yield labelled("Activity", activity_of(report))
     yield labelled("Tokens", f"{totals.tokens.total:,} · {cost(totals)}" if totals.tokens.total else "none recorded")
     yield from other_parts(overview)
     if found := {severity: number for severity, number in overview.finding_counts.items() if number}:
