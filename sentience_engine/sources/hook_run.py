@@ -8,7 +8,7 @@ import time
 from sentience_engine.archive.exclusions import is_forgotten, is_kept_out
 from sentience_engine.capture import observer, spool, transaction
 from sentience_engine.capture.tree_changes import TreeChanges
-from sentience_engine.checkpoints import open_calls
+from sentience_engine.checkpoints import layout
 from sentience_engine.model import events
 from sentience_engine.model.log import Log
 from sentience_engine.model.messages import Call, Result
@@ -107,7 +107,7 @@ class HookRun:
         except (OSError, ValueError):
             steps = []
         alike = [step for step in steps if isinstance(step, Call) and text_of_act(step.tool) == text_of_act(tool)]
-        watched = [call for call in alike if os.path.exists(open_calls.path_of(self.session_id, call.id))]
+        watched = [call for call in alike if os.path.exists(layout.open_call(self.session_id, call.id))]
         ended = {step.id for step in steps if isinstance(step, Result)}
         if self.moment == hooks.AFTER_CALL:
             candidates = watched[::-1]

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 
 from sentience_engine.archive.exclusions import archive_settings
-from sentience_engine.archive.schedule import keep_every_project, keeps_every_project
+from sentience_engine.archive.schedule import keep_every_project, keeps_every_project, stop_keeping_every_project
 from sentience_engine.errors import SentienceError, explained, missing_extra
 from sentience_engine.sources import registry
 from sentience_engine.sources.claude_code.locations import claude_home
@@ -27,6 +27,7 @@ from sentience_hooks.install.mcp_config import SERVER, ServerList, server_lists
 from sentience_hooks.install.settings import SCOPES
 from sentience_hooks.install.skills import has_governor_skills, install_skills, remove_skills
 from sentience_hooks.install.wiring import unwire_capture, wire_capture, wired_events, wirings
+from sentience_tui.cli.checkpoints import switch
 from sentience_tui.cli.output import note
 from sentience_tui.views.text import one_line
 
@@ -56,6 +57,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="local: .claude/settings.local.json (default); project: .claude/settings.json; user: all your projects",
     )
     parser.add_argument("--remove", action="store_true", help="undo the setup; records are kept")
+    parser.add_argument("--no-checkpoints", action="store_true", help="keep no copies of changed files, and so no undo")
     parser.add_argument("--no-skills", action="store_true", help="leave the slash commands alone")
     parser.add_argument("--project", action="store_true", help="put the slash commands in the project, not your home")
     parser.add_argument("--force", action="store_true", help="replace or remove slash commands that you have edited")
@@ -87,7 +89,7 @@ def _init_other_agent(source: Source, args: argparse.Namespace) -> None:
         _say(f"Its logs are still read. Your records stay in {paths.records_folder()}")
     else:
         _say(*wire_agent(source.name, source.hooks))
-        _say_what_is_kept()
+        _set_what_is_kept(args)
         status = status_of(source)
         if status.hooks == NOT_APPROVED:
             _say("", f"{source.title} runs only hooks that you have approved. {source.hooks.approval}")
@@ -95,7 +97,9 @@ def _init_other_agent(source: Source, args: argparse.Namespace) -> None:
             _say_next_step(source.title, status.problems)
 
 
-def _say_what_is_kept() -> None:
+def _set_what_is_kept(args: argparse.Namespace) -> None:
+    with _warning("checkpoints"):
+        _say(switch(not args.no_checkpoints))
     with _warning("archive"):
         if archive_settings()["enabled"]:
             _say(f"Conversations are kept, masked, in {paths.home('archive')}. To turn that off, see docs/privacy.md")
@@ -116,7 +120,7 @@ def _set_up(folder: str, args: argparse.Namespace) -> None:
         _set_up_mcp(server_lists(folder), args.mcp, args.scope)
     if args.scope == "user" and not keeps_every_project():
         keep_every_project()
-    _say_what_is_kept()
+    _set_what_is_kept(args)
     _say_next_step("Claude Code", check_setup(folder))
 
 
@@ -160,6 +164,8 @@ def _require_on_path(name: str, otherwise: str) -> None:
 
 def _remove(folder: str, args: argparse.Namespace) -> None:
     _say(*unwire_capture(folder, args.scope) or ["No hook to remove."])
+    if args.scope == "user":
+        stop_keeping_every_project()
     still_wired = is_wired(folder)
     for scope, servers in server_lists(folder).items():
         # The others go with the last hook, as nothing would be recorded for them to report.

@@ -3,11 +3,14 @@
 import os
 import time
 from argparse import ArgumentParser, Namespace
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from msgspec import structs
 
 from sentience_engine.analysis.report import Overview, Report
+from sentience_engine.checkpoints import coverage
+from sentience_engine.errors import SentienceError
 from sentience_engine.history import sessions
 from sentience_engine.history.storage import storage
 from sentience_engine.record.catalog import NO_SESSIONS, SessionRef
@@ -21,9 +24,12 @@ from sentience_tui.cli.arguments import add_json, add_target
 from sentience_tui.cli.output import READING, noting_if_slow, show, show_json
 from sentience_tui.cli.target import NotRecorded, chosen
 from sentience_tui.folder import project_folder
+from sentience_tui.views import checkpoints as checkpoint_views
 from sentience_tui.views import status as views
 from sentience_tui.views.pane import Pane, sentence, titled
 from sentience_tui.views.storage import storage_lines
+
+Found = TypeVar("Found")
 
 EXAMPLES = """\
   sentience status
@@ -52,6 +58,9 @@ def run(args: Namespace) -> int:
             refs = [latest]
     except NotRecorded as reason:
         nothing = str(reason)
+    except SentienceError:
+        if args.target or has_records:
+            raise  # otherwise there are only logs in which nothing happened
     unreadable: list[str] = []
     with noting_if_slow(READING):
         report = next(sessions.reports(refs, unreadable), None)
@@ -59,11 +68,8 @@ def run(args: Namespace) -> int:
     wired, problems = is_wired(folder), check_capture(folder)
     problems += [problem for agent in agents for problem in agent.problems]
     problems += [Problem(error, "Other sessions are not affected: sentience list") for error in unreadable]
-    stored = None
-    try:
-        stored = storage()
-    except SettingsError as error:
-        problems.append(Problem(str(error), "Until that is mended, nothing is archived."))
+    stored = _unless_settings_are_broken(storage, problems)
+    covered = _unless_settings_are_broken(lambda: coverage.of_project(folder), problems)
     if fault := load_policy().fault:
         problems.append(Problem(fault, "Check it with: sentience profile validate --strict"))
 
@@ -75,6 +81,7 @@ def run(args: Namespace) -> int:
             "trace_path": records,
             "last_session": report and _session_json(report),
             "wired": wired,
+            "checkpoints": covered,
             "storage": stored and stored._asdict(),
             "agents": [{"name": each.name, "sessions": each.sessions, "hooks": each.hooks} for each in agents],
             "problems": [problem._asdict() for problem in problems],
@@ -87,10 +94,21 @@ def run(args: Namespace) -> int:
         capture = views.capture(wired, agents, problems, records, folder if args.target else None)
         show(
             titled("Capture", capture),
+            *([titled("Checkpoints", checkpoint_views.coverage(covered))] if covered else []),
             *([titled("Storage", Pane(storage_lines(stored)))] if stored else []),
             titled("Session" if args.target else "Last session", session),
         )
     return 0 if has_records or refs else 1
+
+
+def _unless_settings_are_broken(look: Callable[[], Found], problems: list[Problem]) -> Found | None:
+    try:
+        return look()
+    except SettingsError as error:
+        problem = Problem(str(error), "Mend it: until then, what it sets is off.")
+        if problem not in problems:
+            problems.append(problem)
+        return None
 
 
 def _session_json(report: Report) -> dict[str, Any]:
