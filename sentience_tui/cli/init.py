@@ -14,6 +14,7 @@ from importlib.util import find_spec
 
 from sentience_engine.archive.exclusions import archive_settings
 from sentience_engine.archive.schedule import keep_every_project, keeps_every_project, stop_keeping_every_project
+from sentience_engine.checkpoints import settings as checkpoint_settings
 from sentience_engine.errors import SentienceError, explained, missing_extra
 from sentience_engine.sources import registry
 from sentience_engine.sources.claude_code.locations import claude_home
@@ -29,6 +30,7 @@ from sentience_hooks.install.skills import has_governor_skills, install_skills, 
 from sentience_hooks.install.wiring import unwire_capture, wire_capture, wired_events, wirings
 from sentience_tui.cli.checkpoints import switch
 from sentience_tui.cli.output import note
+from sentience_tui.views.checkpoints import consent
 from sentience_tui.views.text import one_line
 
 EXAMPLES = """\
@@ -99,7 +101,8 @@ def _init_other_agent(source: Source, args: argparse.Namespace) -> None:
 
 def _set_what_is_kept(args: argparse.Namespace) -> None:
     with _warning("checkpoints"):
-        _say(switch(not args.no_checkpoints))
+        wanted, chosen = not args.no_checkpoints, checkpoint_settings.read()
+        _say(consent(chosen) if chosen.enabled == wanted else switch(wanted))
     with _warning("archive"):
         if archive_settings()["enabled"]:
             _say(f"Conversations are kept, masked, in {paths.home('archive')}. To turn that off, see docs/privacy.md")

@@ -127,3 +127,16 @@ def test_import_names_a_file_that_no_agent_wrote_and_takes_a_copy_once(run, home
     imported = json_of(run, "import", tmp_path)
     assert (imported["found"], imported["new"]) == (1, 1)
     assert [problem for problem in imported["problems"] if "prices.jsonl" not in problem] == []
+
+
+def test_init_turns_checkpoints_on_unless_declined(run, home):
+    for flags, enabled in (([], True), (["--no-checkpoints"], False)):
+        assert run("sentience", "init", "gemini", *flags).returncode == 0
+        assert json.loads((home / ".sentience" / "settings.json").read_text())["checkpoints"]["enabled"] is enabled
+
+
+def test_status_sums_up_a_session_that_has_only_a_log(run, home):
+    rollout = Rollout(home)
+    assert json_of(run, "status")["last_session"] is None
+    rollout.prompt("Fix the cart")
+    assert json_of(run, "status")["last_session"]["id"] == rollout.id

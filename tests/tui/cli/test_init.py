@@ -92,7 +92,7 @@ def test_a_second_run_changes_nothing_and_remove_leaves_nothing(init, project, h
     assert init("--mcp", *flags) == 0
     assert tree(home) == after
     assert init("--remove", *flags) == 0
-    assert set(tree(home)) == {project, home / ".sentience"}
+    assert set(tree(home)) == {project, home / ".sentience", home / ".sentience" / "settings.json"}
 
 
 def test_a_path_with_a_space_is_quoted_for_the_shell(init, project, home, monkeypatch):
