@@ -17,6 +17,15 @@ def is_forgotten(session_id: str) -> bool:
     return os.path.exists(_marker(session_id))
 
 
+def forgotten_among(session_ids: list[str]) -> set[str]:
+    """As `is_forgotten`, with one look at the disk for all."""
+    folder = paths.home("forgotten")
+    if not os.path.isdir(folder):
+        return set()
+    markers = set(os.listdir(folder))
+    return {session_id for session_id in session_ids if digest(session_id) in markers}
+
+
 def mark_forgotten(session_id: str) -> None:
     """Leaves an empty file, named by a digest of the id, which stops the session from being stored again."""
     os.close(open_private(_marker(session_id), os.O_WRONLY))

@@ -3,7 +3,7 @@
 An item is an object of the model, written as its fields and the name of its class under "class".
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
@@ -78,26 +78,11 @@ def decode_header(content: bytes, path: str) -> Header:
     return _split(content, path)[0]
 
 
-def decode_holding(content: bytes, path: str, needles: list[str]) -> list[Item]:
-    """The items that may hold every needle, with the calls and results that belong to them.
-
-    Needles are ASCII in lower case. Looking for them in the raw lines is several times quicker than decoding.
-    """
+def decode_some(content: bytes, path: str, ids: Container[str | None]) -> list[Item]:
+    """Only the messages with these ids."""
     header, frame = _split(content, path)
-    encoded = [msgspec.json.encode(needle)[1:-1] for needle in needles]
     with _naming_damage(path):
-        body = zstd.decompress(frame)
-        lowered = body.lower()
-        if not all(needle in lowered for needle in encoded):
-            return []
-        lines = dict(enumerate(lowered.split(b"\n")[:-1]))
-        for needle in encoded:
-            lines = {number: line for number, line in lines.items() if needle in line}
-        if not lines:
-            return []
-        rows = _rows(body, header)
-        ids = {rows[number].get("id") for number in lines}
-        return [_as_item(row) for row in rows if row.get("id") in ids]
+        return [_as_item(row) for row in _rows(zstd.decompress(frame), header) if row.get("id", "") in ids]
 
 
 def _rows(body: bytes, header: Header) -> list[Row]:

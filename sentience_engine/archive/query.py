@@ -28,12 +28,13 @@ class Query:
     """A text matches if it holds every term, even inside a longer word, and none of those in `without`."""
 
     def __init__(self, text: str, without: Iterable[str] = (), is_regex: bool = False) -> None:
-        text = text.encode(errors="replace").decode()
+        text = text.encode(errors="replace").decode().replace("\0", " ")
         self.text = text.strip()
         self.terms = [] if is_regex else _terms(text)
         self._unwanted = [_single_spaced(fold(each)) for each in without if each.strip()]
         self._regex = _compiled(self.text) if is_regex else None
         self.phrase = _single_spaced(fold(" ".join(_words(text))))
+        self._as_typed = _single_spaced(fold(text))  # with its quotes
         if len(self.words) > MOST_WORDS:
             raise SentienceError(f"a query may have up to {MOST_WORDS} different words")
 
@@ -52,28 +53,26 @@ class Query:
         """Whether it is enough for a text to hold `words`."""
         return not (self._regex or self._unwanted) and self.words == self.terms
 
-    def needles(self, together: bool) -> list[str]:
-        """ASCII that a matching text holds, in some letter case. With `together`, one that has the words in a row."""
-        if not self.text.isascii():
-            return [word for word in self.text.lower().split() if word.isascii() and word in self.words]
-        if together and len(self.terms) > 1 and '"' not in self.text and "'" not in self.text:
-            return [self.phrase]
-        return sorted(self.words, key=len, reverse=True)
+    def needles(self, together: bool) -> list[bytes]:
+        """What a matching text holds once folded, the longest first. With `together`, one with the words in a row."""
+        needles = self.words
+        if together and len(self.terms) > 1 and self.phrase == self._as_typed:
+            needles = [self.phrase]
+        return [needle.encode() for needle in sorted(needles, key=len, reverse=True)]
 
     def matches(self, text: str) -> bool:
-        if self._regex and not self._regex.search(text):
-            return False
-        folded = fold(text)
-        return all(_holds(folded, term) for term in self.terms) and not any(
-            _holds(folded, term) for term in self._unwanted
-        )
+        return self.matches_folded(fold(text))
 
-    def is_exact_in(self, text: str) -> bool:
-        """Whether a matching text has the words together, as they were typed."""
-        if self._regex or len(self.terms) < 2:
-            return True
-        folded = fold(text)
-        return _holds(folded, self.phrase) or _holds(folded, _single_spaced(fold(self.text)))
+    def matches_folded(self, folded: str) -> bool:
+        if self._regex and not self._regex.search(folded):
+            return False
+        if any(_holds(folded, term) for term in self._unwanted):
+            return False
+        return all(_holds(folded, term) for term in self.terms)
+
+    def is_exact_in(self, folded: str) -> bool:
+        """Whether a matching text has the words together on one line, as they were typed."""
+        return len(self.terms) < 2 or self.phrase in folded or self._as_typed in folded
 
     def snippet(self, text: str) -> str:
         """The part of a text around its best match, on one line."""

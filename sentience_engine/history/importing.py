@@ -13,9 +13,9 @@ from sentience_engine.capture import spool, transaction
 from sentience_engine.capture.recorder import Recorder, agent_id_of
 from sentience_engine.capture.writer_state import WriterState
 from sentience_engine.errors import SentienceError
+from sentience_engine.history.index.conversations import update_conversations
 from sentience_engine.history.index.database import Database, using_index
 from sentience_engine.history.index.sync import synchronise
-from sentience_engine.history.index.vocabularies import update_vocabularies
 from sentience_engine.model.log import Log
 from sentience_engine.record.format import record_path
 from sentience_engine.rules.profile.cache import load_policy
@@ -123,7 +123,7 @@ def _archive(log: Log, version: str, recorder: Recorder) -> None:
 
 def _index(database: Database) -> None:
     synchronise(database, [])
-    update_vocabularies(database, [])
+    update_conversations(database, [])
 
 
 def _end(recorder: Recorder, is_new: bool, has_problems: bool) -> str:

@@ -7,11 +7,11 @@ from sentience_engine.archive.exclusions import archive_settings
 from sentience_engine.archive.query import Query
 from sentience_engine.history.filters import Filters
 from sentience_engine.history.hits.in_conversations import ConversationSearch
-from sentience_engine.history.hits.in_records import found_in_records, operation_of
+from sentience_engine.history.hits.in_records import found_in_records
 from sentience_engine.history.hits.ranking import Hit, ranked
+from sentience_engine.history.index.conversations import kept_versions, update_conversations
 from sentience_engine.history.index.database import Database, using_index
 from sentience_engine.history.index.sync import Indexed
-from sentience_engine.history.index.vocabularies import kept_versions, update_vocabularies
 from sentience_engine.history.selection import selected
 from sentience_engine.sources.registry import source_of
 
@@ -40,25 +40,24 @@ def search(
         sessions = list(filter(is_allowed, selected(database, filters, problems)))
         kept = _keep_up(database, sessions, problems)
         found = found_in_records(database, sessions, asked, filters, kinds, most)
-        if asked.text or kinds:
-            conversations = ConversationSearch(database, asked, filters, kinds)
-            found = conversations.added_to(found, sessions, most)
-            problems += conversations.problems
+        conversations = ConversationSearch(database, sessions, asked, filters, kinds) if asked.text or kinds else None
+        if conversations:
+            found = conversations.added_to(found, most)
         shown = ranked(found)[:limit]
-        by_id = {each.ref.session_id: each for each in sessions}
-        for hit, matched, _ in shown:
-            hit.snippet = asked.snippet(matched)
-            if hit.tool and hit.id and not hit.operation:
-                hit.operation = operation_of(database, by_id[hit.session_id], hit.id)
+        for each in shown:
+            each.hit.snippet = asked.snippet(each.matched)
+        if conversations:
+            conversations.complete(shown, problems)
+        without_conversation = sum(each.ref.session_id not in kept for each in sessions)
         hits = [each.hit for each in shown]
-        return Results(hits, len(found) > len(shown), len(sessions), len(by_id.keys() - kept), problems)
+        return Results(hits, len(found) > len(shown), len(sessions), without_conversation, problems)
 
     return using_index(work)
 
 
 def _keep_up(database: Database, sessions: list[Indexed], problems: list[str]) -> set[str]:
     """Stores the conversations whose logs have changed. Returns the ids of all that are stored."""
-    update_vocabularies(database, problems)
+    update_conversations(database, problems)
     versions = kept_versions(database)
     logs = filter(None, (each.ref.log for each in sessions))
     changed = [log for log in logs if versions.get(log.session_id) != source_of(log).version(log)]
@@ -67,5 +66,5 @@ def _keep_up(database: Database, sessions: list[Indexed], problems: list[str]) -
     from sentience_engine.sessions.archiving import keep_for_search  # it brings in all of capture
 
     problems += keep_for_search(changed)
-    update_vocabularies(database, problems)
+    update_conversations(database, problems)
     return set(kept_versions(database))

@@ -52,7 +52,7 @@ def found_in_records(
         hit = Hit(overview.session_id, overview.path, overview.project, overview.title, *fields)
         if hit.kind == "changes":
             hit.text = matched = _matching_first(hit.text, query.words, filters.file)
-        found.append(Found(hit, matched, bool(is_exact) or query.is_exact_in(matched)))
+        found.append(Found(hit, matched, bool(is_exact) or query.is_exact_in(fold(matched))))
     return found
 
 
@@ -87,7 +87,7 @@ def _matching(
         conditions.append("instr(:kinds, hit.kind)")
     values |= {f"word{at}": word for at, word in enumerate(query.words)}
     values |= {"sessions": str([each.id for each in sessions]), "kinds": " ".join(kinds)}
-    database.create_function("is_match", 1, lambda text: text is not None and query.matches(text))
+    database.create_function("is_match", 1, lambda text: text is not None and query.matches_folded(text))
     return _HITS.format(conditions=" AND ".join(conditions)), values
 
 

@@ -7,7 +7,6 @@ import msgspec
 # `call` is a command, path or other argument; `changes` are those seen in the working tree.
 KINDS = ("prompt", "reply", "call", "output", "error", "edit", "changes")
 _ALSO_CALLED = {"command": "call"}
-_BULKY_KINDS = ("output", "edit")
 
 
 class Hit(msgspec.Struct, gc=False):
@@ -17,25 +16,30 @@ class Hit(msgspec.Struct, gc=False):
     title: str | None
     kind: str  # where the words are
     id: str | None  # a call's is its tool_use_id
-    time: str
-    tool: str | None
-    operation: str | None
-    text: str  # the prompt, the reply, the call's command, path or address, or the changed paths, a line each
-    failure: str | None  # failed, refused or interrupted
-    error: str | None
-    access: str | None  # to the file asked about: changed, maybe changed (the call did not succeed) or read
+    time: str = ""
+    tool: str | None = None
+    operation: str | None = None
+    text: str = ""  # the prompt, reply, call's command, path or address, or changed paths, a line each
+    failure: str | None = None  # failed, refused or interrupted
+    error: str | None = None
+    access: str | None = None  # to the file asked about: changed, maybe changed (the call did not succeed) or read
     snippet: str = ""  # the text around the match
 
 
 class Found(NamedTuple):
     hit: Hit
-    matched: str  # the text that holds the words
+    matched: str  # the text that holds the words, or its start
     is_exact: bool
+    file: str = ""  # of the conversation, if it was not found in a record
+
+    @property
+    def is_bulky(self) -> bool:
+        return self.hit.kind in ("output", "edit")
 
     @property
     def rank(self) -> tuple[str, bool, bool]:
         """Changes before reads, the exact phrase before scattered words, what was said or run before the bulk."""
-        return self.hit.access or "", not self.is_exact, self.hit.kind in _BULKY_KINDS
+        return self.hit.access or "", not self.is_exact, self.is_bulky
 
 
 def kinds_named(text: str) -> list[str]:

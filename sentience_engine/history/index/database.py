@@ -41,6 +41,7 @@ _SCHEMA = (
         outcome TEXT, changes TEXT, reads TEXT, text TEXT, UNIQUE (session, id, kind))""",
     """CREATE TABLE conversations (
         id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, session_id TEXT, last TEXT, log_version TEXT)""",
+    "CREATE TABLE passages (id INTEGER PRIMARY KEY, block BLOB)",
     """CREATE VIRTUAL TABLE vocabularies USING fts5(
         words, tokenize = 'trigram case_sensitive 1', detail = none, columnsize = 0)""",
 )
@@ -96,7 +97,7 @@ def _connect(path: str) -> Database:
 def _prepared(database: Database) -> Database:
     # The text of a deleted record must not linger in free pages.
     database.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL; PRAGMA page_size = 16384")
-    version = int(digest(code_version() + code_stamp("history"))[:7], 16)
+    version = int(digest(code_version() + code_stamp("archive", "history"))[:7], 16)
     if _version(database) != version:
         with writing(database):
             if _version(database) not in (0, version):

@@ -1,14 +1,12 @@
 """Reads one session for the index. It touches no database, so several can run at once."""
 
 import os
-from typing import NamedTuple
 
 import msgspec
 
-from sentience_engine.analysis.report import Overview, Slot
 from sentience_engine.archive.exclusions import is_kept_out
-from sentience_engine.errors import SentienceError
-from sentience_engine.history.index.fork_ownership import Claim, Claims
+from sentience_engine.history.index.contents import UNREADABLE, Contents, KeptOut, Summary, Unreadable
+from sentience_engine.history.index.fork_ownership import Claims
 from sentience_engine.history.index.search_text import TextRow, text_rows
 from sentience_engine.model.events import GOVERNOR, RECONSTRUCTED, Event, TurnUsage
 from sentience_engine.model.log import Log
@@ -16,35 +14,6 @@ from sentience_engine.record.catalog import SessionRef
 from sentience_engine.sessions.event_stream import Batch
 from sentience_engine.sessions.loader import SessionLoader, no_collection
 from sentience_engine.sources.registry import source_of
-
-UNREADABLE = (OSError, SentienceError, UnicodeError)
-
-
-class Summary(NamedTuple):
-    """What list and usage need of a session's report."""
-
-    overview: Overview
-    usage: list[Slot]
-
-
-class Contents(NamedTuple):
-    ref: SessionRef
-    overview: Overview
-    summary: bytes  # as if no other session owned any of it
-    claims: list[Claim]
-    forked: str
-    texts: list[TextRow]
-
-
-class KeptOut(NamedTuple):
-    """A session with no record, of a project that nothing may be stored about."""
-
-    ref: SessionRef
-
-
-class Unreadable(NamedTuple):
-    ref: SessionRef
-    why: str
 
 
 def contents_of(ref: SessionRef) -> Contents | KeptOut | Unreadable:

@@ -9,19 +9,10 @@ from typing import NamedTuple
 import msgspec
 
 from sentience_engine.analysis.report import Overview, Slot
-from sentience_engine.archive.exclusions import is_forgotten, kept_out_projects
+from sentience_engine.archive.exclusions import kept_out_projects
 from sentience_engine.history.index import fork_ownership
+from sentience_engine.history.index.contents import UNREADABLE, Contents, KeptOut, Summary, Unreadable
 from sentience_engine.history.index.database import Database, storable, using_index, writing
-from sentience_engine.history.index.reading import (
-    UNREADABLE,
-    Contents,
-    KeptOut,
-    Summary,
-    Unreadable,
-    contents_of,
-    summary_without,
-    turns_of,
-)
 from sentience_engine.model.log import Log
 from sentience_engine.record import catalog
 from sentience_engine.record.catalog import SessionRef
@@ -120,7 +111,7 @@ def synchronise(
             for entry in gone:
                 _remove(database, entry.session_id, entry.path)
         cache.keep_only(list(record_stamps))
-    with closing(_read_all(turns_of if only_turns else contents_of, stale, progress)) as results:
+    with closing(_read_all(stale, only_turns, progress)) as results:
         while some := list(islice(results, SESSIONS_A_WRITE)):
             with writing(database):
                 for result in some:
@@ -165,9 +156,8 @@ def _with_logs(
     for key, ref in recorded.items():
         refs[key] = ref._replace(log=logs.get(ref.session_id) or _log_elsewhere(entries.get(key)))
     for session_id in logs.keys() - {ref.session_id for ref in recorded.values()}:
-        if not is_forgotten(session_id):
-            path = record_path(session_id)
-            refs[session_id, path] = SessionRef(session_id, path, log=logs[session_id])
+        path = record_path(session_id)
+        refs[session_id, path] = SessionRef(session_id, path, log=logs[session_id])
     return refs
 
 
@@ -179,8 +169,13 @@ def _log_elsewhere(entry: _Entry | None) -> Log | None:
 
 
 def _read_all(
-    read: Callable[[SessionRef], Contents | KeptOut | Unreadable], refs: list[SessionRef], progress: Progress | None
+    refs: list[SessionRef], only_turns: bool, progress: Progress | None
 ) -> Generator[Contents | KeptOut | Unreadable, None, None]:
+    if not refs:
+        return
+    from sentience_engine.history.index.reading import contents_of, turns_of  # it loads all of the analysis
+
+    read = turns_of if only_turns else contents_of
     jobs = sorted(((_size_of(ref), ref) for ref in refs), key=lambda job: job[0])
     # One goes first and alone: if that starts the price library, the workers inherit it.
     with closing(in_parallel(read, jobs[1:])) as others:
@@ -244,6 +239,10 @@ def _leave_out_copies(database: Database, refs: dict[Key, SessionRef], problems:
         for key, (row_id, _) in outdated.items()
         if key in refs
     ]
+    if not jobs:
+        return
+    from sentience_engine.history.index.reading import summary_without
+
     for result in in_parallel(summary_without, jobs):
         if isinstance(result, Unreadable):
             problems.append(result.why)

@@ -1,0 +1,108 @@
+"""The index of the stored conversations: their passages, compressed, and which of them may match a query.
+
+Each conversation's vocabulary is in an FTS5 table of trigrams, which finds any part of a word in any script.
+"""
+
+from contextlib import closing
+from typing import NamedTuple
+
+from sentience_engine.archive.outline import outline
+from sentience_engine.archive.passages import packed, passages_of
+from sentience_engine.archive.query import vocabulary
+from sentience_engine.archive.store import ARCHIVE, UNRECORDED, load_file
+from sentience_engine.errors import SentienceError
+from sentience_engine.history.index.database import Database, writing
+from sentience_engine.system.compression import zstd
+from sentience_engine.system.hashing import file_stamp
+
+_MOST_TOKENS = 20  # more would rule out little else
+_LONGEST_TOKEN = 40
+_EXPANSION = 10  # about how much larger a conversation is than its file
+
+
+class Candidate(NamedTuple):
+    row: int
+    path: str
+    session_id: str
+    last_time: str
+
+
+class _Contents(NamedTuple):
+    path: str
+    stamp: str
+    session_id: str = ""
+    last_time: str = ""
+    log_version: str = ""
+    passages: bytes = b""
+    words: str = ""
+    problem: str = ""
+
+
+def update_conversations(database: Database, problems: list[str]) -> None:
+    """Brings the index in step with the files."""
+    stamps = {path: repr(file_stamp(path)) for store in (ARCHIVE, UNRECORDED) for path in store.files()}
+    indexed = dict(database.execute("SELECT path, stamp FROM conversations"))
+    if indexed == stamps:
+        return
+    from sentience_engine.system.parallel import in_parallel
+
+    changed = [path for path, stamp in stamps.items() if indexed.get(path) != stamp]
+    jobs = [((file_stamp(path) or (0,))[0] * _EXPANSION, path) for path in changed]
+    with closing(in_parallel(_contents_of, jobs)) as results, writing(database):
+        for path in indexed.keys() - stamps.keys():
+            _remove(database, path)
+        for each in results:
+            _remove(database, each.path)
+            if each.problem:
+                problems.append(each.problem)
+            elif each.session_id:
+                row = database.execute("INSERT INTO conversations VALUES (NULL, ?, ?, ?, ?, ?)", each[:5]).lastrowid
+                database.execute("INSERT INTO passages VALUES (?, ?)", (row, each.passages))
+                database.execute("INSERT INTO vocabularies (rowid, words) VALUES (?, ?)", (row, each.words))
+
+
+def kept_versions(database: Database) -> dict[str, str]:
+    """For each session with a stored conversation, the version of the log that it was made from."""
+    return dict(database.execute("SELECT session_id, log_version FROM conversations"))
+
+
+def candidates(database: Database, tokens: list[str]) -> list[Candidate]:
+    """The conversations that hold every token, the most recently active first."""
+    values = [token[:_LONGEST_TOKEN] for token in sorted(tokens, key=len, reverse=True)[:_MOST_TOKENS]]
+    conditions = ["instr(words, ?)"] * len(values)
+    if trigrams := {token[at : at + 3] for token in values for at in range(len(token) - 2)}:
+        conditions.append("vocabularies MATCH ?")
+        values.append(" ".join(f'"{trigram}"' for trigram in trigrams))
+    where = f"WHERE id IN (SELECT rowid FROM vocabularies WHERE {' AND '.join(conditions)})" if conditions else ""
+    rows = database.execute(f"SELECT id, path, session_id, last FROM conversations {where} ORDER BY last DESC", values)
+    return list(map(Candidate._make, rows))
+
+
+def passages_in(database: Database, candidate: Candidate) -> bytes:
+    for (compressed,) in database.execute("SELECT block FROM passages WHERE id = ?", (candidate.row,)):
+        try:
+            return zstd.decompress(compressed)
+        except zstd.ZstdError as error:
+            raise database.DatabaseError(error) from None  # so that the index is made anew
+    return b""
+
+
+def _remove(database: Database, path: str) -> None:
+    for (row,) in database.execute("DELETE FROM conversations WHERE path = ? RETURNING id", (path,)).fetchall():
+        database.execute("DELETE FROM vocabularies WHERE rowid = ?", (row,))
+        database.execute("DELETE FROM passages WHERE id = ?", (row,))
+
+
+def _contents_of(path: str) -> _Contents:
+    stamp = repr(file_stamp(path))  # taken first, so that a change during the reading is seen next time
+    try:
+        conversation = load_file(path)
+    except (SentienceError, OSError) as error:
+        return _Contents(path, stamp, problem=str(error))
+    if conversation is None:
+        return _Contents(path, stamp)
+    header = conversation.header
+    passages = passages_of(outline(conversation.items))
+    block = zstd.compress(packed(passages), options={zstd.CompressionParameter.checksum_flag: 1})
+    words = vocabulary("\n".join([passage.folded for passage in passages]))
+    return _Contents(path, stamp, header.session_id, header.last_time, header.log_version, block, words)
