@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from sentience_engine.checkpoints import bases, layout, removal, scope, settings, snapshots, versions
+from sentience_engine.checkpoints import bases, layout, removal, scope, settings, snapshots, upkeep, versions
 
 # These are skipped in every project, and nobody misses them.
 _UNREMARKABLE = (versions.REPOSITORY, versions.GENERATED, versions.SPECIAL)
@@ -25,6 +25,8 @@ class Coverage:
 
 
 def of_project(folder: str) -> Coverage:
+    if upkeep.is_due():  # no hook may have run for a long time
+        removal.expire()
     limits, root = settings.read(), scope.project_root(folder, folder)
     coverage = Coverage(
         enabled=limits.enabled,

@@ -185,7 +185,7 @@ class _History:
         if session_id not in self._sessions:
             try:
                 state = sessions.read(sessions.find(session_id), keep_rows=True).state
-                self._sessions[session_id] = Points(state.trace.rows), state.identity
+                self._sessions[session_id] = Points(state.trace.rows, session_id), state.identity
             except (SentienceError, OSError) as error:
                 self.problems.append(str(error))
                 self._sessions[session_id] = Points([]), Identity()

@@ -19,6 +19,9 @@ from sentience_engine.rules.scope import inside
 from sentience_engine.sources.registry import source_named
 from sentience_engine.system.hashing import file_stamp
 
+# Counting lines reads every file, which a report must not wait for after a whole large tree has changed.
+MOST_COUNTED = 5000
+
 
 class LoggedEdit(NamedTuple):
     call_id: str
@@ -119,6 +122,8 @@ def add_line_counts(report: Report) -> Report:
     if not report.files:
         return report
     changes = SessionChanges(report)
+    if len({change.path for entry in changes.entries for change in entry.changes}) > MOST_COUNTED:
+        return report
     by_path: dict[str, list[FileDiff]] = {}
     for diff in changes.diffs():
         by_path.setdefault(diff.path, []).append(diff)

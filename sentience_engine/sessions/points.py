@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sentience_engine.analysis.report import Row
 from sentience_engine.checkpoints import journal
 from sentience_engine.errors import SentienceError
+from sentience_engine.system.times import timestamp
 
 _PROMPTS = ("prompt", "command")
 _SHORTEST_PART = 4
@@ -13,7 +14,8 @@ _SHORTEST_PART = 4
 class Points:
     """A session's prompts and calls in order. Both count from 1, and a slash command counts as a prompt."""
 
-    def __init__(self, rows: Sequence[Row]) -> None:
+    def __init__(self, rows: Sequence[Row], session_id: str = "") -> None:
+        """With `session_id`, checkpointed calls that the record lacks are placed by their times."""
         self.prompts: list[Row] = []
         self.calls: list[Row] = []
         self.prompt_of: dict[str, int] = {}  # by call id; 0 before the first prompt
@@ -23,6 +25,13 @@ class Points:
             elif row.kind == "call":
                 self.calls.append(row)
                 self.prompt_of[row.id] = len(self.prompts)
+        entries = journal.of_session(session_id) if session_id else []
+        strays = [
+            each for each in entries if each.changes and not each.is_restore and each.call_id not in self.prompt_of
+        ]
+        self._strays = {each.call_id: timestamp(each.time) for each in strays}
+        for call, time in self._strays.items():
+            self.prompt_of[call] = sum(prompt.time <= time for prompt in self.prompts)
 
     def of_prompt(self, number: int) -> set[str]:
         self._check_prompt(number)
@@ -33,8 +42,11 @@ class Points:
         return {call for call, prompt in self.prompt_of.items() if prompt >= number}
 
     def from_call(self, name: str) -> set[str]:
-        first = self.call_named(name)
-        return {row.id for row in self.calls if row.position >= first.position}
+        return self.from_row(self.call_named(name))
+
+    def from_row(self, first: Row) -> set[str]:
+        strays = {call for call, time in self._strays.items() if time >= first.time}
+        return strays | {row.id for row in self.calls if row.position >= first.position}
 
     def call_named(self, name: str) -> Row:
         """The call with this id, this number, or an id that starts or ends so."""

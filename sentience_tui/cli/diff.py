@@ -46,7 +46,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     with noting_if_slow(READING):
         loader = sessions.read(chosen(args.target), keep_rows=True)
-        report, points = loader.report(), Points(loader.state.trace.rows)
+        report, points = loader.report(), Points(loader.state.trace.rows, loader.ref.session_id)
         changes = SessionChanges(report)
         calls, paths = _chosen_calls(args, points, changes), full_paths(args.paths, report.overview.project)
         if args.list:

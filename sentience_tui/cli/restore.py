@@ -62,7 +62,7 @@ def run(args: Namespace) -> int:
 
 def _plan(args: Namespace) -> Plan:
     loader = sessions.read(chosen(args.target), keep_rows=True)
-    report, points = loader.report(), Points(loader.state.trace.rows)
+    report, points = loader.report(), Points(loader.state.trace.rows, loader.ref.session_id)
     paths, as_copies = full_paths(args.paths, report.overview.project), bool(args.to)
     restoring.settle_ended_calls(report.overview.session_id, points.calls)
     if args.before is None:

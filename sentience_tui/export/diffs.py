@@ -33,7 +33,7 @@ class Diffs(NamedTuple):
 def diffs_of(report: Report) -> Diffs:
     changes = SessionChanges(report)
     listed = {file.path for file in report.files}
-    found = [diff for diff in changes.diffs() if not diff.ignored or diff.path in listed]
+    found = [diff for diff in changes.diffs() if diff.path in listed or not (diff.ignored or diff.from_log)]
     root = changes.root_of(found)
     if root == "/":
         root = report.overview.project or ""

@@ -27,9 +27,9 @@ class RestoreScreen(ModalScreen[None]):
         """It undoes the calls from the row `start` on, or all of the session's changes to one `path`."""
         super().__init__()
         self._report = report
-        self._points = Points(sorted(rows, key=lambda row: row.position))
+        self._rows = rows
         self._paths = [name for file in report.files if file.path == path for name in (path, file.renamed_from) if name]
-        self._position = start.position if start and not path else 0
+        self._start = None if path else start
         self._plan: Plan | None = None  # while it waits for an answer
         self._is_writing = False
         what = short_path(path, report.overview.project)
@@ -56,8 +56,10 @@ class RestoreScreen(ModalScreen[None]):
             self.dismiss()
 
     def _preview(self) -> None:
-        restoring.settle_ended_calls(self._report.overview.session_id, self._points.calls)
-        calls = {row.id for row in self._points.calls if row.position >= self._position}
+        session_id, rows = self._report.overview.session_id, sorted(self._rows, key=lambda row: row.position)
+        restoring.settle_ended_calls(session_id, [row for row in rows if row.kind == "call"])
+        points = Points(rows, session_id)
+        calls = points.from_row(self._start) if self._start else set(points.prompt_of)
         plan = restoring.plan_for(self._report, calls, self._paths)
         restoring.refuse_while_running(plan)
         self.call_later(self._show, views.preview(plan), plan if plan.actions else None)

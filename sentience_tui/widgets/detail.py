@@ -19,6 +19,7 @@ from sentience_tui.workers.session_loader import Feed
 Subject = Row | ChangedFile | str | None  # a text is a raw event
 
 REST_SECONDS = 0.06
+MOST_DIFFS = 100
 _IN_TRANSCRIPT = ("call", "prompt", "command")
 
 
@@ -124,7 +125,7 @@ def _checkpointed_diffs(row: Row, report: Report) -> list[FileDiff]:
     changes = SessionChanges(report)
     if changes.without_checkpoint({row.id}):
         return []
-    return changes.shown(changes.diffs({row.id}))
+    return changes.shown(changes.diffs({row.id}, row.changes[:MOST_DIFFS]))
 
 
 def _name_of(subject: Subject) -> Row | str | None:

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from sentience_engine.checkpoints import removal, settings
-from tests.checkpoints import PROJECT, picture, really, really_edit, sh
+from tests.checkpoints import PROJECT, Agent, picture, really, really_edit, sh
 from tests.sessions import Client
 
 TOKEN = "ghp_" + "q7Lm2Xv9Rt4Zk8Wp" * 2 + "Ab3d"
@@ -122,6 +122,12 @@ def test_restore_says_what_cannot_come_back_and_where_the_branch_was(sentience, 
     done = sentience("restore", "--prompt", 1, "--yes")
     assert (done.returncode, "run.sh: it was changed since" in done.stdout) == (1, True)
     assert f"main was on {commit}" in " ".join(done.stdout.split())
+
+
+def test_restore_covers_a_call_that_the_record_lacks(sentience, live, project):
+    Agent(project, live.id).run("rm NOTES.txt")
+    assert sentience("restore", "--prompt", 1, "--yes").returncode == 0
+    assert (project / "NOTES.txt").exists()
 
 
 def test_restore_waits_for_a_running_call(sentience, live, project):
