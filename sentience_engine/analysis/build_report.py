@@ -2,13 +2,14 @@
 
 from msgspec import structs
 
+from sentience_engine.analysis.causes.types import GROUPS, Cause
 from sentience_engine.analysis.caveats import caveats_of, checked_in
 from sentience_engine.analysis.findings import grouping
 from sentience_engine.analysis.outcome.build import outcome_of
 from sentience_engine.analysis.outcome.types import Outcome
 from sentience_engine.analysis.policy.analyzers import Analyzers, Setting, code_counts, tool_calls
 from sentience_engine.analysis.policy.results import Pulse
-from sentience_engine.analysis.report import SEVERITIES, Overview, RecordCounts, Report
+from sentience_engine.analysis.report import SEVERITIES, Overview, RecordCounts, Report, Spend, Totals
 from sentience_engine.analysis.spend import slots_of, summed
 from sentience_engine.analysis.state import SessionState
 from sentience_engine.analysis.totals import buckets_of, totals_of
@@ -82,8 +83,9 @@ def report_of(state: SessionState, record: RecordCounts, policy: Policy) -> Repo
         profile_error=policy.error or policy.left_out or identity.profile_error or None,
         files=files,
         subagents=list(state.trace.subagents.values()),
-        spend=counted.meter.spend(state.trace.subagents),
+        spend=_spend(state, overview.before_capture),
         usage=slots_of(buckets_of(before, counted)),
+        cause_slots=[*before.meter.ledger.slots.values(), *counted.meter.ledger.slots.values()],
         tools=tool_calls(counted.attribution).by_tool,
         quality=state.quality,
         codes=codes,
@@ -95,6 +97,14 @@ def report_of(state: SessionState, record: RecordCounts, policy: Policy) -> Repo
         else False,
         work=state.key_events.work([hit.row for hit in standing[:FLAGGED_KEY_EVENTS]]),
     )
+
+
+def _spend(state: SessionState, before: Totals | None) -> Spend:
+    spend = state.counted.meter.spend(state.trace.subagents)
+    spend.client_cost_usd = state.client_cost_usd
+    if before and before.tokens.total:
+        spend.causes.append(Cause("before_capture", GROUPS["before_capture"], before.tokens.total, before.cost_usd))
+    return spend
 
 
 def _outcome(state: SessionState) -> Outcome:

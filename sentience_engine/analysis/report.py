@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import Struct, field, structs
 
+from sentience_engine.analysis.causes.types import Cause, CauseSlot, Saving
 from sentience_engine.analysis.outcome.types import Outcome
 from sentience_engine.analysis.policy.results import CodeCounts, Pulse
 from sentience_engine.model.events import CAPTURED, RECONSTRUCTED
@@ -148,6 +149,11 @@ class Spend(Struct):
     compactions: list[int]  # positions in `context`
     cache_misses: int
     cache_miss_tokens: int
+    context_parts: dict[str, list[int]] = {}  # what filled it, at the same points
+    causes: list[Cause] = []  # the dearest first; with the part before capture as one, they add up to the whole cost
+    savings: list[Saving] = []
+    long_context_usd: float = 0  # the cost of the turns that read more than 200k tokens
+    client_cost_usd: float | None = None  # the agent's own total, where its log has one
 
 
 class Slot(Struct, array_like=True):
@@ -233,6 +239,7 @@ class Report(Struct):
     unchecked: int = 0  # commands that were not understood
     edited_since_quality: bool = False  # code changed after the last quality check
     work: list[Work] = []
+    cause_slots: list[CauseSlot] = []  # with the part before capture
 
     @property
     def key_events(self) -> list[Row]:

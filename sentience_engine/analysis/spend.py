@@ -1,6 +1,5 @@
 """Where the tokens and the money went: by model, subagent and prompt, and how the context grew."""
 
-from array import array
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -9,17 +8,19 @@ from typing import Any
 
 from msgspec import Struct
 
+from sentience_engine.analysis.causes.ledger import Bill, Ledger
+from sentience_engine.analysis.causes.listing import causes_in
+from sentience_engine.analysis.causes.savings import savings_of
 from sentience_engine.analysis.report import Row, Share, Slot, Spend, Subagent, Turn
 from sentience_engine.analysis.titles import gist
 from sentience_engine.model.events import Counts, TurnUsage
 from sentience_engine.model.tokens import Tokens
 from sentience_engine.pricing.prices import Prices
-from sentience_engine.pricing.rates import Tier, cost_at
+from sentience_engine.pricing.rates import FREE, Tier, cost_at, tier_at
 from sentience_engine.system.times import quarter_hour
 
 CONTEXT_POINTS = 120
 LABEL_LENGTH = 200
-SMALLEST_CACHE = 4096
 
 
 class Bucket(Struct, gc=False):
@@ -42,15 +43,11 @@ class Meter:
     def __init__(self, prices: Prices) -> None:
         self.buckets: dict[tuple[object, ...], Bucket] = {}
         self.partial_output: set[str] = set()  # turns whose final count of output is missing
+        self.ledger = Ledger()
         self._prices = prices
         self._labels: dict[int, str] = {}  # of prompts, by the index of their rows
         self._prompt_times: list[str] = []
         self._prompt_indexes: list[int | None] = [None]
-        self._context = array("q")
-        self._compactions: list[int] = []
-        self._cached = 0  # what the main agent's next turn could read from the cache
-        self._misses = 0
-        self._miss_tokens = 0
 
     def add_prompt(self, row: Row) -> None:
         """A prompt's last turn is recorded after the next prompt, so turns find theirs by time."""
@@ -62,10 +59,6 @@ class Meter:
             label = f"{label[: LABEL_LENGTH - 1]}…"
         self._labels[row.index] = label
 
-    def add_compaction(self) -> None:
-        self._compactions.append(len(self._context))
-        self._cached = 0
-
     def add_turn(self, turn_id: str, report: TurnUsage, before: Counts | None, counts: Counts) -> Turn:
         """Charges a turn. `before` is what it was charged for already, if this is a correction."""
         bucket = self._bucket_of(report)
@@ -73,13 +66,15 @@ class Meter:
         cost = self._charge(bucket, report, counts, sign=1)
         bucket.tokens += tokens
         if before:
-            self._charge(bucket, report, before, sign=-1)
+            charged = self._charge(bucket, report, before, sign=-1)
+            self.ledger.add_correction(report, bucket.quarter, sum(counts) - sum(before), (cost or 0) - (charged or 0))
             bucket.tokens -= Tokens.of(before)
             self.partial_output.discard(report.id)
         else:
             bucket.turns += 1
-            if report.agent is None:
-                self._follow_context(tokens)
+            tier = tier_at(bucket.tiers, tokens.context) or FREE
+            input_cost = tier.input_cost(counts, report.cached_write_1h)
+            self.ledger.add_turn(report, Bill(bucket.quarter, tokens, tier, input_cost, cost or 0))
         if report.output_incomplete:
             self.partial_output.add(report.id)
         return Turn(
@@ -101,16 +96,24 @@ class Meter:
             known = subagents.get(agent) or Subagent(agent)
             return known.description or known.type or agent
 
-        step = -(-len(self._context) // CONTEXT_POINTS) or 1
-        context = [max(self._context[at : at + step]) for at in range(0, len(self._context), step)]
+        ledger = self.ledger
+        by_subagent = self._shares("agent", subagent_label)
+        causes = causes_in(ledger, by_subagent, is_priced=summed(self.buckets.values()).cost_usd is not None)
+        sizes = list(map(sum, zip(*ledger.sizes.values(), strict=True)))
+        step = -(-len(sizes) // CONTEXT_POINTS) or 1
+        peaks = [max(range(at, min(at + step, len(sizes))), key=sizes.__getitem__) for at in range(0, len(sizes), step)]
         return Spend(
             by_model=self._shares("model", lambda model: model or "unknown model"),
-            by_subagent=self._shares("agent", subagent_label),
+            by_subagent=by_subagent,
             by_prompt=self._shares("prompt_index", lambda index: self._labels[int(index)]),
-            context=context,
-            compactions=sorted({min(at // step, len(context) - 1) for at in self._compactions if context}),
-            cache_misses=self._misses,
-            cache_miss_tokens=self._miss_tokens,
+            context=[sizes[at] for at in peaks],
+            context_parts={kind: [its_sizes[at] for at in peaks] for kind, its_sizes in ledger.sizes.items()},
+            compactions=sorted({min(at // step, len(peaks) - 1) for at in ledger.compactions if peaks}),
+            cache_misses=ledger.cache.misses,
+            cache_miss_tokens=ledger.cache.missed_tokens,
+            causes=causes,
+            savings=savings_of(causes, ledger.early_compaction.saved_usd),
+            long_context_usd=round(ledger.long_context_usd, 8),
         )
 
     def _bucket_of(self, turn: TurnUsage) -> Bucket:
@@ -136,14 +139,6 @@ class Meter:
         if cost is not None:
             bucket.cost_usd = (bucket.cost_usd or 0) + sign * cost
         return cost
-
-    def _follow_context(self, tokens: Tokens) -> None:
-        self._context.append(tokens.context)
-        sent_anew = tokens.prompt + tokens.cached_write
-        if self._cached >= SMALLEST_CACHE and tokens.cached_read < self._cached // 2 < sent_anew:
-            self._misses += 1
-            self._miss_tokens += sent_anew
-        self._cached = tokens.cached_read + tokens.cached_write
 
     def _shares(self, field: str, label: Callable[[str], str]) -> list[Share]:
         shares = []

@@ -49,6 +49,7 @@ class SessionState:
         self.given_title = ""  # by the client
         self.gaps: list[str] = []
         self.unknown_lines: Counter[str] = Counter()  # of the log, by kind
+        self.client_cost_usd: float | None = None
         self.quality: Row | None = None
         self._listeners: list[Listener] = [self.activity, self.ending, self.detectors, self.files, self.key_events]
         self._early_results: dict[str, events.CallFinished] = {}  # that came before their calls
@@ -89,6 +90,7 @@ class SessionState:
                 _PROMPT_KINDS.get(event.kind, "declaration"), event, text, id=event.line_id or event.prompt_id
             )
             part.meter.add_prompt(row)
+            part.meter.ledger.add_arrival(row, event.time, event.size or len(text))
         else:
             row = self._remark("declaration", event, text, reads=event.scope)
         part.counts[row.kind] += 1
@@ -113,6 +115,7 @@ class SessionState:
             return  # reported twice
         self.trace.finish(row, event)
         part.counts[row.outcome] += 1
+        part.meter.ledger.add_arrival(row, event.time, event.size)
         for listener in self._listeners:
             listener.result(row, event)
 
@@ -182,7 +185,8 @@ class SessionState:
             self.quality = row
 
     def _compacted(self, event: events.Compacted, part: Part) -> None:
-        part.meter.add_compaction()
+        if not event.agent:
+            part.meter.ledger.add_compaction()
         self._remark("compaction", event, f"Context compacted ({event.trigger or 'auto'})")
 
     def _subagent_started(self, event: events.SubagentStarted, part: Part) -> None:
@@ -200,6 +204,9 @@ class SessionState:
 
     def _file_attached(self, event: events.FileAttached, part: Part) -> None:
         self._remark("attachment", event, f"Attached {event.path}", reads=(event.path,))
+
+    def _cost_reported(self, event: events.CostReported, part: Part) -> None:
+        self.client_cost_usd = event.usd
 
     def _titled(self, event: events.Titled, part: Part) -> None:
         self.given_title = event.title
@@ -229,5 +236,6 @@ _HANDLERS: dict[type[events.Event], Callable[[SessionState, Any, Part], None]] =
     events.CallApproved: SessionState._progressed,
     events.SubagentStopped: SessionState._progressed,
     events.FileAttached: SessionState._file_attached,
+    events.CostReported: SessionState._cost_reported,
     events.Titled: SessionState._titled,
 }

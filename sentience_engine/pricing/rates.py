@@ -23,23 +23,35 @@ class Tier(msgspec.Struct, array_like=True, frozen=True):
     search: float
     request: float = 0.0
 
+    def input_cost(self, usage: Usage, cached_write_1h: int) -> float:
+        prompt, _, read, written = usage
+        for_an_hour = min(cached_write_1h, written)
+        writing = self.cached_write * (written - for_an_hour) + self.cached_write_1h * for_an_hour
+        return self.prompt * prompt + self.cached_read * read + writing
+
     def with_tokens_times(self, factor: float) -> Tier:
         above, *per_token, search, request = msgspec.structs.astuple(self)
         return Tier(above, *[*(rate * factor for rate in per_token), search, request])
 
 
+FREE = Tier(-1, 0, 0, 0, 0, 0, 0)
+
+
+def tier_at(tiers: list[Tier], input_tokens: int) -> Tier | None:
+    for tier in tiers:
+        if input_tokens > tier.above:
+            return tier
+    return None
+
+
 def cost_at(tiers: list[Tier], usage: Usage, cached_write_1h: int = 0, searches: int = 0) -> float | None:
     """Dollars for one turn, or None without rates. `cached_write_1h` is a part of the cached writes."""
     prompt, completion, read, written = usage
-    for tier in tiers:
-        if prompt + read + written > tier.above:
-            cost = tier.prompt * prompt + tier.completion * completion + tier.cached_read * read + tier.request
-            if cached_write_1h or searches:
-                for_an_hour = min(cached_write_1h, written)
-                written -= for_an_hour
-                cost += tier.cached_write_1h * for_an_hour + tier.search * searches
-            return cost + tier.cached_write * written
-    return None
+    tier = tier_at(tiers, prompt + read + written)
+    if tier is None:
+        return None
+    input_cost = tier.input_cost(usage, cached_write_1h)
+    return input_cost + tier.completion * completion + tier.search * searches + tier.request
 
 
 class Period(NamedTuple):

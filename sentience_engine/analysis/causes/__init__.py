@@ -1,0 +1,1 @@
+"""Why a session cost what it did, and what would have cost less."""
