@@ -71,7 +71,7 @@ def stored_sessions() -> list[Stored]:
             sharing[one].add(other)
         return [
             Stored(ref, overview.project, overview.title, overview.last_active or ref.started, sharing[ref.session_id])
-            for _, ref, overview, _ in sessions
+            for _, ref, overview, *_ in sessions
         ]
 
     stored = using_index(look_up)

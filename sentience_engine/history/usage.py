@@ -1,28 +1,33 @@
-"""Tokens and cost across sessions, by local day, week or month, or by project, model, session or agent."""
+"""Tokens and cost across sessions, by period, window, project, model, session, agent or cause."""
 
+import time
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from functools import cache
+from typing import NamedTuple
 
 from msgspec import Struct, field
 
+from sentience_engine.analysis.causes.types import GROUPS
 from sentience_engine.analysis.report import Overview, Slot
 from sentience_engine.analysis.spend import summed
 from sentience_engine.history.filters import Filters, project_name
 from sentience_engine.history.index.database import Database, using_index
+from sentience_engine.history.index.sync import Indexed
 from sentience_engine.history.selection import selected
+from sentience_engine.history.windows import Burn, Windows, burn_of
 from sentience_engine.model.tokens import Tokens
 from sentience_engine.pricing.prices import Prices
 from sentience_engine.sources.registry import title_of
 from sentience_engine.system.times import quarter_hour
 
 PERIODS = ("day", "week", "month")
-GROUPINGS = (*PERIODS, "project", "model", "session", "agent")
+GROUPINGS = (*PERIODS, "project", "model", "session", "agent", "cause", "window")
 UNKNOWN = "unknown"
 
 
 class UsageRow(Struct):
-    key: str  # a date (a week's is its Monday), a month, a project's path, a model, a session id or a source
+    key: str  # a date (a week's is its Monday), a month, a project's path, a model, a session, a source, and so on
     label: str
     sessions: int = 0
     turns: int = 0
@@ -37,6 +42,15 @@ class Usage(Struct):
     total: UsageRow
     unpriced_models: list[str]
     problems: list[str]  # why the figures may be short
+    burn: list[Burn] = []  # by window: the pace of each that is still open
+
+
+class _Use(NamedTuple):
+    session: Overview
+    slot: Slot
+
+
+Namer = Callable[[Overview, Slot], tuple[str, str]]  # gives a slot its row's key and label
 
 
 def usage(by: str = "day", filters: Filters | None = None) -> Usage:
@@ -45,25 +59,71 @@ def usage(by: str = "day", filters: Filters | None = None) -> Usage:
 
     def work(database: Database) -> Usage:
         problems: list[str] = list(filter(None, [Prices().error]))
-        name = _namer(by)
-        groups: dict[tuple[str, str], list[tuple[str, Slot]]] = {}
-        for _, _, overview, slots in selected(database, filters, problems, only_turns=by != "session"):
-            for slot in slots:
-                if filters.overlaps(slot.start, slot.start):
-                    groups.setdefault(name(overview, slot), []).append((overview.session_id, slot))
-        rows = [_summed(*named, group) for named, group in sorted(groups.items())]
-        if by not in PERIODS:
-            rows.sort(key=lambda row: (-(row.cost_usd or 0), -row.tokens.total))
-        everything = [each for group in groups.values() for each in group]
-        unpriced = sorted({slot.model or UNKNOWN for _, slot in everything if slot.unpriced_tokens})
-        return Usage(by, rows, _summed("total", "Total", everything), unpriced, problems)
+        sessions = selected(database, filters, problems, only_turns=by not in ("session", "cause"))
+        uses = [_Use(each.overview, slot) for each in sessions for slot in each.usage]
+        uses = [use for use in uses if filters.overlaps(use.slot.start, use.slot.start)]
+        unpriced = sorted({use.slot.model or UNKNOWN for use in uses if use.slot.unpriced_tokens})
+        report = Usage(by, [], _summed("total", "Total", uses), unpriced, problems)
+        if by == "cause":
+            report.rows = _by_cause(sessions, filters)
+        elif by == "window":  # other projects and earlier turns open windows too
+            groups = _grouped(uses, _window_namer(selected(database, Filters(), [], only_turns=True)))
+            report.rows = _rows_of(groups)
+            report.burn = _burn_rates(report.rows, list(groups.values()))
+        else:
+            report.rows = _rows_of(_grouped(uses, _namer(by)))
+        if by not in (*PERIODS, "window"):
+            report.rows.sort(key=lambda row: (-(row.cost_usd or 0), -row.tokens.total))
+        return report
 
     return using_index(work)
 
 
-def _namer(by: str) -> Callable[[Overview, Slot], tuple[str, str]]:
-    """Gives a slot its row's key and label."""
+def _grouped(uses: list[_Use], name: Namer) -> dict[tuple[str, str], list[_Use]]:
+    groups: dict[tuple[str, str], list[_Use]] = {}
+    for use in uses:
+        groups.setdefault(name(*use), []).append(use)
+    return dict(sorted(groups.items()))
 
+
+def _rows_of(groups: dict[tuple[str, str], list[_Use]]) -> list[UsageRow]:
+    return [_summed(key, label, group) for (key, label), group in groups.items()]
+
+
+def _by_cause(sessions: list[Indexed], filters: Filters) -> list[UsageRow]:
+    """A cause has no turns of its own, and its tokens are of no one class."""
+    uses = []
+    for session in sessions:
+        for each in session.cause_slots():
+            if filters.overlaps(each.start, each.start):
+                cost = None if session.overview.totals.cost_usd is None else each.cost_usd
+                uses.append(_Use(session.overview, Slot(each.start, each.group, 0, Tokens(total=each.tokens), cost, 0)))
+    return _rows_of(_grouped(uses, lambda _, slot: (slot.model, GROUPS[slot.model])))
+
+
+def _window_namer(sessions: list[Indexed]) -> Namer:
+    """Each agent has its own windows, as each has its own plan."""
+    times: dict[str, list[str]] = {}
+    for session in sessions:
+        times.setdefault(session.overview.source, []).extend(slot.start for slot in session.usage)
+    windows = {source: Windows(its_times) for source, its_times in times.items()}
+
+    def name(overview: Overview, slot: Slot) -> tuple[str, str]:
+        start = windows[overview.source].start_of(slot.start) or UNKNOWN
+        return f"{start} {overview.source}", title_of(overview.source)
+
+    return name
+
+
+def _burn_rates(rows: list[UsageRow], groups: list[list[_Use]]) -> list[Burn]:
+    rates = []
+    for row, group in zip(rows, groups, strict=True):
+        first_turn = min(max(use.slot.start, use.session.started or "") for use in group)
+        rates.append(burn_of(row.key, row.key.split()[0], first_turn, row.tokens.total, row.cost_usd, time.time()))
+    return list(filter(None, rates))
+
+
+def _namer(by: str) -> Namer:
     @cache
     def period(start: str) -> tuple[str, str]:
         try:
@@ -73,7 +133,7 @@ def _namer(by: str) -> Callable[[Overview, Slot], tuple[str, str]]:
             key = UNKNOWN
         return key, key
 
-    others: dict[str, Callable[[Overview, Slot], tuple[str, str]]] = {
+    others: dict[str, Namer] = {
         "project": lambda overview, _: (overview.project or UNKNOWN, project_name(overview.project) or UNKNOWN),
         "model": lambda _, slot: (slot.model or UNKNOWN, slot.model or UNKNOWN),
         "agent": lambda overview, _: (overview.source, title_of(overview.source)),
@@ -82,7 +142,7 @@ def _namer(by: str) -> Callable[[Overview, Slot], tuple[str, str]]:
     return others.get(by, lambda _, slot: period(slot.start))
 
 
-def _summed(key: str, label: str, group: list[tuple[str, Slot]]) -> UsageRow:
+def _summed(key: str, label: str, group: list[_Use]) -> UsageRow:
     used = summed(slot for _, slot in group)
-    sessions = len({session for session, _ in group})
+    sessions = len({session.session_id for session, _ in group})
     return UsageRow(key, label, sessions, used.turns, used.tokens, used.cost_usd, used.unpriced_tokens)

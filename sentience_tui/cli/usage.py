@@ -11,6 +11,8 @@ from sentience_tui.views.usage import usage_table
 EXAMPLES = """\
   sentience usage --since 7d
   sentience usage --by project --since 2026-03 --until 2026-03
+  sentience usage --by cause --since 30d
+  sentience usage --by window --since 1d
   sentience usage --by model --json"""
 
 

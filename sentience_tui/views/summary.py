@@ -7,6 +7,7 @@ from sentience_engine.analysis.titles import gist, names_a_subject
 from sentience_engine.history.filters import project_name
 from sentience_engine.model.events import CAPTURED
 from sentience_engine.sources import registry
+from sentience_tui.views.causes import cause_cost, cause_label, cause_link, counted_causes, main_cause, saving_lines
 from sentience_tui.views.changes import lasting_files, what_changed
 from sentience_tui.views.focus import focus_in_brief
 from sentience_tui.views.outcome import outcome, standing_commits, state_of
@@ -110,7 +111,8 @@ def cost_lines(report: Report) -> Iterator[Line]:
     if totals.cost_usd is None and totals.tokens.total:
         yield labelled("Cost", "unpriced", "number")
     elif totals.tokens.total:
-        spans = (cost(totals), "number"), (", an estimate at list prices", "muted")
+        why = main_cause(report)
+        spans = (cost(totals), "number"), (" at list prices", "muted"), (why and f"; {why}", "")
         yield Line(label_column("Cost"), whole=spans, wrap=True)
 
 
@@ -125,6 +127,8 @@ def spending(report: Report) -> Iterator[Line]:
     classes += f" · {tokens.cached_read:,} cache read · {tokens.cached_write:,} cache write"
     yield labelled("Tokens", f"{tokens.total:,}", "number")
     yield labelled("", classes, "muted")
+    yield from _causes(report)
+    yield from saving_lines(spend)
     yield from _shares("Prompts", "row", spend.by_prompt if len(spend.by_prompt) > 1 else [])
     yield from _shares("Subagents", "subagent", spend.by_subagent)
     yield from _shares("Models", "model", spend.by_model)
@@ -179,6 +183,13 @@ def _files(report: Report) -> Iterator[Line]:
         path = short_path(file.path, report.overview.project)
         right = ((f"  {what_changed(file)}", "muted"),)
         yield Line(label_column("" if position else "Files"), (path, ""), right, ("file", file.path), keep_end=True)
+
+
+def _causes(report: Report) -> Iterator[Line]:
+    for position, cause in enumerate(counted_causes(report.spend)[:TOP]):
+        figures = ((f"  {compact(cause.tokens):>5}", "muted"), (f" {cause_cost(cause):>8}", ""))
+        label = cause_label(cause, report.overview.project)
+        yield Line(label_column("" if position else "Causes"), (label, ""), figures, cause_link(cause))
 
 
 def _shares(label: str, kind: str, shares: list[Share]) -> Iterator[Line]:

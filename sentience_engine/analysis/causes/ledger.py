@@ -65,7 +65,9 @@ class Ledger:
         fees = bill.total_usd - bill.input_usd - output_usd
         if fees > 1e-9:
             self._book(bill.quarter, "fees", 0, fees)
-        if tokens.context:
+        if turn.advisors:  # it read its context once for each, so its counts are not the context's size
+            self._book(bill.quarter, "fees", tokens.context, bill.input_usd)
+        elif tokens.context:
             self._add_input(turn, bill)
         self._last_output = tokens.completion
 
@@ -118,7 +120,10 @@ class Ledger:
     def _add_miss(self, quarter: str, miss: Miss, usd: float, arrivals: list[Arrival]) -> None:
         cause = Cause("cache_miss", miss.label, miss.tokens, usd, miss.reason)
         if arrivals:
-            _point_at(cause, arrivals[-1].row)
+            row = arrivals[-1].row
+            _point_at(cause, row)
+            if row.kind == "prompt":
+                cause.label += f", at “{_gist(row)}”"
         self._book(quarter, cause.group, miss.tokens, usd)
         self._keep(cause)
 
@@ -137,12 +142,15 @@ class Ledger:
 
 def _cause_of(layer: Layer) -> Cause:
     assert layer.row
-    text = " ".join(layer.row.target[:_LABEL_LENGTH].split())
-    label = f"{layer.row.tool or 'Prompt'}: {text}".removesuffix(": ")
+    label = f"{layer.row.tool or 'Prompt'}: {_gist(layer.row)}".removesuffix(": ")
     tokens = round(layer.carried_tokens)
     cause = Cause(layer.kind, label, tokens, layer.cost_usd, estimated=True, size=layer.size, turns=layer.turns)
     _point_at(cause, layer.row)
     return cause
+
+
+def _gist(row: Row) -> str:
+    return " ".join(row.target[:_LABEL_LENGTH].split())
 
 
 def _point_at(cause: Cause, row: Row) -> None:

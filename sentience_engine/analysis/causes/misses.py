@@ -51,7 +51,7 @@ class Cache:
             return "idle", f"Cache miss after an idle gap of {_length_of(idle)}"
         if turn.model != self._model:
             return "model", f"Cache miss after a change to {turn.model}"
-        return "unknown", "Cache miss whose cause is not known"
+        return "unknown", "Unexplained cache miss"
 
 
 def _length_of(gap_seconds: float) -> str:

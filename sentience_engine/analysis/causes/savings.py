@@ -42,15 +42,16 @@ def savings_of(causes: list[Cause], early_compaction_usd: float) -> list[Saving]
         _trimming(causes, "pasted", "Put long text in a file, for the agent to search"),
     ]
     least = max(_SMALLEST_USD, _SMALLEST_SHARE * sum(cause.cost_usd or 0 for cause in causes))
-    worthwhile = [
-        Saving(each.advice, round(each.cost_usd, 4), each.estimated) for each in found if each.cost_usd >= least
-    ]
+    for saving in found:
+        saving.cost_usd = round(saving.cost_usd, 4)
+    worthwhile = [saving for saving in found if saving.cost_usd >= least]
     return sorted(worthwhile, key=lambda saving: -saving.cost_usd)[:MOST_SAVINGS]
 
 
 def _trimming(causes: list[Cause], kind: str, advice: str) -> Saving:
     """What the large ones cost beyond the size at which they would no longer be large."""
-    saved = sum(
-        (each.cost_usd or 0) * (1 - LARGE_TOKENS / each.size) for each in causes if each.kind == kind and each.size
-    )
+    saved = 0.0
+    for cause in causes:
+        if cause.kind == kind and cause.size and cause.cost_usd:
+            saved += cause.cost_usd * (1 - LARGE_TOKENS / cause.size)
     return Saving(advice, saved, estimated=True)

@@ -15,8 +15,8 @@ GROUPS = {
     "cache_miss:idle": "Cache misses after an idle gap",
     "cache_miss:model": "Cache misses after a change of model",
     "cache_miss:compaction": "Cache misses after compaction",
-    "cache_miss:unknown": "Cache misses whose cause is not known",
-    "fees": "Web searches, advisors and fees",
+    "cache_miss:unknown": "Unexplained cache misses",
+    "fees": "Advisors, web searches and fees",
     "before_capture": "Before capture",
 }
 

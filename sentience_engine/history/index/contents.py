@@ -16,6 +16,7 @@ class Summary(NamedTuple):
 
     overview: Overview
     usage: list[Slot]
+    cause_slots: bytes  # packed apart, as few commands need them
 
 
 class Contents(NamedTuple):

@@ -4,6 +4,7 @@ import os
 
 import msgspec
 
+from sentience_engine.analysis.report import Overview, Report
 from sentience_engine.archive.exclusions import is_kept_out
 from sentience_engine.history.index.contents import UNREADABLE, Contents, KeptOut, Summary, Unreadable
 from sentience_engine.history.index.fork_ownership import Claims
@@ -45,7 +46,7 @@ def summary_without(job: tuple[SessionRef, frozenset[str]]) -> tuple[SessionRef,
             overview = SessionLoader(ref).read_all().report().overview
     except UNREADABLE as error:
         return Unreadable(ref, str(error))
-    return ref, msgspec.msgpack.encode(Summary(overview, report.usage))
+    return ref, _summary(overview, report)
 
 
 def _read(ref: SessionRef) -> Contents | KeptOut:
@@ -80,5 +81,9 @@ def _contents(loader: SessionLoader, claims: Claims, texts: list[TextRow]) -> Co
     report = loader.report()
     if is_kept_out(report.overview.project) and not loader.stream.reader.offset:
         return KeptOut(ref)
-    summary = msgspec.msgpack.encode(Summary(report.overview, report.usage))
-    return Contents(ref, report.overview, summary, claims.rows, claims.forked, texts)
+    return Contents(ref, report.overview, _summary(report.overview, report), claims.rows, claims.forked, texts)
+
+
+def _summary(overview: Overview, report: Report) -> bytes:
+    encode = msgspec.msgpack.encode
+    return encode(Summary(overview, report.usage, encode(report.cause_slots)))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from sentience_engine.analysis.causes.types import CauseSlot
 from sentience_engine.analysis.report import Overview, Slot
 from sentience_engine.archive.exclusions import kept_out_projects
 from sentience_engine.history.index import fork_ownership
@@ -36,6 +37,10 @@ class Indexed(NamedTuple):
     ref: SessionRef
     overview: Overview
     usage: list[Slot]
+    packed_causes: bytes
+
+    def cause_slots(self) -> list[CauseSlot]:
+        return msgspec.msgpack.decode(self.packed_causes, type=list[CauseSlot])
 
 
 class _Entry(NamedTuple):
