@@ -2,11 +2,11 @@
 
 from msgspec import structs
 
-from sentience_engine.analysis.causes.types import GROUPS, Cause
+from sentience_engine.analysis.cause_types import GROUPS, Cause
 from sentience_engine.analysis.caveats import caveats_of, checked_in
 from sentience_engine.analysis.findings import grouping
 from sentience_engine.analysis.outcome.build import outcome_of
-from sentience_engine.analysis.outcome.types import Outcome
+from sentience_engine.analysis.outcome_types import Outcome
 from sentience_engine.analysis.policy.analyzers import Analyzers, Setting, code_counts, tool_calls
 from sentience_engine.analysis.policy.results import Pulse
 from sentience_engine.analysis.report import SEVERITIES, Overview, RecordCounts, Report, Spend, Totals

@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec import Struct, field, structs
 
-from sentience_engine.analysis.causes.types import Cause, CauseSlot, Saving
-from sentience_engine.analysis.outcome.types import Outcome
+from sentience_engine.analysis.cause_types import Cause, CauseSlot, Saving
+from sentience_engine.analysis.outcome_types import Outcome
 from sentience_engine.analysis.policy.results import CodeCounts, Pulse
 from sentience_engine.model.events import CAPTURED, RECONSTRUCTED
 from sentience_engine.model.tokens import Tokens

@@ -11,7 +11,7 @@ from opentelemetry.sdk.util.instrumentation import InstrumentationScope
 from opentelemetry.trace import SpanContext, SpanKind, Status, StatusCode, TraceFlags
 
 from sentience_engine import __version__
-from sentience_engine.analysis.outcome.types import Outcome
+from sentience_engine.analysis.outcome_types import Outcome
 from sentience_engine.analysis.report import Report
 from sentience_engine.analysis.state import SessionState
 from sentience_engine.export import tables

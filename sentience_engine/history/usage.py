@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec import Struct, field
 
-from sentience_engine.analysis.causes.types import GROUPS
+from sentience_engine.analysis.cause_types import GROUPS
 from sentience_engine.analysis.report import Overview, Slot
 from sentience_engine.analysis.spend import summed
 from sentience_engine.history.filters import Filters, project_name

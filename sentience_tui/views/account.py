@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from sentience_engine.analysis.outcome.types import Outcome
+from sentience_engine.analysis.outcome_types import Outcome
 from sentience_engine.analysis.report import Report, Row, Work
 from sentience_engine.analysis.titles import gist, is_housekeeping
 from sentience_tui.views.changes import scratch_among

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import accumulate, groupby
 
-from sentience_engine.analysis.causes.types import Cause
+from sentience_engine.analysis.cause_types import Cause
 from sentience_engine.analysis.report import Report, Spend
 from sentience_tui.views.pane import Line, Link, Span, label_column, separated
 from sentience_tui.views.text import compact, count, money, short_path

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sentience_engine.analysis.outcome.types import Commit, Outcome, PullRequest, Push, Tests
+from sentience_engine.analysis.outcome_types import Commit, Outcome, PullRequest, Push, Tests
 from sentience_engine.analysis.report import Overview, Report
 from sentience_engine.model.events import GOVERNOR
 from sentience_tui.views.changes import lasting_files, total_of

@@ -3,10 +3,10 @@
 from array import array
 from typing import NamedTuple
 
+from sentience_engine.analysis.cause_types import Cause, CauseSlot
 from sentience_engine.analysis.causes.context import Arrival, Context, Layer
 from sentience_engine.analysis.causes.misses import Cache, Miss
 from sentience_engine.analysis.causes.savings import EarlyCompaction
-from sentience_engine.analysis.causes.types import Cause, CauseSlot
 from sentience_engine.analysis.report import Row
 from sentience_engine.model.events import TurnUsage
 from sentience_engine.model.tokens import Tokens

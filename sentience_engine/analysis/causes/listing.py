@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
+from sentience_engine.analysis.cause_types import GROUPS, Cause
 from sentience_engine.analysis.causes.ledger import Ledger
-from sentience_engine.analysis.causes.types import GROUPS, Cause
 from sentience_engine.analysis.report import Share
 
 _ESTIMATED = ("start", "replies", "result", "pasted", "conversation", "compaction")

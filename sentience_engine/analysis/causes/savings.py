@@ -1,7 +1,7 @@
 """The changes that would have saved most in a session."""
 
+from sentience_engine.analysis.cause_types import Cause, Saving
 from sentience_engine.analysis.causes.context import LARGE_TOKENS, Context
-from sentience_engine.analysis.causes.types import Cause, Saving
 from sentience_engine.pricing.rates import Tier
 
 MOST_SAVINGS = 3

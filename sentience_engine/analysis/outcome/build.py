@@ -4,7 +4,7 @@ from msgspec import structs
 
 from sentience_engine.analysis.outcome.deliveries import Deliveries
 from sentience_engine.analysis.outcome.runs import Runs
-from sentience_engine.analysis.outcome.types import Outcome
+from sentience_engine.analysis.outcome_types import Outcome
 
 MOST_LISTED = 500  # of each kind, the latest
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from sentience_engine.analysis.outcome.types import Commit, Dependency, OutsideAct, PullRequest, Push
+from sentience_engine.analysis.outcome_types import Commit, Dependency, OutsideAct, PullRequest, Push
 from sentience_engine.analysis.steps import Step
 from sentience_engine.rules import acts
 

@@ -6,7 +6,7 @@ import re
 from collections import deque
 from dataclasses import dataclass
 
-from sentience_engine.analysis.outcome.types import Tests
+from sentience_engine.analysis.outcome_types import Tests
 from sentience_engine.analysis.steps import Step
 from sentience_engine.model.events import NOT_STORED
 from sentience_engine.model.facts import TestOutput

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from sentience_engine.analysis.causes.types import CauseSlot
+from sentience_engine.analysis.cause_types import CauseSlot
 from sentience_engine.analysis.report import Overview, Slot
 from sentience_engine.archive.exclusions import kept_out_projects
 from sentience_engine.history.index import fork_ownership
