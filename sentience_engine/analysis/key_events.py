@@ -1,6 +1,7 @@
 """Key Events: what was done under each prompt, and the rows that are worth telling."""
 
 from bisect import bisect_right
+from collections import deque
 
 from msgspec import structs
 
@@ -10,6 +11,7 @@ from sentience_engine.model import events
 
 MOST_EVENTS_A_PROMPT = 100
 MOST_TEST_RUNS = 8
+RECENT_CALLS = 200
 _INTENTS = ("prompt", "command", "declaration")
 
 
@@ -19,6 +21,7 @@ class KeyEvents(Listener):
     def __init__(self) -> None:
         self._work = [Work(prompt=None)]
         self._starts = [0]  # the position of each one's first row
+        self._recent: deque[Row] = deque()  # ended calls, to which a comparison may still give more files
 
     def remark(self, row: Row, event: events.Event) -> None:
         if row.kind in _INTENTS:
@@ -35,8 +38,11 @@ class KeyEvents(Listener):
     def result(self, row: Row, event: events.CallFinished) -> None:
         """A call belongs to the prompt under which it started. One that runs in the background has two results."""
         work = self._work[self._number_of(row)]
-        if row.outcome == "ok":
-            _note_changes(work, row)
+        if row.outcome == "ok" or (row.system == "shell" and row.outcome != "refused"):
+            self._recent.append(row)
+        if len(self._recent) > RECENT_CALLS:
+            oldest = self._recent.popleft()
+            _note_changes(self._work[self._number_of(oldest)], oldest)
         if row.tests and not _holds(work.test_runs, row):
             work.test_runs = [*work.test_runs, row][-MOST_TEST_RUNS:]
         if row.milestone or row.outcome in ("refused", "interrupted"):
@@ -45,6 +51,8 @@ class KeyEvents(Listener):
     def work(self, flagged: list[Row]) -> list[Work]:
         """The work so far, with the rows of findings among its events. It is a copy, as more rows may arrive."""
         copies = [structs.replace(each, changes=dict(each.changes), events=list(each.events)) for each in self._work]
+        for row in self._recent:
+            _note_changes(copies[self._number_of(row)], row)
         for row in flagged:
             work = copies[self._number_of(row)]
             if row is not work.prompt and not _holds(work.events, row):

@@ -4,9 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from sentience_engine.analysis.report import Finding
 from sentience_tui.export.outline import FOOTNOTE, IndexRow, Outline, Step, folded
-from sentience_tui.views.markdown_text import bullets, code_block
-from sentience_tui.views.markdown_text import code as code
-from sentience_tui.views.markdown_text import prose as prose
+from sentience_tui.views.markdown_text import bullets, code, code_block, prose
 from sentience_tui.views.styles import SEVERITY_GLYPHS
 from sentience_tui.views.text import count, money
 

@@ -70,6 +70,8 @@ def headline(overview: Overview, now: float) -> Span:
     """The one thing to say of the outcome in a list: trouble if there is any, or else how far the work got."""
     outcome = overview.outcome
     state = state_of(overview, now)
+    if overview.empty:
+        return "", ""
     if state == _STATES["stopped"]:
         return state
     if outcome.tests.verdict == "failed":

@@ -101,6 +101,7 @@ def import_summary(result: Imported) -> Pane:
         "updated": result.updated,
         "unchanged": result.unchanged,
         "empty, so not recorded": result.empty,
+        "kept out by your settings": result.excluded,
         "could not be imported": result.failed,
     }
     counts = " · ".join(f"{number:,} {end}" for end, number in ends.items() if number)

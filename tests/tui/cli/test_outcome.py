@@ -120,3 +120,14 @@ def test_policy_sections_and_columns_show_only_with_something_to_say(sentience, 
     live.finish()
     assert "POL-001" in " ".join(section(sentience("pulse"), "Policy violations"))
     assert "⚠ 1v/1a" in sentience("list").out
+
+
+def test_a_prompt_counts_the_files_of_all_its_calls_that_ran(sentience, past):
+    past.prompt("Make the parts")
+    past.bash("touch first.py && false", error="Exit code 1")
+    past.edit("missing.py", error="File does not exist.")
+    for number in range(210):
+        past.edit(f"part{number}.py")
+    past.import_()
+    opening, changed = section(sentience("open", "--summary"), "Key Events")[:2]
+    assert "211 files" in opening and "first.py, part0.py" in changed
