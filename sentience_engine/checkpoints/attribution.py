@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -103,7 +104,7 @@ class _File(Generic[Author]):
 
 def _keys(content: bytes) -> list[bytes]:
     """Lines without their white space, so that a formatter takes nobody's line."""
-    return [b"".join(line.split()) for line in lines.split(content)]
+    return [b"".join(line.split()) for line in lines.split(content.removeprefix(BOM_UTF8))]
 
 
 def _is_telling(line: bytes) -> bool:

@@ -59,9 +59,11 @@ class Comparison:
 
     def changes(self) -> list[Change]:
         deleted = {versions.content_id(old): path for path, old, new, _ in self._differences.values() if new is None}
+        adds_folder = any(old is None and versions.is_folder(new) for _, old, new, _ in self._differences.values())
         changes = []
         for path, old, new, is_ignored in sorted(self._differences.values()):
-            if not _is_news(old, new):
+            may_be_moved = adds_folder and new is None and versions.is_skipped_folder(old)
+            if not (may_be_moved or _is_news(old, new)):
                 continue
             change = Change(path=path, old=old, new=new, time=self.time)
             if is_ignored:

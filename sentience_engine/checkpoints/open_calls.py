@@ -81,10 +81,6 @@ class Meanwhile(Value):
     changes: Sequence[journal.Change]
 
 
-def path_of(session_id: str, call_id: str) -> str:
-    return layout.open_call(session_id, call_id)
-
-
 def add(call: OpenCall, line: OpenCall | Start | Meanwhile) -> None:
     fields = {type(line).__name__: line}
     journal.append_line(call.path, json.dumps(fields, default=vars).encode() + b"\n")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
@@ -17,6 +18,7 @@ CHANGED_SINCE = "it was changed since, and the two do not merge"
 IN_THE_WAY = "a file or link is now where its folder was"
 HOLDS_OTHER_FILES = "a folder with other files is now in its place"
 MAY_BE_ONLY_COPY = "it may be a moved file that cannot be put back"
+SAME_FILE = "on this disk, its earlier name is only another spelling of it"
 IN_GIT = "git's own data is left alone"
 DOUBTS = {
     journal.OTHER_SESSION: "another session may have changed it; name it after -- to restore it anyway",
@@ -61,6 +63,7 @@ def in_place(entries: Sequence[journal.Entry], paths: Sequence[str] = ()) -> Pla
             plan.left[path] = CHANGED_SINCE
         except OSError:
             plan.left[path] = versions.EXPLANATIONS[versions.UNREADABLE]
+    _keep_other_spellings(plan, histories)
     _keep_possible_moves(plan, histories)
     _drop_blocked(plan)
     return plan
@@ -158,12 +161,27 @@ def _is_same_unread_file(path: str, version: str | None) -> bool:
     return version == versions.skipped(os.lstat(path), reason)
 
 
+def _keep_other_spellings(plan: Plan, histories: dict[str, History]) -> None:
+    """Where the disk ignores letter case, the added `a` and the deleted `A` are one file, which must not be removed."""
+    earlier = {_folded(path): path for path, history in histories.items() if history[0][1].old is not None}
+    for action in plan.actions:
+        other = earlier.get(_folded(action.path))
+        if action.wanted is not None or not other or not os.path.lexists(other):
+            continue
+        if os.path.samestat(os.lstat(action.path), os.lstat(other)):
+            plan.left[action.path] = SAME_FILE
+
+
+def _folded(path: str) -> str:
+    return unicodedata.normalize("NFC", path).casefold()
+
+
 def _keep_possible_moves(plan: Plan, histories: dict[str, History]) -> None:
     """If a call deleted something that cannot come back, what it added may be that very thing under another name."""
     losing_calls = set()
     for path in plan.left:
         entry, change = histories[path][-1]
-        if change.new is None and not os.path.lexists(path) and not path.endswith("/.git"):
+        if change.new is None and not os.path.lexists(path):
             losing_calls.add(entry.call_id)
     for action in plan.actions:
         entry, first = histories[action.path][0]

@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from sentience_engine.checkpoints import settings
 from tests.checkpoints import PROJECT, picture, sh
 
 NOT_COVERED = (".git", ".claude", "build")
@@ -20,7 +19,6 @@ def sentience(run, project):
     sh(project, "mkdir data; echo 'rows of my own' > data/rows; echo .claude >> .git/info/exclude")
     sh(project, "echo 'for f in NOTES.txt .env logo.bin src/a.py; do echo generated > $f; done' > generate")
     run("sentience", "init", "claude-code", cwd=project)
-    settings.change(enabled=True)
     return lambda *arguments: run("sentience", *arguments, cwd=project)
 
 

@@ -151,6 +151,21 @@ def test_a_moved_file_stays_if_its_old_name_is_taken(agent, project):
     assert agent.restore() == {"NOTES.txt": restore_plan.CHANGED_SINCE, "moved": restore_plan.MAY_BE_ONLY_COPY}
 
 
+@pytest.mark.parametrize("folder", [".git", ".hg"])
+def test_a_folder_that_no_scan_reads_is_not_deleted_under_its_new_name(agent, project, folder):
+    sh(project, "mkdir .hg; echo history > .hg/store; sleep 0.05")
+    held = picture(project / folder)
+    agent.run(f"mv {folder} backup")
+    assert folder in agent.restore()
+    assert {name for name, (_, data) in held.items() if data is not None} <= picture(project / "backup").keys()
+
+
+def test_a_name_that_only_changed_case_is_not_deleted_where_the_disk_ignores_case(agent, project):
+    agent.run("mv NOTES.txt notes.txt")
+    sh(project, "ln notes.txt NOTES.txt")  # both names lead to one file, as they would there
+    assert agent.restore() == {"notes.txt": restore_plan.SAME_FILE}
+
+
 def test_a_file_too_large_to_keep_is_named(agent, project, monkeypatch):
     monkeypatch.setattr(objects, "LARGEST_FILE", 1000)
     sh(project, "seq 1000 > big; sleep 0.05")
