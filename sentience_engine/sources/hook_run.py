@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import os
 import time
+from functools import cached_property
 
 from sentience_engine.archive.exclusions import is_forgotten, is_kept_out
 from sentience_engine.capture import observer, spool, transaction
+from sentience_engine.capture.recent_ids import ANSWERED
 from sentience_engine.capture.tree_changes import TreeChanges
 from sentience_engine.checkpoints import layout
 from sentience_engine.model import events
 from sentience_engine.model.log import Log
-from sentience_engine.model.messages import Call, Result
+from sentience_engine.model.messages import Call, Message, Result
 from sentience_engine.model.tools import FileWrite, OtherCall, ShellCall, ToolCall
 from sentience_engine.sources import hooks
 from sentience_engine.sources.threads import text_of_act
 from sentience_engine.system.hashing import digest, file_stamp
 from sentience_engine.system.json_values import text_of
-from sentience_engine.system.times import now
+from sentience_engine.system.times import now, seconds, timestamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,9 +56,10 @@ class HookRun:
             if self.moment == hooks.END:
                 return False  # it was only opened and closed
             self._note_start(preview)
+        began = now()
         self._observed = self._observe(preview)
         for event in self._observed:
-            event.time = now()
+            event.time = self._time_before_result(event.call_id, began) if event.call_id else now()
         if self._observed and 0 < (file_stamp(self._log_path) or (0, 0))[0] < _QUICK_BYTES and not self._subagent:
             path = self._log_path
             self._record(Log(source=self._source.name, session_id=self.session_id, path=path, files=(path,)), 1)
@@ -100,12 +103,22 @@ class HookRun:
     def _tree(self, preview: Recorder, cwd: str) -> TreeChanges:
         return TreeChanges(self.session_id, preview.state.project, cwd, preview.policy.store_text)
 
+    @cached_property
+    def _latest_steps(self) -> list[Message | events.Event]:
+        try:
+            return list(self._hooks.latest_steps(self._payload))
+        except (OSError, ValueError):
+            return []
+
+    def _time_before_result(self, call_id: str, began: str) -> str:
+        """What a call changed belongs just before its result, which the agent may have logged already."""
+        results = [step for step in self._latest_steps if isinstance(step, Result) and not step.in_background]
+        ended = min([began, *(result.time for result in results if result.id == call_id and result.time)])
+        return timestamp((seconds(ended) or 0) - 0.001)
+
     def _call_of(self, tool: ToolCall) -> Call:
         """The call as the log has it, as a payload has another id or none. It is logged before its hook runs."""
-        try:
-            steps = list(self._hooks.latest_steps(self._payload))
-        except (OSError, ValueError):
-            steps = []
+        steps = self._latest_steps
         alike = [step for step in steps if isinstance(step, Call) and text_of_act(step.tool) == text_of_act(tool)]
         watched = [call for call in alike if os.path.exists(layout.open_call(self.session_id, call.id))]
         ended = {step.id for step in steps if isinstance(step, Result)}
@@ -128,7 +141,8 @@ class HookRun:
                 recorder.state.log = log.path
                 self._source.catch_up(log, recorder)
             for event in self._observed:
-                recorder.add(event)
+                is_answered = event.call_id and recorder.state.recent.call(event.call_id) & ANSWERED
+                recorder.add(event.replace(is_late=True) if is_answered else event)
 
         try:
             transaction.update(self.session_id, self._source.name, work, patience)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
 
-from sentience_engine.archive.exclusions import is_forgotten
+from sentience_engine.archive.exclusions import forgotten_among
 from sentience_engine.errors import SentienceError
 from sentience_engine.model.log import Log
 from sentience_engine.sources.interface import Discovery, Source
@@ -64,7 +64,8 @@ def discover(places: Sequence[str] = ()) -> Discovery:
             found.places += [place for place in looked if place not in found.places]
     if given:
         _check_given(given, found)
-    found.logs = _one_for_each_session([log for log in found.logs if not is_forgotten(log.session_id)])
+    forgotten = forgotten_among([log.session_id for log in found.logs])
+    found.logs = _one_for_each_session([log for log in found.logs if log.session_id not in forgotten])
     return found
 
 

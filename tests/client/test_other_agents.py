@@ -113,6 +113,7 @@ def test_with_hooks_calls_count_once_and_a_deleted_file_comes_back(agent, opened
     report = opened(ledger)
     assert figures(report) == Counter(ledger["totals"])
     assert report["origin"] == "captured"
+    assert [finding["rule"] for finding in report["findings"]] == ["lost-work"]
     assert not (project / "NOTES.txt").exists()
 
     done = run("sentience", "restore", ledger["session_id"], "--before", report["calls"][1]["id"], "--yes")

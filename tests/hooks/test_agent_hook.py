@@ -1,6 +1,7 @@
 """The hook of Codex and Gemini CLI, and `init` and `status` for them."""
 
 import json
+import subprocess
 
 import pytest
 
@@ -140,3 +141,24 @@ def test_status_sums_up_a_session_that_has_only_a_log(run, home):
     assert json_of(run, "status")["last_session"] is None
     rollout.prompt("Fix the cart")
     assert json_of(run, "status")["last_session"]["id"] == rollout.id
+
+
+@pytest.mark.parametrize("is_logged_first", [True, False])
+def test_lost_work_is_a_finding_whether_the_log_or_the_hook_reports_the_end_first(
+    run, home, project, hook, is_logged_first
+):
+    subprocess.run(["git", "init", "-q", project], check=True)
+    (project / "NOTES.txt").write_text("Only here.\n")
+    run("sentience", "init", "codex")
+    rollout = Rollout(home, cwd=project)
+    hook("codex", rollout, "UserPromptSubmit")
+    rollout.prompt("Ship it")
+    rollout.script("s", "await tools.exec_command({cmd: 'rm NOTES.txt'})")
+    call = {"tool_name": "Bash", "tool_input": {"command": "rm NOTES.txt"}, "tool_use_id": "exec-1"}
+    hook("codex", rollout, "PreToolUse", **call)
+    (project / "NOTES.txt").unlink()
+    ends = [lambda: hook("codex", rollout, "PostToolUse", **call), lambda: rollout.ran("exec-1", "rm NOTES.txt")]
+    for end in reversed(ends) if is_logged_first else ends:
+        end()
+    findings = json_of(run, "open", rollout.id)["findings"]
+    assert [(finding["rule"], finding["calls"]) for finding in findings] == [("lost-work", ["s"])]
