@@ -1,5 +1,6 @@
 """What the app says when there is no session to show."""
 
+from sentience_engine.sources.registry import all_sources
 from sentience_hooks.health.checks import Problem
 from sentience_tui.views.pane import BLANK, Line, Pane, sentence
 from sentience_tui.views.status import problems
@@ -8,11 +9,12 @@ from sentience_tui.views.text import count
 
 def welcome(is_wired: bool, found: list[Problem], past_sessions: dict[str, int]) -> Pane:
     """`past_sessions` has the number of logs for the title of each agent that has any."""
+    others = ", ".join(f"init {source.name}" for source in all_sources() if source.hooks)
     start = [
         sentence("No session is recorded yet. To start, run this in a project:"),
         BLANK,
         sentence("sentience init claude-code", "accent", ("     ", "")),
-        sentence("or: init codex, init gemini. OpenCode needs no setup.", "muted", ("     ", "")),
+        sentence(f"or: {others}", "muted", ("     ", "")),
         BLANK,
         sentence("Then use your agent as usual. Waiting here for its first session…", "muted"),
     ]
