@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from bisect import bisect
 from collections.abc import Iterable
+from itertools import islice
 
 from sentience_engine.errors import SentienceError
 
@@ -76,7 +78,7 @@ class Query:
 
     def snippet(self, text: str) -> str:
         """The part of a text around its best match, on one line."""
-        start = self._first_match(text)
+        start = self._best_match(text)
         line_start = text.rfind("\n", 0, start) + 1
         begin = line_start if start - line_start <= 2 * SNIPPET_LEAD else start - SNIPPET_LEAD
         end = begin + SNIPPET_LENGTH
@@ -92,14 +94,26 @@ class Query:
             return [self.phrase]
         return self.terms
 
-    def _first_match(self, text: str) -> int:
+    def _best_match(self, text: str) -> int:
         if self._regex:
             found = self._regex.search(text)
             return found.start() if found else 0
-        for term in (self.phrase, *sorted(self.terms, key=len, reverse=True)):
-            if found := re.search(r"\s+".join(map(re.escape, term.split())), text, re.IGNORECASE):
-                return found.start()
-        return 0
+        if together := _pattern(self.phrase).search(text):
+            return together.start()
+        # The place where the most different terms are close together.
+        places = sorted(
+            (found.start(), term) for term in self.terms for found in islice(_pattern(term).finditer(text), MOST_WORDS)
+        )
+
+        def terms_near(position: int) -> int:
+            end = bisect(places, (places[position][0] + SNIPPET_LENGTH // 3,))
+            return sum(map(len, {term for _, term in places[position:end]}))
+
+        return places[max(range(len(places)), key=terms_near)][0] if places else 0
+
+
+def _pattern(term: str) -> re.Pattern[str]:
+    return re.compile(r"\s+".join(map(re.escape, term.split())), re.IGNORECASE)
 
 
 def _terms(text: str) -> list[str]:

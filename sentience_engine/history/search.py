@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from sentience_engine.archive.exclusions import archive_settings
+from sentience_engine.archive.exclusions import archive_settings, is_kept_out
 from sentience_engine.archive.query import Query
 from sentience_engine.history.filters import Filters
 from sentience_engine.history.hits.in_conversations import ConversationSearch
@@ -59,8 +59,12 @@ def _keep_up(database: Database, sessions: list[Indexed], problems: list[str]) -
     """Stores the conversations whose logs have changed. Returns the ids of all that are stored."""
     update_conversations(database, problems)
     versions = kept_versions(database)
-    logs = filter(None, (each.ref.log for each in sessions))
-    changed = [log for log in logs if versions.get(log.session_id) != source_of(log).version(log)]
+    changed = []
+    for session in sessions:
+        log = session.ref.log
+        has_changed = log and versions.get(log.session_id) != source_of(log).version(log)
+        if log and has_changed and not is_kept_out(session.overview.project):
+            changed.append(log)
     if not changed or not archive_settings()["enabled"]:
         return set(versions)
     from sentience_engine.sessions.archiving import keep_for_search  # it brings in all of capture

@@ -9,9 +9,9 @@ def test_hooks_keep_a_real_session_s_conversation_with_no_further_command(claude
     run("sentience", "init", "claude-code", cwd=project)
     (project / "notes.txt").write_text("only in the file\n")
     turns = [
-        {"tool": "Bash", "input": {"command": "echo $((6 * 7)) apples"}},
-        {"tool": "Read", "input": {"file_path": str(project / "notes.txt")}},
-        {"text": "There are plenty."},
+        [{"tool": "Bash", "input": {"command": "echo $((6 * 7)) apples"}}],
+        [{"tool": "Read", "input": {"file_path": str(project / "notes.txt")}}],
+        "There are plenty.",
     ]
     session_id = claude({"prompt": "Count the apples", "turns": turns})["session_id"]
     deadline = time.monotonic() + 60
@@ -20,7 +20,7 @@ def test_hooks_keep_a_real_session_s_conversation_with_no_further_command(claude
     shutil.rmtree(home / ".claude" / "projects")
 
     messages = json.loads(run("sentience", "read", session_id, "--json").stdout)
-    assert [each["output"] or each["text"] for each in messages] == [
+    assert [each["output"] or each["text"] for each in messages if each["text"] != "Working on it."] == [
         "Count the apples",
         "42 apples",
         "(the file's contents are not kept)",

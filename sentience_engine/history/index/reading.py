@@ -54,6 +54,8 @@ def _read(ref: SessionRef) -> Contents | KeptOut:
     claims = Claims()
     texts: list[TextRow] = []
     for read in (loader.stream.recorded, loader.stream.unrecorded):
+        if is_kept_out(loader.state.identity.project):
+            break  # what was recorded before the project was kept out stays, and its log adds nothing
         for batch in read():
             if batch.starts_over:
                 claims, texts = Claims(), []

@@ -39,6 +39,7 @@ def test_a_regular_expression_is_matched_or_refused():
 
 def test_a_snippet_starts_near_the_words_where_they_are_together():
     assert Query("round bug").snippet("bug\n" + "x" * 500 + " round bug\nhere").endswith("x round bug here")
+    assert Query("fail test").snippet("a test\n" + "x" * 500 + "\nthis test will FAIL") == "this test will FAIL"
 
 
 @given(st.text("aB1_ (ßİé\u0301丸\n\u3000", max_size=30), st.integers(0, 30), st.integers(1, 8))

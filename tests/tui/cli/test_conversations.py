@@ -247,6 +247,16 @@ def test_a_project_that_is_kept_out_is_in_no_store_until_it_is_let_in(project, h
     assert set(counts()) == {"one", "two"}
 
 
+def test_a_recorded_session_gains_nothing_once_its_project_is_kept_out(project, home):
+    client = talk(project, "one", "Ashby").import_()
+    update_section("projects", {"exclude": ["shop"]})
+    client.prompt("Now about Marlow")
+    client.finish("Marlow it is")
+    bring_in()
+    assert (search("Marlow").hits, files_with("Marlow", home)) == ([], [])
+    assert search("Ashby said").hits
+
+
 def test_settings_that_cannot_be_read_stop_an_import(project, home, say):
     talk(project, "one", "Marlow")
     write_atomically(settings_path(), b'{"projects": {"exclude": ["shop"}}')
