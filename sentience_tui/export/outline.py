@@ -4,6 +4,7 @@ import time
 from collections.abc import Collection
 from typing import NamedTuple
 
+from sentience_engine.analysis.cause_types import Cause
 from sentience_engine.analysis.report import Finding, Report, Share
 from sentience_engine.analysis.titles import gist
 from sentience_engine.archive import outline as archived
@@ -16,6 +17,7 @@ from sentience_engine.system.times import seconds
 from sentience_tui.export.diffs import Diffs, diffs_of
 from sentience_tui.views import focus
 from sentience_tui.views.account import Entry, account, shortened, with_days
+from sentience_tui.views.causes import cause_label, counted_causes
 from sentience_tui.views.changes import lasting_files, what_changed
 from sentience_tui.views.outcome import facts_of, last_words, standing_commits, state_of
 from sentience_tui.views.summary import activity, cost, parts_left_out
@@ -167,7 +169,11 @@ class Outline:
     def shares(self) -> list[tuple[str, list[Share], str]]:
         spend = self._report.spend
         prompts = spend.by_prompt if len(spend.by_prompt) > 1 else []
-        groups = {"model": spend.by_model, "subagent": spend.by_subagent, "prompt": prompts}
+        causes = [
+            Share(cause.kind, self._cause_label(cause), cause.turns or 0, cause.tokens, cause.cost_usd)
+            for cause in sorted(counted_causes(spend), key=lambda cause: -(cause.cost_usd or 0))
+        ]
+        groups = {"cause": causes, "model": spend.by_model, "subagent": spend.by_subagent, "prompt": prompts}
         return [
             (f"By {noun}", shares[:MOST_SHARES], _not_shown(len(shares) - MOST_SHARES, f"cheaper {noun}"))
             for noun, shares in groups.items()
@@ -204,6 +210,10 @@ class Outline:
             is_code=entry.is_code,
             remarks=remarks,
         )
+
+    def _cause_label(self, cause: Cause) -> str:
+        label = folded(cause_label(cause, self.project_path)).line
+        return f"{label} (estimated)" if cause.estimated else label
 
     def _path(self, path: str) -> str:
         return short_path(path, self._report.overview.project)

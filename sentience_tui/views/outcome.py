@@ -116,13 +116,13 @@ def _facts(overview: Overview, files: list[Span], now: float) -> Iterator[Fact]:
     deliveries = separated((text, "") for text in _deliveries(outcome))
     changed = (*files, DOT, *deliveries) if files and deliveries else (*files, *deliveries)
     yield Fact("Changed", changed or (("no change was seen", "muted"),))
+    yield Fact("Tests", _tests(outcome), ("call", outcome.tests.call) if outcome.tests.call else None)
     if outcome.acts:
         acts = [fit(" ".join(act.text.split()), ACT_LENGTH).rstrip() for act in reversed(outcome.acts)]
         yield Fact("Also", ((listed(acts, 1), ""),), ("call", outcome.acts[-1].call))
     if outcome.dependencies:
         names = [each.name for each in outcome.dependencies]
         yield Fact("Added", ((f"{listed(names, 4)} as {'dependencies' if names[1:] else 'a dependency'}", ""),))
-    yield Fact("Tests", _tests(outcome), ("call", outcome.tests.call) if outcome.tests.call else None)
 
 
 def _deliveries(outcome: Outcome) -> Iterator[str]:
