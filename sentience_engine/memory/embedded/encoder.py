@@ -13,6 +13,7 @@ from sentience_engine.memory.embedded.model_files import NETWORK, TOKENIZER, mis
 from sentience_engine.memory.embedded.wordpiece import token_ids
 
 DIMENSIONS = 384
+_RAREST_LISTED = 0.7
 _MAX_TOKENS = 256
 _MAX_CHARACTERS = 16 * _MAX_TOKENS
 
@@ -38,6 +39,12 @@ class Encoder:
         """A unit-length float32 vector for the start of each text."""
         # Not as a batch: the int8 network scales by the whole batch, so a vector would depend on its neighbours.
         return [self._remembered(text[:_MAX_CHARACTERS]) for text in texts]
+
+    def rarity(self, word: str) -> float:
+        """From 0 to 1. The vocabulary lists its words roughly from the commonest on, and lacks the rarest."""
+        if word not in self._vocabulary:
+            return 1
+        return _RAREST_LISTED * self._vocabulary[word] / len(self._vocabulary)
 
     def _vector(self, text: str) -> bytes:
         import numpy as np

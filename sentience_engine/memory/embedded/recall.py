@@ -6,6 +6,7 @@ describe the same kind of symptom, quote the same error, and are still alike wit
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sentience_engine.memory.embedded import keywords
 from sentience_engine.memory.embedded.encoder import DIMENSIONS, Encoder
-from sentience_engine.memory.signatures import error_signatures
+from sentience_engine.memory.signatures import error_signatures, without_marker
 from sentience_engine.memory.topics import topic_words
 
 if TYPE_CHECKING:
@@ -29,8 +30,14 @@ _READ = 8000
 _REMAINDER = 600
 _PROBLEM_WEIGHT = 0.5
 _SYMPTOM_IN_ORDER = 0.15
-_WHOLE_SHARE, _SYMPTOM_SHARE, _REMAINDER_SHARE = 0.2, 0.3, 0.3
-_SAME_ERROR, _SAME_PHRASE, _OTHER_ERROR, _OTHER_NAMES = 0.3, 0.1, -0.1, -0.05
+# The parts of a score, fitted by logistic regression on the three development sets.
+_BASE = 0.07
+_SYMPTOM_SHARE, _REMAINDER_SHARE, _PROBLEM_REMAINDER_SHARE = 0.31, 0.24, 0.37
+_NAMED_SHARE, _STRANGE_SHARE, _DETAIL_SHARE = 0.44, -0.21, 0.175
+_USUAL_COSINE, _USUAL_WORDS = 0.5, 6
+_FEWEST_WORDS, _MOST_WORDS = 5, 12
+_SAME_ERROR, _SAME_PHRASE, _OTHER_ERROR, _OTHER_SUBJECT = 0.3, 0.1, -0.1, -0.25
+# Such as KeyError, max_size or 413.
 _NAME = r"\b(?:[A-Za-z]+[a-z][A-Z]\w+|[^\W_]+_\w+|[45]\d\d|[A-Z]{5,}|[A-Z]{1,3}\d{4,5})\b"
 
 
@@ -107,9 +114,22 @@ def _by_meaning(query: str, candidates: Sequence[Candidate], encoder: Encoder) -
     closest = known[subjects.argmax()]
     remainders = matrix[1:] @ _vector_without(closest.text, query, encoder)
     from_problem = matrix[0] @ _vector_without(query, closest.problem, encoder)
-    faults = _WHOLE_SHARE * wholes + _SYMPTOM_SHARE * symptoms
-    faults += _REMAINDER_SHARE * (remainders + np.where(subjects == subjects.max(), from_problem, remainders))
+    faults = _BASE + _SYMPTOM_SHARE * symptoms + _REMAINDER_SHARE * remainders
+    faults += _PROBLEM_REMAINDER_SHARE * np.where(subjects == subjects.max(), from_problem, remainders)
+    if re.search(_NAME, query[:_READ]) or error_signatures(query):
+        # The words that a pasted error shares are those of the fault, and not only of the tool.
+        faults += _NAMED_SHARE * (wholes - _USUAL_COSINE)
+    faults += _from_words(query, closest, encoder)
     return {each.id: _Likeness(*pair) for each, *pair in zip(known, subjects.tolist(), faults.tolist(), strict=True)}
+
+
+def _from_words(query: str, closest: Candidate, encoder: Encoder) -> float:
+    """A few words can resemble by chance, and a rare word that the experience lacks points to another fault."""
+    words = set(keywords.words(query[:_READ]))
+    strange = set(keywords.words(keywords.without_words_of(closest.text[:_READ], query[:_READ])))
+    strangeness = sum(map(encoder.rarity, strange)) / max(len(words), 1)
+    length = min(max(len(words), _FEWEST_WORDS), _MOST_WORDS)
+    return _STRANGE_SHARE * strangeness + _DETAIL_SHARE * math.log((length + 1) / (_USUAL_WORDS + 1))
 
 
 def _vector_without(known: str, text: str, encoder: Encoder) -> NDArray[float32]:
@@ -122,24 +142,28 @@ def _vector_without(known: str, text: str, encoder: Encoder) -> NDArray[float32]
 
 
 class _Clues:
-    """The exact things that a query says: its errors, its phrases, and names such as KeyError, max_size or 413."""
+    """The exact things that a query says: its errors and its phrases."""
 
     def __init__(self, query: str) -> None:
         self.errors = set(error_signatures(query))
         self.text = query if len(query) <= _READ else "\n".join([*sorted(self.errors), query[:_READ]])
         self._phrases = _phrases(self.text)
-        self._names = {name.lower() for name in re.findall(_NAME, self.text)}
 
     def weigh(self, candidate: Candidate) -> float:
         # A pasted error often runs on into the developer's own words.
         if any(error.startswith(known) for error in self.errors for known in candidate.signatures):
             return _SAME_ERROR
+        if any(_has_other_subject(error, known) for error in self.errors for known in candidate.signatures):
+            return _OTHER_SUBJECT
         if self._phrases & _phrases("\n".join([*candidate.signatures, candidate.problem[:_READ]])):
             return _SAME_PHRASE
-        if self.errors and candidate.signatures:
-            return _OTHER_ERROR
-        known = keywords.words("\n".join([*candidate.signatures, candidate.text[:_READ]]))
-        return _OTHER_NAMES if self._names and self._names.isdisjoint(known) else 0
+        return _OTHER_ERROR if self.errors and candidate.signatures else 0
+
+
+def _has_other_subject(error: str, known: str) -> bool:
+    """Whether they are one kind of error about different things, as with two missing modules."""
+    subjects = [set(topic_words(without_marker(each))) for each in (error, known)]
+    return error.split()[:2] == known.split()[:2] and all(subjects) and subjects[0].isdisjoint(subjects[1])
 
 
 def _phrases(text: str) -> set[tuple[str, ...]]:
