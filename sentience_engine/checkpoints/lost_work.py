@@ -19,6 +19,7 @@ _LARGEST_COMPARED = 2_000_000
 # Where git may keep a file after a call: the last commit, the index, and a stash with its untracked files.
 _KEEPERS = ("HEAD", ":0", "stash", "stash^3")
 _MOST_COMMITS_SEARCHED = 8
+_SEPARATORS = bytes.maketrans(b"\"'`,;:()[]{}<>", b" " * 14)
 _LFS_POINTER = b"version https://git-lfs"
 
 
@@ -28,6 +29,8 @@ def find(entry: Entry, start: Start, scanned: list[Snapshot]) -> list[str]:
     moved = {versions.content_id(change.new) or change.new for change in entry.changes}
     suspects = [change for change in entry.changes if (versions.content_id(change.old) or change.old) not in moved]
     suspects = [change for change in suspects if _may_lose_work(change, entry, start)]
+    if not scanned:  # an edit tool changes a part of a file on purpose, so that is no loss
+        suspects = [change for change in suspects if _is_overwritten(change, Contents())]
     if not suspects:
         return lost
     judge = _Judge(entry, scanned)
@@ -131,14 +134,12 @@ class _Judge:
         return False
 
     def removes_foreign_content(self, change: Change) -> bool:
-        """A test that needs no git. An edit tool changes a part of a file on purpose, so that is no loss."""
+        """A test that needs no git."""
         content_id = versions.content_id(change.old)
         if content_id and any(snapshot.holds(content_id) for snapshot in self._scanned):
             return False  # there is a copy
         if not self._is_comparable(change.old):
             return change.kind == "deleted" or not change.ignored
-        if not self._scanned and not self._is_overwritten(change):
-            return False
         return bool(self._foreign_lines(change) - self._lines(change.new))
 
     def lost(self, change: Change, blobs: dict[str, str]) -> bool:
@@ -158,7 +159,7 @@ class _Judge:
         if len(only_here - self._everything_written()) * 2 <= len(only_here):
             return False
         is_reverted = self._lines(change.new) in committed
-        return change.kind == "deleted" or is_reverted or self._is_overwritten(change)
+        return change.kind == "deleted" or is_reverted or _is_overwritten(change, self._contents)
 
     def _past(self, change: Change) -> list[Change]:
         """The session's earlier changes to a file, latest first, also under its earlier names."""
@@ -173,14 +174,6 @@ class _Judge:
     def _is_comparable(self, version: str | None) -> bool:
         content = self._contents.get(version)
         return content is not None and not is_binary(content) and len(content) <= _LARGEST_COMPARED
-
-    def _is_overwritten(self, change: Change) -> bool:
-        """Whether most of the file's lines are gone, and at least half of its words."""
-        old_lines = self._lines(change.old)
-        if len(old_lines & self._lines(change.new)) * 2 >= len(old_lines):
-            return False
-        old_words, new_words = (_words(self._contents.get(each) or b"") for each in (change.old, change.new))
-        return len(old_words & new_words) * 2 <= len(old_words)
 
     def _foreign_lines(self, change: Change) -> set[bytes]:
         """The old lines that the session did not write."""
@@ -200,7 +193,14 @@ class _Judge:
         return _squeezed(self._contents.text(version) or b"")
 
 
-_SEPARATORS = bytes.maketrans(b"\"'`,;:()[]{}<>", b" " * 14)
+def _is_overwritten(change: Change, contents: Contents) -> bool:
+    """Whether most of the file's lines are gone, and at least half of its words."""
+    old, new = contents.get(change.old) or b"", contents.get(change.new) or b""
+    old_lines = _squeezed(old)
+    if len(old_lines & _squeezed(new)) * 2 >= len(old_lines):
+        return False
+    old_words = _words(old)
+    return len(old_words & _words(new)) * 2 <= len(old_words)
 
 
 def _squeezed(content: bytes) -> set[bytes]:

@@ -44,7 +44,7 @@ def refuse_while_running(plan: Plan) -> None:
     running = restore.running_calls(plan)
     if running:
         raise SentienceError(
-            f"a call of session {running[0].session_id[:8]} is running in this folder, or waiting for permission. "
+            f"a call of session {running[0].session_id[:12]} is running in this folder, or waiting for permission. "
             "Restore when it has ended, or write the earlier files elsewhere with --to DIR"
         )
 

@@ -46,7 +46,7 @@ def run(args: Namespace) -> int:
     if not args.to:
         restoring.refuse_while_running(plan)
     place = f"Copy to {args.to}" if args.to else f"Restore in {short_path(plan.root)}"
-    show(titled(f"{place}, from session {plan.session_id[:8]}", views.preview(plan)))
+    show(titled(f"{place}, from session {plan.session_id[:12]}", views.preview(plan)))
     if not plan.actions:
         return 0 if plan.is_whole else 1
     print()

@@ -16,7 +16,7 @@ def blamed_file(path: str, content: bytes, chosen: Sequence[Blamed]) -> Pane:
 
 
 def _line(blamed: Blamed, text: str, width: int) -> Line:
-    left = ((f" {_label(blamed):<14}", "accent"), (f"{blamed.line:>{width}} │ ", "muted"))
+    left = ((f" {_label(blamed):<18}", "accent"), (f"{blamed.line:>{width}} │ ", "muted"))
     return Line(left, (text.rstrip("\r\n").expandtabs(4), "" if blamed.session_id else "muted"))
 
 
@@ -24,7 +24,7 @@ def _label(blamed: Blamed) -> str:
     if not blamed.session_id:
         return ""
     prompt = f" #{blamed.prompt}" if blamed.prompt else ""
-    return f"{blamed.session_id[:8]}{prompt}{'?' if blamed.uncertain else ''}"
+    return f"{blamed.session_id[:12]}{prompt}{'?' if blamed.uncertain else ''}"
 
 
 def _legend(path: str, chosen: Sequence[Blamed]) -> Iterator[Line]:
@@ -36,7 +36,7 @@ def _legend(path: str, chosen: Sequence[Blamed]) -> Iterator[Line]:
         yield sentence("No agent is known to have written this.", "muted")
         return
     for own in sorted(by_prompt.values(), key=lambda each: each[0].time or ""):
-        left = ((f" {_label(own[0]).rstrip('?'):<14}", "accent"), (f"{local(own[0].time)}  ", "muted"))
+        left = ((f" {_label(own[0]).rstrip('?'):<18}", "accent"), (f"{local(own[0].time)}  ", "muted"))
         yield Line(left, (own[0].prompt_text or "", ""), ((f"  {count(len(own), 'line')}", "muted"),))
     if any(each.uncertain for each in chosen):
         yield sentence("? marks a line that something else may have written at the same time.", "muted")

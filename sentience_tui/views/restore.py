@@ -38,7 +38,7 @@ def summary(actions: list[Action]) -> str:
 
 
 def undo_command(done: Outcome, plan: Plan) -> str:
-    return f"sentience restore {plan.session_id[:8]} --before {done.restore_id}"
+    return f"sentience restore {plan.session_id[:12]} --before {done.restore_id}"
 
 
 def file_actions(actions: list[Action]) -> list[Action]:
