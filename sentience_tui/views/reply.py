@@ -6,6 +6,7 @@ _CODE_BLOCK = re.compile(r"^ *```.*?(?:^ *```|\Z)", re.MULTILINE | re.DOTALL)
 _TABLE_OR_RULE = re.compile(r"\|.*|[-*_─═]{3,}|`?★.*─+`?")
 _LINE_MARK = re.compile(r"^(?:#{1,6}|[-*+>]) +")
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)")
+_EMPHASIS = re.compile(r"(?<!\S)\*([^\s*.][^*`]{0,300})(?<!\s)\*(?![\w/])")
 _SENTENCE_BREAK = re.compile(r"(?<=[^\d][.!?])\s+|(?<=[。！？])")
 _WORD_BREAK = re.compile(" ")
 _PUNCTUATION = (".", "!", "?", ":", ";", ",", "…", "。", "！", "？", "：")
@@ -34,8 +35,9 @@ def _sentences(markdown: str) -> list[str]:
     for line in map(str.strip, _CODE_BLOCK.sub("…", markdown).splitlines()):
         if _TABLE_OR_RULE.fullmatch(line):
             continue
-        text = _LINK.sub(r"\1", _LINE_MARK.sub("", line)).replace("**", "").replace("`", "").strip()
-        if text and not text.endswith(_PUNCTUATION):
+        text = _LINK.sub(r"\1", _LINE_MARK.sub("", line)).replace("**", "")
+        text = _EMPHASIS.sub(r"\1", text).replace("`", "").strip()
+        if text and not text.rstrip('"”').endswith(_PUNCTUATION):
             text += ":" if line.startswith("#") else "."
         sentences += filter(None, _SENTENCE_BREAK.split(" ".join(text.split())))
     return sentences

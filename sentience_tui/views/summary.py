@@ -166,7 +166,9 @@ def _last_request(report: Report) -> list[Line]:
 
 def _commits(report: Report) -> Iterator[Line]:
     for position, commit in enumerate(standing_commits(report.overview.outcome)[-TOP:]):
-        left = (*label_column("" if position else "Commits"), (f"{(commit.hash or '')[:7]:7} ", "muted"))
+        left = label_column("" if position else "Commits")
+        if commit.hash:
+            left += ((f"{commit.hash[:7]} ", "muted"),)
         yield Line(left, (commit.subject, ""), link=("call", commit.call))
 
 
