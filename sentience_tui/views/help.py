@@ -15,7 +15,7 @@ PANES = {
     "trace": "Full Trace: every call, under its prompt. Enter opens one in full.",
     "detail": "Detail: the whole command or edit, its output and the agent's words, read from the archive.",
     "files": "Files: what changed, and the last calls that changed it. Enter shows them all.",
-    "cost": "Cost: by subagent, model and prompt, dearest first. Enter shows the calls.",
+    "cost": "Cost: by cause, model, subagent and prompt, dearest first. Enter shows the calls.",
     "pulse": "Pulse: what `sentience pulse` prints, with both analyzers.",
     "conversation": "Conversation: prompts, replies and calls. Enter opens a call, ] and [ go by prompt, and / finds.",
     "sessions": "Sessions: those that wait for you come first. New ones appear by themselves.",

@@ -68,9 +68,9 @@ async def test_files_and_cost_lead_to_their_calls():
         assert "⏎ Open" in user.sees
         await user.press("G", "k", "enter")
         assert targets(user) == ["sed -i 's/int(share \\* 100)/to_cents(share)/' shop/refunds.py"]
-        await user.press("escape", "6", "enter")
+        await user.press("escape", "6", "G", *"kkkk", "enter")
         assert [row.tool for row in user.screen.trace.rows] == ["Agent", "Bash", "Read", "Read", "Read"]
-        await user.press("escape", "j", "j", "j", "enter")
+        await user.press("escape", "k", "enter")
         assert len(targets(user)) == 6
         assert all(row.agent for row in user.screen.trace.rows)
         await user.press("escape", "G", "enter")
@@ -362,9 +362,9 @@ async def test_palette_help_and_the_companion_screens():
             await user.press("ctrl+p", *"cost")
             await user.waits_until(lambda: user.screen.query_one("CommandList").highlighted is not None)
             await user.press("enter")
-            await user.waits_for("By subagent")
+            await user.waits_for("By cause")
             await user.press("?")
-            assert all(text in user.screen.page.text for text in ("Cost: by subagent", "Raw events", "POL-001"))
+            assert all(text in user.screen.page.text for text in ("Cost: ", "Raw events", "POL-001"))
             for key, name in {"M": "MemoryScreen", "Q": "QualityScreen"}.items():
                 await user.press("escape", key)
                 assert type(user.screen).__name__ == name
