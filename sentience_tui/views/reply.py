@@ -48,7 +48,7 @@ def _cut(text: str, most: int) -> str:
         return text
     start = text[: most - 1]
     for gap in (_SENTENCE_BREAK, _WORD_BREAK):  # at the end of a sentence or a word, if one is near
-        ends = [found.start() for found in gap.finditer(start, int(most * 0.6), most - 2)]
+        ends = [found.start() for found in gap.finditer(start, int(most * 0.6))]
         if ends:
             return f"{start[: ends[-1]]} …"
     return f"{start}…"

@@ -5,7 +5,8 @@ from sentience_tui.views.reply import excerpt
 
 
 def test_markup_code_and_tables_give_way_to_the_prose():
-    reply = "## Done\n\n- **Fixed** `total()`\n- *See* [the PR](https://a.test/1)\n\n| a | b |\n|---|---|\n```py\nx = 1\n```"
+    reply = "## Done\n\n- **Fixed** `total()`\n- *See* [the PR](https://a.test/1)\n\n"
+    reply += "| a | b |\n|---|---|\n```py\nx = 1\n```"
     assert excerpt(reply, 200) == "Done: Fixed total(). See the PR. …"
 
 
