@@ -75,8 +75,7 @@ def compare(home, path, words, runs):
     ours, peer = [SCRIPTS / "sentience", *words.split()], words in COMPARED and governor("sentience")
 
     def first():
-        for kind in ("folds", "reports"):
-            shutil.rmtree(home / ".sentience" / "cache" / kind, ignore_errors=True)
+        shutil.rmtree(home / ".sentience" / "cache" / "states", ignore_errors=True)
         return timed(ours, home)
 
     def grown():
