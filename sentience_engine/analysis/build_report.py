@@ -85,7 +85,7 @@ def report_of(state: SessionState, record: RecordCounts, policy: Policy) -> Repo
         subagents=list(state.trace.subagents.values()),
         spend=_spend(state, overview.before_capture),
         usage=slots_of(buckets_of(before, counted)),
-        cause_slots=[*before.meter.ledger.slots.values(), *counted.meter.ledger.slots.values()],
+        cause_slots=before.meter.ledger.slots() + counted.meter.ledger.slots(),
         tools=tool_calls(counted.attribution).by_tool,
         quality=state.quality,
         codes=codes,

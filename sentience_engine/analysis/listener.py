@@ -16,8 +16,5 @@ class Listener:
     def result(self, row: Row, event: events.CallFinished) -> None:
         """A call ends. `row` is the one that `call` was given."""
 
-    def turn(self, event: events.TurnUsage) -> None:
-        """A response of the model, or a correction of one. Hooks record it after the calls that it made."""
-
     def pause(self, event: events.Stopped | events.PermissionRequested | events.Ended) -> None:
         """The agent stops working, for now or for good."""

@@ -8,10 +8,11 @@ from typing import Any
 
 from msgspec import Struct
 
+from sentience_engine.analysis.causes.context import KINDS
 from sentience_engine.analysis.causes.ledger import Bill, Ledger
 from sentience_engine.analysis.causes.listing import causes_in
 from sentience_engine.analysis.causes.savings import savings_of
-from sentience_engine.analysis.report import Row, Share, Slot, Spend, Subagent, Turn
+from sentience_engine.analysis.report import Row, Share, Slot, Spend, Subagent
 from sentience_engine.analysis.titles import gist
 from sentience_engine.model.events import Counts, TurnUsage
 from sentience_engine.model.tokens import Tokens
@@ -44,6 +45,7 @@ class Meter:
         self.buckets: dict[tuple[object, ...], Bucket] = {}
         self.partial_output: set[str] = set()  # turns whose final count of output is missing
         self.ledger = Ledger()
+        self.finds_causes = True
         self._prices = prices
         self._labels: dict[int, str] = {}  # of prompts, by the index of their rows
         self._prompt_times: list[str] = []
@@ -59,37 +61,22 @@ class Meter:
             label = f"{label[: LABEL_LENGTH - 1]}…"
         self._labels[row.index] = label
 
-    def add_turn(self, turn_id: str, report: TurnUsage, before: Counts | None, counts: Counts) -> Turn:
-        """Charges a turn. `before` is what it was charged for already, if this is a correction."""
+    def add_turn(self, report: TurnUsage, before: Counts | None, counts: Counts) -> tuple[Bucket, float | None]:
+        """Charges a turn, and returns its cost. `before` is what it was charged for, if this is a correction."""
         bucket = self._bucket_of(report)
-        tokens = Tokens.of(counts)
-        cost = self._charge(bucket, report, counts, sign=1)
-        bucket.tokens += tokens
+        bill, cost = self._charge(bucket, report, counts, sign=1)
         if before:
-            charged = self._charge(bucket, report, before, sign=-1)
-            self.ledger.add_correction(report, bucket.quarter, sum(counts) - sum(before), (cost or 0) - (charged or 0))
-            bucket.tokens -= Tokens.of(before)
+            earlier, _ = self._charge(bucket, report, before, sign=-1)
+            more_tokens = sum(counts) - sum(before)
+            self.ledger.add_correction(report, bucket.quarter, more_tokens, bill.total_usd - earlier.total_usd)
             self.partial_output.discard(report.id)
         else:
             bucket.turns += 1
-            tier = tier_at(bucket.tiers, tokens.context) or FREE
-            input_cost = tier.input_cost(counts, report.cached_write_1h)
-            self.ledger.add_turn(report, Bill(bucket.quarter, tokens, tier, input_cost, cost or 0))
+            if self.finds_causes:
+                self.ledger.add_turn(report, bill)
         if report.output_incomplete:
             self.partial_output.add(report.id)
-        return Turn(
-            id=turn_id,
-            time=report.time,
-            model=report.model,
-            agent=report.agent,
-            origin=report.origin,
-            prompt=bucket.prompt_index,
-            calls=report.calls,
-            tokens=tokens,
-            cost_usd=cost,
-            provider=report.provider,
-            duration_ms=report.duration_ms,
-        )
+        return bucket, cost
 
     def spend(self, subagents: dict[str, Subagent]) -> Spend:
         def subagent_label(agent: str) -> str:
@@ -99,15 +86,16 @@ class Meter:
         ledger = self.ledger
         by_subagent = self._shares("agent", subagent_label)
         causes = causes_in(ledger, by_subagent, is_priced=summed(self.buckets.values()).cost_usd is not None)
-        sizes = list(map(sum, zip(*ledger.sizes.values(), strict=True)))
+        sizes = ledger.sizes
         step = -(-len(sizes) // CONTEXT_POINTS) or 1
         peaks = [max(range(at, min(at + step, len(sizes))), key=sizes.__getitem__) for at in range(0, len(sizes), step)]
+        parts = list(map(ledger.parts_at, peaks))
         return Spend(
             by_model=self._shares("model", lambda model: model or "unknown model"),
             by_subagent=by_subagent,
             by_prompt=self._shares("prompt_index", lambda index: self._labels[int(index)]),
             context=[sizes[at] for at in peaks],
-            context_parts={kind: [its_sizes[at] for at in peaks] for kind, its_sizes in ledger.sizes.items()},
+            context_parts={kind: [each[kind] for each in parts] for kind in KINDS},
             compactions=sorted({min(at // step, len(peaks) - 1) for at in ledger.compactions if peaks}),
             cache_misses=ledger.cache.misses,
             cache_miss_tokens=ledger.cache.missed_tokens,
@@ -120,15 +108,23 @@ class Meter:
         prompt_index = self._prompt_indexes[bisect_right(self._prompt_times, turn.time)]
         quarter = quarter_hour(turn.time)
         key = (turn.model, turn.agent, prompt_index, quarter, turn.speed, turn.provider, turn.region)
-        if key not in self.buckets:
+        bucket = self.buckets.get(key)
+        if bucket is None:
             tiers = self._prices.tiers(turn.model, turn.time, turn.speed, turn.provider or "anthropic", turn.region)
-            self.buckets[key] = Bucket(turn.model, turn.agent, prompt_index, quarter, tiers, Tokens())
-        return self.buckets[key]
+            bucket = self.buckets[key] = Bucket(turn.model, turn.agent, prompt_index, quarter, tiers, Tokens())
+        return bucket
 
-    def _charge(self, bucket: Bucket, turn: TurnUsage, counts: Counts, sign: int) -> float | None:
-        """Adds a turn's cost to its bucket or, with a sign of -1, takes it back."""
-        cost = cost_at(bucket.tiers, counts, turn.cached_write_1h, turn.web_searches)
-        if cost is None:
+    def _charge(self, bucket: Bucket, turn: TurnUsage, counts: Counts, sign: int) -> tuple[Bill, float | None]:
+        """Adds a turn to its bucket or, with a sign of -1, takes it back. Its cost is None if none of it is priced."""
+        context = sum(counts) - counts[1]
+        tier = tier_at(bucket.tiers, context)
+        bucket.tokens.add(counts, sign)
+        cost = None
+        input_cost = 0.0
+        if tier:
+            input_cost = tier.input_cost(counts, turn.cached_write_1h)
+            cost = input_cost + tier.other_cost(counts, turn.web_searches)
+        else:
             bucket.unpriced_tokens += sign * sum(counts)
         for model, advice in turn.advisors:
             extra = cost_at(self._prices.tiers(model, turn.time, geo=turn.region), advice)
@@ -138,7 +134,7 @@ class Meter:
                 cost = (cost or 0) + extra
         if cost is not None:
             bucket.cost_usd = (bucket.cost_usd or 0) + sign * cost
-        return cost
+        return Bill(bucket.quarter, counts, context, tier or FREE, input_cost, cost or 0), cost
 
     def _shares(self, field: str, label: Callable[[str], str]) -> list[Share]:
         shares = []

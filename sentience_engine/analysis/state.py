@@ -120,11 +120,8 @@ class SessionState:
             listener.result(row, event)
 
     def _turn(self, event: events.TurnUsage, part: Part) -> None:
-        turn = part.add_turn(event)
-        if turn and self.trace.keep_rows:
-            self.turns.add(turn)
-        for listener in self._listeners:
-            listener.turn(event)
+        part.add_turn(event, self.turns if self.trace.keep_rows else None)
+        self.activity.turn(event)
         if not event.from_log:
             self._context(event, part)
         elif event.agent:

@@ -6,8 +6,10 @@ from sentience_engine.analysis.policy.analyzers import tool_calls
 from sentience_engine.analysis.policy.attribution import Attribution
 from sentience_engine.analysis.report import Totals, Turn
 from sentience_engine.analysis.spend import Bucket, Meter, summed
+from sentience_engine.analysis.turn_details import TurnDetails
 from sentience_engine.analysis.turns import TurnTable
 from sentience_engine.model.events import TurnUsage
+from sentience_engine.model.tokens import Tokens
 from sentience_engine.pricing.prices import Prices
 from sentience_engine.system.times import normalised, seconds
 
@@ -20,13 +22,29 @@ class Part:
         self.counts: Counter[str] = Counter()  # of prompts, commands and outcomes
         self.times: list[str] = []  # the earliest and the latest
 
-    def add_turn(self, report: TurnUsage) -> Turn | None:
-        """Returns the turn as it now stands, if the report gave it tokens."""
+    def add_turn(self, report: TurnUsage, details: TurnDetails | None) -> None:
+        """`details` gets the turn as it now stands, if the report gave it tokens."""
         counted = self.turns.add(report)
         self.attribution.add_turn(report, counted)
         if counted.after is None:
-            return None
-        return self.meter.add_turn(self.turns.ids[counted.position], report, counted.before, counted.after)
+            return
+        bucket, cost = self.meter.add_turn(report, counted.before, counted.after)
+        if details is None:
+            return
+        turn = Turn(
+            id=self.turns.ids[counted.position],
+            time=report.time,
+            model=report.model,
+            agent=report.agent,
+            origin=report.origin,
+            prompt=bucket.prompt_index,
+            calls=report.calls,
+            tokens=Tokens.of(counted.after),
+            cost_usd=cost,
+            provider=report.provider,
+            duration_ms=report.duration_ms,
+        )
+        details.add(turn)
 
     def note_times(self, times: list[str]) -> None:
         times = times + self.times

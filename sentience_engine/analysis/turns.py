@@ -1,13 +1,13 @@
 """Counts each turn once, however often it is reported."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from sentience_engine.model.events import CAPTURED, Counts, TurnUsage
 
 _NO_TOKENS: Counts = (0, 0, 0, 0)
 
 
-class Counted(NamedTuple):
+class Counted(Struct, gc=False):
     """What one report did to its turn."""
 
     position: int

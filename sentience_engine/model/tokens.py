@@ -25,8 +25,13 @@ class Tokens(Struct, gc=False):
             self.total + other.total,
         )
 
-    def __sub__(self, other: "Tokens") -> "Tokens":
-        return self + Tokens.of((-other.prompt, -other.completion, -other.cached_read, -other.cached_write))
+    def add(self, counts: tuple[int, int, int, int], times: int) -> None:
+        prompt, completion, cached_read, cached_write = counts
+        self.prompt += times * prompt
+        self.completion += times * completion
+        self.cached_read += times * cached_read
+        self.cached_write += times * cached_write
+        self.total += times * sum(counts)
 
     @property
     def context(self) -> int:

@@ -29,6 +29,9 @@ class Tier(msgspec.Struct, array_like=True, frozen=True):
         writing = self.cached_write * (written - for_an_hour) + self.cached_write_1h * for_an_hour
         return self.prompt * prompt + self.cached_read * read + writing
 
+    def other_cost(self, usage: Usage, searches: int) -> float:
+        return self.completion * usage[1] + self.search * searches + self.request
+
     def with_tokens_times(self, factor: float) -> Tier:
         above, *per_token, search, request = msgspec.structs.astuple(self)
         return Tier(above, *[*(rate * factor for rate in per_token), search, request])
@@ -46,12 +49,11 @@ def tier_at(tiers: list[Tier], input_tokens: int) -> Tier | None:
 
 def cost_at(tiers: list[Tier], usage: Usage, cached_write_1h: int = 0, searches: int = 0) -> float | None:
     """Dollars for one turn, or None without rates. `cached_write_1h` is a part of the cached writes."""
-    prompt, completion, read, written = usage
+    prompt, _, read, written = usage
     tier = tier_at(tiers, prompt + read + written)
     if tier is None:
         return None
-    input_cost = tier.input_cost(usage, cached_write_1h)
-    return input_cost + tier.completion * completion + tier.search * searches + tier.request
+    return tier.input_cost(usage, cached_write_1h) + tier.other_cost(usage, searches)
 
 
 class Period(NamedTuple):

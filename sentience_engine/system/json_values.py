@@ -41,12 +41,13 @@ def objects_in(value: object) -> list[Json]:
 
 def count_of(fields: Json, key: str) -> int:
     """A whole number, also if it is written as text or with a point; 0 for anything else."""
-    value: Any = fields.get(key)
-    if isinstance(value, str) and value.isdecimal():
-        value = float(value)
-    if type(value) in (int, float) and 0 <= value < _TOO_MANY:
-        return int(value)
-    return 0
+    value: Any = fields.get(key, 0)
+    if type(value) is not int:
+        if isinstance(value, str) and value.isdecimal():
+            value = float(value)
+        if type(value) is not float:
+            return 0
+    return int(value) if 0 <= value < _TOO_MANY else 0
 
 
 def object_in(text: str) -> Json:

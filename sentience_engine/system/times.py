@@ -5,6 +5,8 @@ from __future__ import annotations
 import time
 from functools import lru_cache
 
+_QUARTERS = {f"{minute:02}": f"{minute // 15 * 15:02}:00.000Z" for minute in range(60)}
+
 
 def now() -> str:
     return _text(int(time.time() * 1000))
@@ -34,7 +36,8 @@ def seconds(text: str | None) -> float | None:
 def quarter_hour(text: str) -> str:
     """The start of the quarter of an hour that a time lies in, or empty."""
     text = normalised(text)
-    return f"{text[:14]}{int(text[14:16]) // 15 * 15:02}:00.000Z" if text[14:16].isdecimal() else ""
+    quarter = _QUARTERS.get(text[14:16])
+    return text[:14] + quarter if quarter else ""
 
 
 def normalised(value: object) -> str:

@@ -32,8 +32,9 @@ _PARTS = {
     "start": ("█", "faint", "start"),
     "compaction": ("▞", "medium", "summary"),
     "replies": ("▒", "context", "own output"),
-    "conversation": ("░", "chart", "small results, prompts"),
-    "large": ("▓", "accent", "large ones"),
+    "conversation": ("░", "chart", "smaller things"),
+    "result": ("▓", "accent", "large results"),
+    "pasted": ("▚", "accent", "long prompts"),
 }
 
 

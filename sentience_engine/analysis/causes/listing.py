@@ -3,10 +3,11 @@
 from msgspec.structs import replace
 
 from sentience_engine.analysis.cause_types import GROUPS, Cause
+from sentience_engine.analysis.causes.context import KINDS
 from sentience_engine.analysis.causes.ledger import Ledger
 from sentience_engine.analysis.report import Share
 
-_ESTIMATED = ("start", "replies", "result", "pasted", "conversation", "compaction")
+_ROUNDING_ERROR = 1e-7
 
 
 def causes_in(ledger: Ledger, subagents: list[Share], is_priced: bool) -> list[Cause]:
@@ -14,31 +15,25 @@ def causes_in(ledger: Ledger, subagents: list[Share], is_priced: bool) -> list[C
     named = ledger.named_causes()
     for share in subagents:
         named.append(Cause("subagent", f"Subagent: {share.label}", share.tokens, share.cost_usd, subagent=share.key))
-    rests = {group: whole_group(group) for group in GROUPS}
-    for slot in ledger.slots.values():
+    rests = {group: _whole_group(group) for group in GROUPS}
+    for slot in ledger.slots():
         _add(rests[slot.group], slot.tokens, slot.cost_usd)
     for cause in named:
         _add(rests[cause.group], -cause.tokens, -(cause.cost_usd or 0))
         rests[cause.group].label = f"Other {GROUPS[cause.group].lower()}"
-    named_groups = {cause.group for cause in named}
-    left = [rest for group, rest in rests.items() if _is_left(rest, group in named_groups)]
+    left = [rest for rest in rests.values() if rest.tokens or (rest.cost_usd or 0) > _ROUNDING_ERROR]
     causes = [replace(each, cost_usd=_rounded(each.cost_usd, is_priced)) for each in [*named, *left]]
     return sorted(causes, key=lambda cause: (-(cause.cost_usd or 0), -cause.tokens))
 
 
-def whole_group(group: str) -> Cause:
+def _whole_group(group: str) -> Cause:
     kind, _, reason = group.partition(":")
-    return Cause(kind, GROUPS[group], reason=reason or None, estimated=kind in _ESTIMATED)
+    return Cause(kind, GROUPS[group], reason=reason or None, estimated=kind in KINDS)
 
 
 def _add(cause: Cause, tokens: int, usd: float) -> None:
     cause.tokens += tokens
     cause.cost_usd = (cause.cost_usd or 0) + usd
-
-
-def _is_left(rest: Cause, has_named: bool) -> bool:
-    """Taking the named causes from their group can leave a rounding error."""
-    return (rest.cost_usd or 0) > 1e-7 or rest.tokens > (1000 if has_named else 0)
 
 
 def _rounded(usd: float | None, is_priced: bool) -> float | None:

@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from sentience_engine.model.events import TurnUsage
-from sentience_engine.model.tokens import Tokens
+from sentience_engine.model.events import Counts, TurnUsage
 from sentience_engine.system.times import seconds
 
 SMALLEST_MISS = 4096  # tokens: providers cache in blocks, and nothing shorter than a minimum
@@ -28,16 +27,18 @@ class Cache:
         self._model = ""
         self._time = ""
 
-    def miss_in(self, turn: TurnUsage, tokens: Tokens, known_tokens: int, after_compaction: bool) -> Miss | None:
+    def miss_in(self, turn: TurnUsage, counts: Counts, known_tokens: int, after_compaction: bool) -> Miss | None:
         """Takes each turn in order. `known_tokens` of its context were in the turn before too."""
-        missed = known_tokens - tokens.cached_read
+        _, _, read, written = counts
+        missed = known_tokens - read
         miss = None
         if self._in_use and missed >= SMALLEST_MISS:
             miss = Miss(missed, *self._why(turn, after_compaction))
             self.misses += 1
             self.missed_tokens += missed
-        self._in_use |= bool(tokens.cached_read or tokens.cached_write)
-        if tokens.cached_write:
+        if read or written:
+            self._in_use = True
+        if written:
             self._lifetime = _LONG_LIFETIME if turn.cached_write_1h else _SHORT_LIFETIME
         self._model = turn.model
         self._time = turn.time

@@ -1,7 +1,7 @@
 """The changes that would have saved most in a session."""
 
 from sentience_engine.analysis.cause_types import Cause, Saving
-from sentience_engine.analysis.causes.context import LARGE_TOKENS, Context
+from sentience_engine.analysis.causes.context import LARGE_TOKENS, Arrival, Context
 from sentience_engine.pricing.rates import Tier
 
 MOST_SAVINGS = 3
@@ -18,10 +18,13 @@ class EarlyCompaction:
         self.saved_usd = 0.0
         self._dropped = 0.0
 
-    def add_turn(self, context: Context, input_usd: float, tier: Tier, follows_prompt: bool) -> None:
-        can_drop = max(context.size - context.shared["start"].tokens - _SUMMARY_TOKENS, 0)
+    def add_turn(self, context: Context, input_usd: float, tier: Tier, arrivals: list[Arrival]) -> None:
+        if context.size <= COMPACT_ABOVE and not self._dropped:
+            return
+        can_drop = max(context.size - context.parts["start"] - _SUMMARY_TOKENS, 0)
         self._dropped = min(self._dropped, can_drop)
-        if follows_prompt and can_drop and context.size - self._dropped > COMPACT_ABOVE:
+        is_long = context.size - self._dropped > COMPACT_ABOVE
+        if is_long and can_drop and any(each.row.kind == "prompt" for each in arrivals):
             reading = (context.size - self._dropped) * input_usd / context.size
             self.saved_usd -= reading + _SUMMARY_TOKENS * (tier.completion + tier.cached_write)
             self._dropped = can_drop

@@ -72,6 +72,7 @@ def _read_turns(ref: SessionRef, log: Log) -> Contents | KeptOut | Unreadable:
     for event in turns:
         event.origin = RECONSTRUCTED
     loader = SessionLoader(ref)
+    loader.state.counted.meter.finds_causes = False
     loader.add(Batch(turns))
     claims = Claims()
     claims.add(turns)

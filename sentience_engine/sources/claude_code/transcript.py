@@ -13,7 +13,7 @@ from sentience_engine.sources.claude_code.locations import subagent_of
 from sentience_engine.sources.claude_code.prompt_queue import PromptQueue
 from sentience_engine.sources.jsonl import Lines
 from sentience_engine.system import times
-from sentience_engine.system.json_values import first_text, object_of, objects_in, text_of
+from sentience_engine.system.json_values import first_text, object_of, text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,13 +54,16 @@ class ReplyLine(Line):
         self.model = text_of(message, "model")
         self.usage = object_of(message, "usage")
         self.stop_reason = message.get("stop_reason")
-        content = message.get("content")
-        self.text = content_text(content)
+        self._content = message.get("content")
         self.calls = [
             (block["id"], text_of(block, "name"), block.get("input"))
-            for block in _blocks(content, "tool_use")
+            for block in _blocks(self._content, "tool_use")
             if text_of(block, "id")
         ]
+
+    @property
+    def text(self) -> str:
+        return content_text(self._content)
 
 
 class ResultLine(Line):
@@ -242,4 +245,6 @@ def _prompt(fields: Json, content: object, queued: bool) -> list[Line]:
 
 
 def _blocks(content: object, kind: str) -> list[Json]:
-    return [block for block in objects_in(content) if block.get("type") == kind]
+    if not isinstance(content, list):
+        return []
+    return [block for block in content if isinstance(block, dict) and block.get("type") == kind]

@@ -73,11 +73,12 @@ def _new_turn(turn_id: str, first: ReplyLine) -> TurnUsage:
 
 def _add_usage(turn: TurnUsage, usage: Json) -> None:
     counts = _counts(usage)
-    earlier = turn.counts or counts
-    if sum(counts) >= sum(earlier):
+    if not turn.counts or sum(counts) >= sum(turn.counts):
         _take_pricing(turn, usage)
-    prompt, completion, cached_read, cached_write = map(max, counts, earlier)
-    turn.counts = (prompt, completion, cached_read, cached_write)
+    if turn.counts:
+        prompt, completion, cached_read, cached_write = map(max, counts, turn.counts)
+        counts = (prompt, completion, cached_read, cached_write)
+    turn.counts = counts
 
 
 def _take_pricing(turn: TurnUsage, usage: Json) -> None:

@@ -36,7 +36,7 @@ def test_a_large_result_costs_its_write_and_each_read(project):
     assert result.cost_usd == pytest.approx(10_000 * (WRITE + 2 * READ))
     assert causes(spend, "start")[0].cost_usd == pytest.approx(20_000 * (WRITE + 3 * READ))
     assert causes(spend, "output")[0].cost_usd == pytest.approx(100 * OUTPUT)
-    assert spend.context_parts["large"] == [0, 10_000, 10_000, 10_000]
+    assert spend.context_parts["result"] == [0, 10_000, 10_000, 10_000]
     assert [(each.cost_usd, each.estimated) for each in spend.savings] == [(pytest.approx(0.0326), True)]
 
 
