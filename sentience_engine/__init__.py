@@ -1,3 +1,3 @@
 """Records agent sessions and analyses them. Holds no terminal code."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -44,7 +44,7 @@ def add_target(parser: ArgumentParser) -> None:
         "target", nargs="?", metavar="TARGET", help="a session id, the start of one, or a record's path"
     )
     parser.add_argument(
-        "--latest", action="store_true", help="the most recently started session that did something (the default)"
+        "--latest", action="store_true", help="the session last active in this project, or anywhere (the default)"
     )
 
 
