@@ -140,7 +140,8 @@ class _Judge:
             return False  # there is a copy
         if not self._is_comparable(change.old):
             return change.kind == "deleted" or not change.ignored
-        return bool(self._foreign_lines(change) - self._lines(change.new))
+        gone = self._lines(change.old) - self._lines(change.new)
+        return bool(gone and gone & self._foreign_lines(change))
 
     def lost(self, change: Change, blobs: dict[str, str]) -> bool:
         """Whether a change lost work, given the blobs that git has for its path."""

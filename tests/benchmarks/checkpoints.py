@@ -20,6 +20,9 @@ used = lambda: sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_
 moment, call, project, *named = sys.argv[1:]
 began = used()
 from sentience_engine.checkpoints import watch
+if not named:  # on a busy machine the hook would leave a long scan to another process
+    from sentience_engine.checkpoints import trees
+    trees.WALK_SECONDS = 600
 if moment == "before":
     watch.before_call("s", call, project, project, named, scan=not named)
 else:
