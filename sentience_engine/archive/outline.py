@@ -65,7 +65,7 @@ class Entry(msgspec.Struct, kw_only=True, gc=False):
 
 
 def outline(items: list[Item]) -> list[Entry]:
-    results = {item.id: item for item in items if isinstance(item, Result)}
+    results = _results(items)
     by_agent: dict[str | None, list[Entry]] = defaultdict(list)
     for item in items:
         if entry := _entry(item, results):
@@ -88,6 +88,20 @@ def outline(items: list[Item]) -> list[Entry]:
         prompts += entry.kind == "prompt"
         entry.prompt = prompts
     return ordered
+
+
+def _results(items: list[Item]) -> dict[str, Result]:
+    """By call. One in the background has two, and ends as the last says, with the output of both."""
+    results: dict[str, Result] = {}
+    for item in items:
+        if not isinstance(item, Result):
+            continue
+        earlier = results.get(item.id)
+        if earlier:
+            outputs = dict.fromkeys(filter(None, (earlier.output, item.output)))
+            item = item.replace(output="\n".join(outputs), edits=item.edits or earlier.edits)
+        results[item.id] = item
+    return results
 
 
 def _entry(item: Item, results: dict[str, Result]) -> Entry | None:

@@ -27,3 +27,10 @@ def test_an_edit_shows_the_reported_patch_or_else_what_was_asked():
     asked, reported = outline([*edit("1", "a.py", "a\nb\nz", "a\nc\nz"), *edit("2", "a.py", "b", "c", edits=patch)])
     assert asked.diff == " a\n-b\n+c\n z"
     assert reported.diff == "@@ -7,1 +7,1 @@\n-b\n+c"
+
+
+def test_a_call_in_the_background_has_the_output_of_its_start_and_of_its_end():
+    started = shell("c", "make", "Running as job 7", in_background=True)
+    ended = shell("c", "make", "Job 7 failed", outcome="failed")[1]
+    (entry,) = outline([*started, ended])
+    assert (entry.output, entry.outcome) == ("Running as job 7\nJob 7 failed", "failed")
