@@ -9,7 +9,8 @@ _HOUSEKEEPING = {
     *("add-dir", "agents", "clear", "compact", "config", "context", "copy", "cost", "doctor", "effort", "exit"),
     *("export", "fast", "help", "hooks", "ide", "login", "logout", "mcp", "memory", "model", "new", "permissions"),
     *("plugin", "plugins", "quit", "release-notes", "reload-plugins", "remote-env", "rename", "resume", "rewind"),
-    *("sandbox", "skills", "stats", "status", "statusline", "tasks", "terminal-setup", "theme", "usage", "vim"),
+    *("sandbox", "skills", "stats", "status", "statusline", "tasks", "terminal-setup", "theme", "vim"),
+    *("usage", "usage-credits"),
 }
 # Greetings, assent and looking around. A prompt of only such words names no subject.
 _SMALL_TALK = {

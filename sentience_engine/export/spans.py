@@ -23,7 +23,7 @@ _SCOPE = InstrumentationScope("sentience", __version__)
 _ROOT = "session"
 _NANOSECONDS_A_MILLISECOND = 10**6
 _CALL_COLUMNS = ["turn_id", "origin", "operation", "target", "outcome", "tests"]
-_CALL_COLUMNS += ["severity", "findings", "codes", "changes"]
+_CALL_COLUMNS += ["severity", "findings", "acts", "codes", "changes"]
 # The conventions' own name for a provider, by a part of the name that a client gives it.
 _PROVIDERS = {
     "bedrock": "aws.bedrock",

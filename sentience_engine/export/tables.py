@@ -38,6 +38,7 @@ class CallRow(Struct, gc=False):
     codes: tuple[str, ...]
     changes: tuple[str, ...]
     tests: str | None
+    acts: tuple[str, ...]  # that its findings are about, which a target that was cut short may not show
 
 
 class TurnRow(Struct, gc=False):
@@ -119,6 +120,10 @@ def calls(session: SessionState, report: Report) -> Iterator[CallRow]:
     for finding in report.findings:
         for index in finding.events:
             findings_of.setdefault(index, []).append(finding)
+    acts_of: dict[int, list[str]] = {}
+    for hit in session.detectors.hits(finished=True):
+        if any(finding.rule == hit.rule for finding in findings_of.get(hit.row.index, ())):
+            acts_of.setdefault(hit.row.index, []).append(hit.target)
     for row in session.trace.rows:
         if row.kind == "call":
             findings = findings_of.get(row.index, [])
@@ -140,6 +145,7 @@ def calls(session: SessionState, report: Report) -> Iterator[CallRow]:
                 codes=masked(row.codes),
                 changes=masked(row.changes),
                 tests=row.tests or None,
+                acts=masked(tuple(dict.fromkeys(acts_of.get(row.index, ())))),
             )
 
 

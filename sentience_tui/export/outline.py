@@ -93,6 +93,7 @@ class Outline:
         self.other_parts = [f"{label}: {text}" for label, text in parts_left_out(overview).items()]
         self.findings = report.findings
         self.finding_counts = {severity: number for severity, number in overview.finding_counts.items() if number}
+        self.is_clean = focus.is_clean(report)
         self.caveats = report.caveats
 
     @property

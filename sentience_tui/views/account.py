@@ -181,14 +181,15 @@ def _is_housekeeping(work: Work) -> bool:
 
 
 def _without_repeats(entries: list[Entry]) -> list[Entry]:
-    kept: list[Entry] = []
+    """Of one prompt's entries that look alike, the last stands for all."""
+    kept: dict[tuple[object, ...], Entry] = {}
     for entry in entries:
-        if kept and _look(kept[-1]) == _look(entry):
-            kept[-1].repeats += 1
-        else:
-            kept.append(entry)
-    return kept
+        look = _look(entry)
+        if look in kept:
+            entry.repeats += kept.pop(look).repeats
+        kept[look] = entry
+    return list(kept.values())
 
 
 def _look(entry: Entry) -> tuple[object, ...]:
-    return entry.label, entry.text, entry.figures, entry.finding, entry.row.origin
+    return entry.label, entry.text, tuple(entry.figures), entry.finding, entry.row.origin

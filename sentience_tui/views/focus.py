@@ -35,7 +35,7 @@ def focus_in_brief(report: Report) -> Iterator[Line]:
         yield Line(left, (" ".join(about.split()), "muted"), link=("finding", str(position)))
     remarks: list[Span] = []
     if not report.findings:
-        remarks.append(("✓ no findings", "good") if report.checked else ("no findings", ""))
+        remarks.append(("✓ no findings", "good") if is_clean(report) else ("no findings", ""))
     if report.findings[IN_BRIEF:]:
         remarks.append((count(len(report.findings) - IN_BRIEF, "more finding"), "muted"))
     if report.caveats:
@@ -61,11 +61,23 @@ def nothing_found(report: Report) -> str:
         return "No findings. No calls were recorded."
     if not report.checked:
         return f"No findings in the codes stored for {count(calls, 'call')}."
+    if report.unchecked:
+        unchecked = f"{report.unchecked:,} of {count(calls, 'call')} could not be fully checked"
+        return f"No findings, but {unchecked}. Looked for {listed(report.checked)}."
     return f"No findings. Checked {count(calls, 'call')} for {listed(report.checked)}."
 
 
+def is_clean(report: Report) -> bool:
+    """Whether there are no findings although every call was recorded and checked."""
+    overview = report.overview
+    is_whole = not (report.unchecked or overview.gaps or overview.damaged_lines)
+    return bool(is_whole and report.checked and overview.totals.tool_calls and not report.findings)
+
+
 def _clean_mark(report: Report) -> Span:
-    return (" ✓ ", "good") if report.overview.totals.tool_calls else (" ", "")
+    if is_clean(report):
+        return " ✓ ", "good"
+    return (" ? ", "medium") if report.overview.totals.tool_calls else (" ", "")
 
 
 def _finding(position: int, finding: Finding, project: str | None) -> Iterator[Line]:

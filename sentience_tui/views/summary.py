@@ -165,7 +165,8 @@ def _last_request(report: Report) -> list[Line]:
 
 
 def _commits(report: Report) -> Iterator[Line]:
-    for position, commit in enumerate(standing_commits(report.overview.outcome)[-TOP:]):
+    named = [commit for commit in standing_commits(report.overview.outcome) if commit.hash or commit.subject]
+    for position, commit in enumerate(named[-TOP:]):
         left = label_column("" if position else "Commits")
         if commit.hash:
             left += ((f"{commit.hash[:7]} ", "muted"),)

@@ -270,3 +270,11 @@ def test_the_table_of_sessions_has_the_outcome(client, export):
     (row,) = csv.DictReader(io.StringIO(export("--format", "csv", "--table", "sessions")))
     assert (row["title"], row["tests"], row["severity"], row["pushes"]) == ("Fix the cart", "failed", "high", "0")
     assert json.loads(export("--format", "jsonl").splitlines()[-1])["tests"] == "failed"
+
+
+def test_a_row_has_its_risky_act_however_long_the_command(project, export):
+    client = Client(project)
+    client.prompt("Write the notes")
+    client.bash("cat > notes.md <<'END'\n" + "word " * 1000 + "\nEND\ngit push --force origin rel")
+    (row,) = csv.DictReader(io.StringIO(export("--format", "csv")))
+    assert row["acts"] == "git push --force origin rel"

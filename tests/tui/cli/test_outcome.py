@@ -131,3 +131,21 @@ def test_a_prompt_counts_the_files_of_all_its_calls_that_ran(sentience, past):
     past.import_()
     opening, changed = section(sentience("open", "--summary"), "Key Events")[:2]
     assert "211 files" in opening and "first.py, part0.py" in changed
+
+
+def test_there_is_no_tick_while_commands_are_not_understood(sentience, live):
+    live.prompt("Look around")
+    live.bash("ls")
+    assert section(sentience("pulse"), "Focus")[0].startswith("✓ No findings. Checked 1 call for risky commands")
+    live.bash("if then fi ((")
+    assert section(sentience("pulse"), "Focus")[0].startswith("? No findings, but 1 of 2 calls could not be fully")
+
+
+def test_nameless_commits_and_repeated_pushes_are_folded(sentience, past):
+    past.prompt("Ship each part")
+    for _ in range(3):
+        past.bash("git commit -q -F message.txt && git push -q origin dev", output="")
+    past.import_()
+    done = sentience("open")
+    assert section(done, "Key Events")[1:] == ["09:00 Commit its hash was not shown ×3", "09:00 Push dev ×3"]
+    assert "Commits" not in done.out

@@ -31,7 +31,8 @@ def test_it_opens_with_what_needs_attention_and_the_cost(sentience, live):
     assert headings[0].startswith("shop · Ship it")
     assert headings[1:3] == ["Focus", "Tokens and cost"]
     assert "▲ Force push" in done.out
-    assert "about $0.03, an estimate at list prices Tokens 8,660 20 in · 40 out · 600 cache read" in done.words
+    assert "Cost about $0.03 at list prices" in done.words
+    assert "Tokens 8,660 20 in · 40 out · 600 cache read" in done.words
     assert (done.code, done.err) == (0, "")
 
 
