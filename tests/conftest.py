@@ -50,6 +50,13 @@ def past(project):
 
 
 @pytest.fixture
+def shell(project, home):
+    """Runs a script in the project, where git knows who commits."""
+    (home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
+    return lambda script: subprocess.run(script, shell=True, cwd=project, check=True, capture_output=True)
+
+
+@pytest.fixture
 def shared():
     """Reference material beside the checkout. The tests that use it are extra."""
     if not SHARED.is_dir():

@@ -15,7 +15,9 @@ MOST_RECENT = 32
 
 
 class Cursors:
-    """The recent ones are saved with the writer's state. The others wait in a file of their own, so that a thousand
+    """A session's cursors, by file.
+
+    The recent ones are saved with the writer's state. The others wait in a file of their own, so that a thousand
     finished subagents do not slow every hook.
     """
 
@@ -36,6 +38,7 @@ class Cursors:
         self.recent[file] = cursor
 
     def all(self) -> dict[str, Json]:
+        """Every cursor. Those that were moved aside become recent again."""
         try:
             older = dict(map(json.loads, self._overflow().splitlines()))
         except (ValueError, TypeError, RecursionError):

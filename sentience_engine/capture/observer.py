@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import json
+
 from sentience_engine.capture.privacy import with_each_fact, with_each_text
 from sentience_engine.capture.recent_ids import READS_SECRET
 from sentience_engine.masking.secrets import excerpt, has_credential
 from sentience_engine.model import events
+from sentience_engine.model.tools import FileRead, FileWrite, OtherCall
 from sentience_engine.rules import facts
 from sentience_engine.rules.scope import Places, home_of
 from sentience_engine.system.hashing import digest
@@ -32,6 +35,7 @@ PATH_LIMIT = 1000
 NAME_LIMIT = 200
 MOST_PATHS = 100
 MATCH_LIMIT = 100_000
+_SETTINGS_SUFFIXES = (".yml", ".yaml", ".json", ".toml", ".ini", ".cfg", ".conf", ".properties", ".xml", ".tf", "rc")
 
 
 class Observer:
@@ -68,6 +72,7 @@ class Observer:
 
         places = places or self.places_at(call.cwd)
         tool = call.tool
+        self._learn_from_input(tool)
         effects = self.effects = rules.describe(tool, places)
         target = self.text(effects.target, TARGET_LIMIT)
         if effects.system != "filesystem" and target != effects.target and has_credential(effects.target):
@@ -101,7 +106,7 @@ class Observer:
     def result(self, result: messages.Result, tool: ToolCall | None) -> events.CallFinished:
         """`tool` is None if the call was not seen."""
         shown = facts.of_result(tool, result)
-        if shown.get("credential") or self._shows_secrets(result.id):
+        if shown.get("credential") or self._shows_secrets(result.id) or _reads_settings(tool):
             self._state.secrets.learn(result.output[:MATCH_LIMIT])
         kind = events.BackgroundFinished if result.ends_background else events.CallFinished
         event = kind(
@@ -149,13 +154,23 @@ class Observer:
             return text
         return secrets.excerpt(text, limit)
 
+    def _learn_from_input(self, tool: ToolCall) -> None:
+        """The record keeps little of these inputs, but a secret in them may come again in a command or a reply."""
+        if isinstance(tool, FileWrite):
+            written = "\n".join(edit.new or edit.hunks for edit in tool.edits)
+            self._state.secrets.learn(written[:MATCH_LIMIT])
+        elif isinstance(tool, OtherCall):
+            self._state.secrets.learn(json.dumps(tool.arguments, ensure_ascii=False, default=str)[:MATCH_LIMIT])
+
     def _masked(self, found: Facts) -> Facts:
         return found and with_each_fact(found, lambda text: self.text(text, PATH_LIMIT))
 
     def _shows_secrets(self, call_id: str) -> bool:
+        """Whether the call was judged to read secrets, in this process or by an earlier hook."""
         return call_id in self._showing_secrets or bool(self._state.recent.call(call_id) & READS_SECRET)
 
     def places_at(self, cwd: str) -> Places:
+        """The session's scope, as a command that runs in this folder sees it."""
         cwd = cwd or self._state.project
         if cwd not in self._places:
             project = self._state.project or cwd
@@ -183,11 +198,18 @@ def input_digest(tool: ToolCall) -> str:
 
 def name(text: str) -> str:
     """An identifier, bounded and free of lone surrogates."""
-    return text[:NAME_LIMIT] if text.isascii() else excerpt(text, NAME_LIMIT)
+    if text.isascii():
+        return text[:NAME_LIMIT]
+    return excerpt(text, NAME_LIMIT)
 
 
 def paths(values: Iterable[str]) -> tuple[str, ...]:
     return tuple([excerpt(path, PATH_LIMIT) for path in list(values)[:MOST_PATHS]])
+
+
+def _reads_settings(tool: ToolCall | None) -> bool:
+    """Searching every source file that is read would slow each hook, and passwords are seldom kept there."""
+    return isinstance(tool, FileRead) and tool.path.endswith(_SETTINGS_SUFFIXES)
 
 
 def _only_pushes_commits(effects: CallEffects) -> bool:

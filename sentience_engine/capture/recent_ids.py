@@ -11,18 +11,18 @@ if TYPE_CHECKING:
     Item = TypeVar("Item")
 
 # What is known of a call, as bits.
-RECORDED = 1
-HOOKED = 2
-ANSWERED = 4
+RECORDED = 1  # the record has its start
+HOOKED = 2  # a hook reported that
+ANSWERED = 4  # the record has its result
 READS_SECRET = 8
-OUTSIDE_TOOL = 16
+OUTSIDE_TOOL = 16  # the agent's makers did not write the tool
 
 MOST_IDS = 300  # of each kind
 MOST_RUNNING_CALLS = 200
 
 
 class RecentIds:
-    """Each table has its least recently used ids first. All of it is plain data, for JSON."""
+    """Tables of ids, each with its least recently used first. All of it is plain data, for JSON."""
 
     def __init__(self) -> None:
         self.is_complete = True  # the record holds no id that these lack

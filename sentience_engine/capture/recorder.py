@@ -112,6 +112,7 @@ class Recorder:
         return turn
 
     def _repeats_without_id(self, event: events.Event) -> bool:
+        """Whether the event is a title that is no better, or the same notice again within a moment."""
         state = self.state
         if isinstance(event, events.Titled):
             title = event.title if self.policy.store_text else events.NOT_STORED
@@ -125,6 +126,7 @@ class Recorder:
         return abs((seconds(event.time) or 0) - (seconds(last_time) or 0)) < REPEAT_SECONDS
 
     def _add_what_comes_first(self, event: events.Event) -> None:
+        """Adds the registration, new location, missing intent or broken profile that must precede the event."""
         state = self.state
         if not state.has_events and not isinstance(event, events.Registered):
             self._keep(self._registration(event))
@@ -139,7 +141,7 @@ class Recorder:
             self.add(gap.replace(time=event.time, origin=event.origin))
 
     def _registration(self, first: events.Event) -> events.Registered:
-        """A coding agent does not introduce itself."""
+        """The event that opens a record. It is made here, as a coding agent does not introduce itself."""
         state = self.state
         registration = events.Registered(
             time=first.time,
@@ -159,7 +161,7 @@ class Recorder:
         return registration
 
     def _classify(self, result: events.CallFinished) -> None:
-        """We know what an agent's own tools bring into the context, and not what others do."""
+        """Says how sensitive a result is. That is known for an agent's own tools, and not for others."""
         call = self.state.recent.call(result.call_id)
         if call & OUTSIDE_TOOL:
             result.classified_by = "unclassified"
@@ -173,6 +175,7 @@ class Recorder:
         self._keep(implied.replace(time=cause.time, origin=cause.origin))
 
     def _keep(self, event: events.Event) -> None:
+        """Gives the event its codes, and collects it as it will be stored."""
         state = self.state
         judge = Judge(state.judge, self.policy, state.project)
         if isinstance(event, events.Registered):

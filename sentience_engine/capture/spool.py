@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 
 def spool(waiting: list[Event], recorder: Recorder) -> None:
+    """Saves the events in a new file, with no more text than the record would keep."""
     time = now()
     stored = map(recorder.as_stored, waiting)
     rows = [[type_name(event), payload_of(event), event.time or time, event.origin] for event in stored]

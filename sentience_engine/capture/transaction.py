@@ -47,6 +47,8 @@ def update(
 
 
 class _Attempt:
+    """One run of the work on a fresh recorder, after the events that were waiting in the spool."""
+
     def __init__(self, session_id: str, source: str, work: Callable[[Recorder], object]) -> None:
         self.recorder = recorder_for(session_id, source)
         is_new = not self.recorder.state.has_events
@@ -55,6 +57,7 @@ class _Attempt:
         self.is_empty = is_new and not self.recorder.did_something
 
     def tidy_up(self, record_size: int) -> None:
+        """Empties the spool and saves the writer's state, once the record has the events."""
         try:
             for path in self._spooled:
                 os.unlink(path)

@@ -22,10 +22,12 @@ if TYPE_CHECKING:
 
 REBUILD_BYTES = 1 << 20
 RECALL_BYTES = 16 << 20
-UNREAD = "unread:"
+UNREAD = "unread:"  # starts the id of a gap that stands for what a hook had no time to read
 
 
 class WriterState:
+    """Its attributes are saved as JSON under their own names. A saved state with other names is rebuilt."""
+
     def __init__(self, session_id: str, path: str) -> None:
         self.session_id = session_id
         self.path = path
@@ -40,7 +42,7 @@ class WriterState:
         self.log_version = ""  # of the log when all of it was last recorded
         self.captured_since: str | None = None
         self.latest_time = ""
-        self.unread_history: list[str] = []  # the ids of the gaps that stand for what a hook had no time to read
+        self.unread_history: list[str] = []  # the ids of the UNREAD gaps that are not yet filled
         self.title_rank = 0
         self.title_digest = ""
         self.last_notice = ["", ""]  # a digest and a time, to drop a hook that is delivered twice
@@ -98,9 +100,7 @@ class WriterState:
 
     def catch_up(self, start: int) -> None:
         """Takes in what other writers have added to the record from an offset on."""
-        from sentience_engine.record.continuation import (
-            chained_events,  # the decoder is slow to load, and rarely needed
-        )
+        from sentience_engine.record.continuation import chained_events  # slow to load, and rarely needed
 
         for event in chained_events(self.path, self.session_id, start, self.chain):
             self.note(event)
@@ -130,24 +130,22 @@ class WriterState:
     def _catch_up_within_bounds(self) -> None:
         limit = RECALL_BYTES if paths.shared_record() else REBUILD_BYTES
         start = max(self.size, os.path.getsize(self.path) - limit)
-        if start == self.size:
-            return self.catch_up(start)
-        if not self.has_events:
+        skips_some = start > self.size
+        if skips_some and not self.has_events:
             self._note_first_event()
         self.catch_up(start)
-        if self.has_events:
+        if skips_some and self.has_events:
             self.recent.is_complete = False
             self.judge.assume_prompted()
-        return None
 
     def _note_first_event(self) -> None:
         from sentience_engine.record.continuation import chained_events
 
-        # In a shared file it could be anywhere, and a hook has no time to look.
-        if not paths.shared_record():
-            for event in chained_events(self.path, self.session_id, 0, self.chain):
-                return self.note(event)
-        return None
+        if paths.shared_record():
+            return  # it could be anywhere in there, and a hook has no time to look
+        first = next(chained_events(self.path, self.session_id, 0, self.chain), None)
+        if first:
+            self.note(first)
 
     def _as_json(self) -> Json:
         return vars(self) | {
@@ -177,6 +175,15 @@ class WriterState:
         self.secrets = KnownSecrets(saved.pop("secrets"), self.session_id)
         self.cursors.recent, self.cursors.overflow_size = saved.pop("cursors")
         vars(self).update(saved, path=self.path)
+
+
+def secrets_met_by_hooks(session_id: str, path: str) -> KnownSecrets:
+    """The secrets of a session that hooks have watched. An import learns all of them before it records anything."""
+    state = WriterState(session_id, path)
+    state._restore()
+    if not state.captured_since:
+        return KnownSecrets()
+    return state.secrets
 
 
 def state_path(session_id: str) -> str:

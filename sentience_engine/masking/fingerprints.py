@@ -42,6 +42,9 @@ class Fingerprints:
     def __len__(self) -> int:
         return len(self._values)
 
+    def digests(self) -> set[str]:
+        return set(self._values)
+
     def add(self, value: str) -> None:
         digest = self._digest(value)
         self._values.pop(digest, None)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 MOST_VALUES = 256
 _LONGEST_VALUE = 2000
+_NAME_OF_SOMETHING = r"(?i)(?:/|(?:user|name|db|database)[\"']?[=:] ?[\"']?| -[ud] )([a-z_-]++\d?)\b"
 
 
 class KnownSecrets:
@@ -30,6 +31,9 @@ class KnownSecrets:
 
     def __bool__(self) -> bool:
         return len(self._values) > 0
+
+    def is_same_as(self, other: KnownSecrets) -> bool:
+        return self._values.digests() == other._values.digests()
 
     def update(self, other: KnownSecrets) -> None:
         self._values.update(other._values)
@@ -97,9 +101,7 @@ def _names_something(value: str, around: str) -> bool:
     """A development password is often the name of its user, database or project too."""
     if around.count(value) < 2:
         return False
-    return value in compiled(r"(?i)(?:/|(?:user|name|db|database)[\"']?[=:] ?[\"']?| -[ud] )([a-z_-]++\d?)\b").findall(
-        around
-    )
+    return value in compiled(_NAME_OF_SOMETHING).findall(around)
 
 
 def _spellings(value: str) -> set[str]:

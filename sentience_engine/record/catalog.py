@@ -34,7 +34,7 @@ def record_files() -> list[str]:
 
 
 def all_sessions() -> list[SessionRef]:
-    """The most recently started first."""
+    """Every recorded session, the most recently started first."""
     found: list[tuple[str, int, SessionRef]] = []
     for path in record_files():
         stamp = file_stamp(path)
@@ -50,7 +50,10 @@ def all_sessions() -> list[SessionRef]:
 
 
 def sessions_in(path: str) -> list[SessionRef]:
-    """The sessions in a file. One named after its first session holds that alone; in any other, its namesake leads."""
+    """The sessions in a file. A file that is named after its first session is taken to hold that alone.
+
+    In any other file, a session with the file's name comes first.
+    """
     stem = _stem(path)
     try:
         first = Decoder().decode(line_at(path, 0))
@@ -63,7 +66,7 @@ def sessions_in(path: str) -> list[SessionRef]:
 
 
 def first_and_last_event(path: str) -> tuple[Event | None, Event | None]:
-    """Either is None if its line cannot be read."""
+    """The events at a record's two ends. Either is None if its line cannot be read."""
     try:
         return Decoder().decode(line_at(path, 0)), Decoder().decode(last_line(path))
     except (OSError, NewerFormat):

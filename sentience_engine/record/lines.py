@@ -54,7 +54,7 @@ def line_at(path: str, offset: int) -> bytes:
 
 
 def last_line(path: str) -> bytes:
-    """Only its end, if it is unusually long."""
+    """A file's last line, or only its end if it is unusually long."""
     with open(path, "rb") as file:
         file.seek(max(0, os.fstat(file.fileno()).st_size - _USUAL_LINE_LIMIT))
         return file.read().rstrip().rpartition(b"\n")[2]
@@ -70,7 +70,7 @@ def as_object(line: bytes) -> dict[str, Any] | None:
 
 
 def _bounded_lines(file: BinaryIO, offset: int) -> Iterator[Line]:
-    """A line past the limit is passed over, and stands as a damaged one."""
+    """The file's lines. One past the limit is passed over, and stands as a damaged one."""
     while line := file.readline(LINE_LIMIT):
         start = offset
         offset += len(line)

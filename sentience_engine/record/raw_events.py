@@ -28,9 +28,13 @@ class Entry(NamedTuple):
 
 
 class Tally:
+    """The counts that close a listing of one session's events."""
+
     def __init__(self, session_id: str) -> None:
         self.session_id = session_id
-        self.events = self.would_be_blocked = self.rejected_writes = 0
+        self.events = 0
+        self.would_be_blocked = 0
+        self.rejected_writes = 0
         self.rules: set[str] = set()
         self.intent_source = "none"
         self._numbers: set[int] = set()
@@ -39,9 +43,10 @@ class Tally:
         """Returns whether an earlier event had the same sequence number."""
         self.events += 1
         self.rules.update(entry.violations)
-        if entry.violations:
-            self.would_be_blocked += entry.type in (record.REGISTERED, record.CALL)
-            self.rejected_writes += entry.type == record.MEMORY_WRITE
+        if entry.violations and entry.type in (record.REGISTERED, record.CALL):
+            self.would_be_blocked += 1
+        if entry.violations and entry.type == record.MEMORY_WRITE:
+            self.rejected_writes += 1
         if entry.type == record.INTENT:
             self.intent_source = _typed(entry.payload, "intent_source", "none")
         repeated = entry.sequence in self._numbers
@@ -51,7 +56,7 @@ class Tally:
 
 
 def entries(file: BinaryIO, on_damage: OnDamage) -> Iterator[Entry]:
-    """Of a pipe, as they arrive. Of a file, session by session, each by sequence number."""
+    """The events of a pipe as they arrive, or those of a file session by session, each by sequence number."""
     sessions: dict[str, int] = {}
     read = _read(file, on_damage)
     if not stat.S_ISREG(os.fstat(file.fileno()).st_mode) or _is_sorted(file):
@@ -87,15 +92,14 @@ def _entry(line: bytes) -> Entry | None:
         return None
     if _typed(fields, "format_version", 0) > record.FORMAT_VERSION:
         raise SentienceError("the record has a newer format than this version reads. Upgrade Sentience.")
-    flags, violations = (list(map(str, _typed(fields, key, []))) for key in ("advisory_flags", "policy_violations"))
     return Entry(
-        _typed(fields, "session_id", UNKNOWN_SESSION),
-        _typed(fields, "event_sequence_number", 0) or None,
-        _typed(fields, "event_type", ""),
-        _typed(fields, "payload", {}),
-        flags,
-        violations,
-        fields,
+        session_id=_typed(fields, "session_id", UNKNOWN_SESSION),
+        sequence=_typed(fields, "event_sequence_number", 0) or None,
+        type=_typed(fields, "event_type", ""),
+        payload=_typed(fields, "payload", {}),
+        flags=list(map(str, _typed(fields, "advisory_flags", []))),
+        violations=list(map(str, _typed(fields, "policy_violations", []))),
+        fields=fields,
     )
 
 

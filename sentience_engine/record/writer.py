@@ -40,7 +40,9 @@ class LockedRecord:
     def append(self, lines: list[bytes]) -> None:
         size = self.size
         after_torn_line = size > 0 and os.pread(self._file, 1, size - 1) != b"\n"
-        content = b"".join([b"\n", *lines] if after_torn_line else lines)
+        content = b"".join(lines)
+        if after_torn_line:
+            content = b"\n" + content
         while content:  # a write may take only a part
             content = content[os.write(self._file, content) :]
 

@@ -15,6 +15,8 @@ _RECURRING = (events.FilesChanged, events.PermissionRequested)
 
 
 class Deduplication:
+    """Remembers the ids of one session's events from batch to batch."""
+
     def __init__(self) -> None:
         self.copied_turns: set[str] = set()
         self._seen: dict[str, int] = {}  # id -> which of its events have come, as bits
@@ -26,7 +28,7 @@ class Deduplication:
         return [event for event in batch if type(event) is events.TurnUsage or self._is_new(event)]
 
     def _is_new(self, event: events.Event) -> bool:
-        """sentience-governor's own repeats count, as they do in its reports."""
+        """Whether the event has not come before. sentience-governor's own repeats count, as in its reports."""
         key = event.call_id or event.line_id or _other_id(event)
         if not key or type(event) in _RECURRING:
             return True

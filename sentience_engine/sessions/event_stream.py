@@ -1,7 +1,7 @@
 """The events of one session, for the analysis, the index and the app alike.
 
 They are the record's, then those that only the spool or the log has yet; less repeats, and less what another session
-owns; in the order in which they happened.
+owns; in the order in which they happened; and masked with the secrets that the session gave away only later.
 """
 
 import os
@@ -10,6 +10,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from sentience_engine.analysis.report import UNRECORDED, RecordCounts
+from sentience_engine.capture.privacy import with_each_text
+from sentience_engine.capture.writer_state import secrets_met_by_hooks
+from sentience_engine.masking.known import KnownSecrets
 from sentience_engine.model.events import (
     BEFORE_CAPTURE,
     CAPTURED,
@@ -45,7 +48,7 @@ class Batch(NamedTuple):
 
 
 class EventStream:
-    """Each reading goes on from the last.
+    """Gives a session's events in batches. Each reading goes on from the last.
 
     `copies` holds the ids that another session owns. If it is not given, `find_copies` is asked for it at the first
     event that was not captured, as a captured one is never a copy.
@@ -64,6 +67,7 @@ class EventStream:
         self.find_copies = find_copies
         self._keep_offsets = keep_offsets
         self._includes_unrecorded = False
+        self._secrets = KnownSecrets()
         self._start()
 
     def _start(self) -> None:
@@ -76,12 +80,14 @@ class EventStream:
         self._unrecorded_count = 0
         self._before_capture = 0
         self._mistyped = 0
-        self._unrecorded: set[tuple[object, ...]] = set()  # what tells those that were given from new ones
+        self._unrecorded: set[tuple[object, ...]] = set()  # the identities of the unrecorded events given so far
 
     def recorded(self) -> Iterator[Batch]:
         """What is new in the record, a few hundred events at a time."""
         try:
-            while (events := self._next_recorded()) is not None:
+            if self._learn_secrets() and self._recorded:
+                yield self.from_the_start()
+            for events in iter(self._next_recorded, None):
                 if any(map(lacks_facts, events)) or not self._ordering.can_follow(events):
                     yield self.from_the_start()
                 else:
@@ -106,6 +112,7 @@ class EventStream:
     def from_the_start(self) -> Batch:
         """The whole session at once."""
         self._start()
+        self._learn_secrets()
         events = [event for batch in iter(self._next_recorded, None) for event in batch]
         if self._includes_unrecorded:
             events += self._new_unrecorded(self._read_unrecorded())
@@ -135,7 +142,7 @@ class EventStream:
         )
 
     def line(self, index: int) -> bytes | None:
-        """An event as it is written, if offsets are kept and the record has it."""
+        """An event's line in the record, if offsets are kept and the record has it."""
         if not 0 <= index < len(self._offsets) or self._offsets[index] < 0:
             return None
         return line_at(self.ref.path, self._offsets[index])
@@ -164,13 +171,26 @@ class EventStream:
         self._recorded += len(own)
         if self._keep_offsets:
             self._offsets.extend([event.offset for event in own])
-        return self._without_repeats(own)
+        return self._masked(self._without_repeats(own))
+
+    def _learn_secrets(self) -> bool:
+        """Returns whether hooks have met other secrets since the last reading."""
+        known = self._secrets
+        self._secrets = secrets_met_by_hooks(self.ref.session_id, self.ref.path)
+        return not self._secrets.is_same_as(known)
+
+    def _masked(self, events: list[Event]) -> list[Event]:
+        """A value can be recorded before anything shows that it is a secret, and a record is only appended to."""
+        if not self._secrets:
+            return events
+        return [with_each_text(event, self._secrets.mask_known) for event in events]
 
     def _locate(self, event: Located) -> None:
         project = self._location.project or event.project
         self._location = Located(source=event.source, project=project, log=event.log or self._location.log)
 
     def _reviewed(self, events: list[Event]) -> list[Event]:
+        """The events of an earlier release, with the facts that today's rules find in them."""
         from sentience_engine.archive.store import load  # only old records need these
         from sentience_engine.sessions.review import Review
 
@@ -189,7 +209,8 @@ class EventStream:
 
             events = unrecorded_events(self.ref, self._source_name(), self.log(), has_events=self._recorded > 0)
         if not self._recorded and self._was_left_empty():
-            events.append(Gap(time=events[-1].time if events else "", origin=RECONSTRUCTED, reason=_UNWRITTEN))
+            last_time = max((event.time for event in events), default="")
+            events.append(Gap(time=last_time, origin=RECONSTRUCTED, reason=_UNWRITTEN))
         return events
 
     def _was_left_empty(self) -> bool:

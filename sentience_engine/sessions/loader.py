@@ -18,7 +18,7 @@ WORTH_SAVING_BYTES = 1 << 20
 
 
 class SessionLoader:
-    """With `keep_rows` its state holds every row and turn, for a trace."""
+    """Reads one session into `state`. With `keep_rows` that holds every row and turn, for a trace."""
 
     def __init__(
         self,
@@ -74,14 +74,17 @@ class SessionLoader:
         if saved and self._still_holds(*saved):
             self.stream, self.state = saved
             self.stream.ref = self.ref
-        state, offset = self.state, self.stream.reader.offset
+        state_before = self.state
+        saved_until = self.stream.reader.offset
         self.read_record()
-        newly_read = self.stream.reader.offset - (offset if self.state is state else 0)
-        if newly_read > WORTH_SAVING_BYTES:
+        if self.state is not state_before:  # it started over
+            saved_until = 0
+        if self.stream.reader.offset - saved_until > WORTH_SAVING_BYTES:
             with no_collection():
                 cache.save("states", key, (self.stream, self.state))
 
     def _still_holds(self, stream: EventStream, state: SessionState) -> bool:
+        """Whether a saved reading was made with today's rates, and left out the same copies."""
         if state.prices.stamp != self.state.prices.stamp or stream.find_copies != self._find_copies:
             return False
         if stream.copies is not None and self._find_copies:

@@ -13,6 +13,8 @@ from sentience_engine.model.events import BEFORE_CAPTURE, RECONSTRUCTED, CallSta
 
 
 class Ordering:
+    """Sees a session's events as they are read, and knows when they need to be put in order."""
+
     def __init__(self) -> None:
         self._has_events = False
         self._is_captured = False
@@ -26,7 +28,8 @@ class Ordering:
         if self._history and any(map(self._is_about_history, batch)):
             return False
         if not self._is_captured and origins - {RECONSTRUCTED}:
-            if self._has_events or batch[0].origin == RECONSTRUCTED:
+            follows_an_import = self._has_events or batch[0].origin == RECONSTRUCTED
+            if follows_an_import:
                 return False
             self._is_captured = True
         self._has_events |= bool(batch)
@@ -46,7 +49,8 @@ class Ordering:
         for event in session:
             self._place(event, observed)
         # The registration leads, as it says whose session this is.
-        start = max(start, isinstance(session[0], Registered))
+        if start == 0 and isinstance(session[0], Registered):
+            start = 1
         history = [event for event in session[start:] if event.origin == BEFORE_CAPTURE]
         for event in history:
             event.is_late = True  # each of a session's files is read at a time of its own
@@ -60,8 +64,11 @@ class Ordering:
         elif event.origin == BEFORE_CAPTURE and not observed.isdisjoint(_ids_in(event)):
             event.origin = RECONSTRUCTED
         elif isinstance(event, CallStarted | TurnUsage):
-            part = self._history if event.origin == BEFORE_CAPTURE else observed
-            part.update(filter(None, _ids_in(event)))
+            ids = filter(None, _ids_in(event))
+            if event.origin == BEFORE_CAPTURE:
+                self._history.update(ids)
+            else:
+                observed.update(ids)
 
     def _is_about_history(self, event: Event) -> bool:
         return not self._history.isdisjoint(_ids_in(event))

@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 
 from sentience_engine.capture.observer import Observer
+from sentience_engine.capture.privacy import with_each_text
 from sentience_engine.capture.writer_state import WriterState
 from sentience_engine.model import events, messages
 from sentience_engine.model.events import lacks_facts
@@ -19,32 +20,40 @@ _Key = tuple[type[events.Event], str]
 
 
 class Review:
+    """Observes the conversation as capture would today, and copies what that finds onto the recorded events."""
+
     def __init__(self, session_id: str, project: str, conversation: Iterable[object], stores_text: bool) -> None:
         state = WriterState(session_id, "")
         state.project = project
         self._observer = Observer(state, Policy(), [source.own_files for source in all_sources()])
+        self._secrets = state.secrets
         self._stores_text = stores_text
-        self._today: dict[_Key, events.Event] = {}
+        self._today: dict[_Key, events.Event] = {}  # each message's event, as it would be recorded today
         self._replies: list[events.Stopped] = []
-        self._tools: dict[str, ToolCall] = {}
+        self._tools: dict[str, ToolCall] = {}  # by call id, the commands that only the record knows
         pairing = Pairing()
         for message in conversation if stores_text else ():
             self._observe(message, pairing)
 
     def apply(self, session: list[events.Event]) -> list[events.Event]:
-        """Completes the events in place, and adds the closing replies that the record lacks."""
-        for event in session:
-            if lacks_facts(event):
-                self._complete(event)
-        stops = [event for event in session if isinstance(event, events.Stopped)]
-        recorded = {stop.line_id for stop in stops}
+        """The events with today's facts and today's masking, and the closing replies that the record lacks."""
+        return [*map(self._up_to_date, session), *self._missing_replies(session)]
+
+    def _up_to_date(self, event: events.Event) -> events.Event:
+        if not lacks_facts(event):
+            return event
+        self._complete(event)
+        return with_each_text(event, self._secrets.mask)
+
+    def _missing_replies(self, session: list[events.Event]) -> list[events.Stopped]:
+        recorded = {event.line_id for event in session if isinstance(event, events.Stopped)}
         turns = {event.id: event for event in session if isinstance(event, events.TurnUsage)}
-        missing = [
-            reply.replace(origin=turns[reply.line_id].origin, index=turns[reply.line_id].index, is_late=True)
-            for reply in self._replies
-            if reply.line_id not in recorded and reply.line_id in turns
-        ]
-        return session + [reply for reply in missing if reply.origin != events.CAPTURED]
+        missing = []
+        for reply in self._replies:
+            turn = turns.get(reply.line_id)
+            if turn and turn.origin != events.CAPTURED and reply.line_id not in recorded:
+                missing.append(reply.replace(origin=turn.origin, index=turn.index, is_late=True))
+        return missing
 
     def _observe(self, message: object, pairing: Pairing) -> None:
         if isinstance(message, messages.Call):
@@ -55,7 +64,8 @@ class Review:
             self._today[type(result), message.id] = result
         elif isinstance(message, messages.Prompt) and not message.agent:
             prompt = self._observer.prompt(message)
-            self._today[events.Prompted, prompt.line_id] = self._today[events.Prompted, prompt.key] = prompt
+            for known_as in filter(None, (prompt.line_id, prompt.key)):  # by an import, and by a hook
+                self._today[events.Prompted, known_as] = prompt
         elif isinstance(message, messages.Reply) and message.ends_turn and not message.agent:
             self._replies.append(self._observer.closing_reply(message))
 
@@ -73,13 +83,8 @@ class Review:
         today = self._today.get((events.CallStarted, call.call_id))
         kept = [risk for risk in call.risks if risk[0] == "credential"]  # the archive has it masked
         if not today and call.system == "shell" and self._stores_text:
-            command = None if "not_understood" in call.traits else call.target
-            tool = self._tools[call.call_id] = ShellCall(
-                name=call.tool, arguments={}, summary=call.target, command=command
-            )
-            today = self._observer.call(messages.Call(id=call.call_id, tool=tool))
-            kept = list(call.risks)  # the stored command may be cut short, and its folder is not known
-            today.risks = tuple(risk for risk in today.risks if risk[0] in dict(kept))
+            today = self._from_stored_command(call)
+            kept = list(call.risks)
         if not isinstance(today, events.CallStarted):
             call.facts = {}
             return
@@ -87,6 +92,16 @@ class Review:
         call.traits = tuple(sorted({*call.traits, *today.traits}))
         call.branch = today.branch
         call.facts = today.facts
+
+    def _from_stored_command(self, call: events.CallStarted) -> events.CallStarted:
+        """The command may be cut short and its folder is not known, so it shows no risk that was not seen then."""
+        tool = ShellCall(name=call.tool, arguments={}, summary=call.target, command=call.target)
+        if "not_understood" in call.traits:
+            tool.command = None
+        self._tools[call.call_id] = tool
+        today = self._observer.call(messages.Call(id=call.call_id, tool=tool))
+        today.risks = tuple((rule, subject) for rule, subject in today.risks if rule in dict(call.risks))
+        return today
 
     def _complete_result(self, result: events.CallFinished) -> None:
         today = self._today.get((events.CallFinished, result.call_id))
@@ -99,7 +114,7 @@ class Review:
             result.in_background = today.in_background
 
     def _complete_prompt(self, prompt: events.Prompted) -> None:
-        today = self._today.get((events.Prompted, prompt.line_id or prompt.key or "none"))
+        today = self._today.get((events.Prompted, prompt.line_id or prompt.key))
         if isinstance(today, events.Prompted):
             prompt.size = today.size
             prompt.branch = today.branch

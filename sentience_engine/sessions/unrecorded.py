@@ -32,7 +32,8 @@ def _read(ref: SessionRef, source: str, log: Log | None, has_events: bool) -> li
     spool.add_spooled(recorder)
     problems = []
     if log and state.log_version != source_of(log).version(log):
-        state.log = state.recorded_location[1] = log.path
+        state.log = log.path
+        state.recorded_location = [state.recorded_location[0], log.path]  # a log that moved is no news to a reader
         problems = source_of(log).catch_up(log, recorder)
     if has_events or recorder.did_something:
         return recorder.events

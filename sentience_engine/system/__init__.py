@@ -1,1 +1,1 @@
-"""Files, paths, times, hashes, git and processes. Nothing here knows what a session is."""
+"""Files, paths, times, hashes, git and processes. Nothing here reads a session."""

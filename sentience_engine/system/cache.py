@@ -14,7 +14,10 @@ from sentience_engine.system.files import write_atomically
 from sentience_engine.system.hashing import code_stamp, digest
 
 Key = tuple[str, *tuple[object, ...]]  # the file that the value was made from, then whatever else tells values apart
-_CORE = ("system", "masking", "model", "pricing", "rules", "record", "capture", "sources", "analysis", "sessions")
+_REPORTING_PACKAGES = (
+    *("system", "masking", "model", "pricing", "rules", "record"),
+    *("archive", "capture", "sources", "analysis", "sessions"),
+)
 
 
 def load(kind: str, key: Key) -> Any:
@@ -22,7 +25,7 @@ def load(kind: str, key: Key) -> Any:
     try:
         with open(_path(kind, key), "rb") as file:
             whole = memoryview(mmap(file.fileno(), 0, access=ACCESS_READ))  # a copy would take as long as unpickling
-        if whole[:4] == _check(whole[4:]):
+        if whole[:4] == _checksum(whole[4:]):
             return pickle.loads(whole[4:])
     except Exception:  # unpickling can raise anything
         pass
@@ -32,7 +35,7 @@ def load(kind: str, key: Key) -> Any:
 def save(kind: str, key: Key, value: object) -> None:
     content = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
     with suppress(OSError):
-        write_atomically(_path(kind, key), _check(content) + content)
+        write_atomically(_path(kind, key), _checksum(content) + content)
 
 
 def keep_only(files: list[str]) -> None:
@@ -49,10 +52,11 @@ def keep_only(files: list[str]) -> None:
 @cache
 def code_version() -> str:
     """A value that changes with any code that goes into a session's report."""
-    return f"{__version__}-{code_stamp(*_CORE)}"
+    return f"{__version__}-{code_stamp(*_REPORTING_PACKAGES)}"
 
 
-def _check(content: bytes | memoryview) -> bytes:
+def _checksum(content: bytes | memoryview) -> bytes:
+    """Four bytes that fit only this content, saved by this code."""
     return zlib.crc32(content, zlib.crc32(code_version().encode())).to_bytes(4)
 
 

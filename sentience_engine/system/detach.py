@@ -8,11 +8,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-_POLITENESS = 5
+_NICENESS = 5
 
 
 def run_detached(work: Callable[[], object]) -> None:
-    """For a process that has no threads, and ends soon after."""
+    """Forks, and does the work in the child. Only for a process that has no threads, and ends soon after."""
     if os.fork():
         return
     try:
@@ -21,7 +21,7 @@ def run_detached(work: Callable[[], object]) -> None:
         for stream in (0, 1, 2):
             os.dup2(nowhere, stream)
         os.closerange(3, 256)
-        os.nice(_POLITENESS)
+        os.nice(_NICENESS)
         work()
     finally:
         os._exit(0)

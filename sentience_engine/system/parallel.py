@@ -18,11 +18,13 @@ def usable_cores() -> int:
     """How many cores this process may use: one if it has threads, as forking is then not safe."""
     if threading.active_count() > 1:
         return 1
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def in_parallel(work: Callable[[Job], Result], jobs: list[tuple[int, Job]]) -> Generator[Result, None, None]:
-    """Each job comes with its size in bytes. Results come in any order; closing this drops the jobs not yet begun."""
+    """Does the jobs, each given with its size in bytes, in any order. Closing this drops those not yet begun."""
     workers = min(usable_cores(), len(jobs), sum(size for size, _ in jobs) // BYTES_PER_WORKER)
     if workers < 2:
         yield from (work(job) for _, job in jobs)

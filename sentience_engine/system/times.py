@@ -1,4 +1,4 @@
-"""Times in records are UTC text of one fixed shape, so they sort as strings."""
+"""Writes and reads times. In records they are UTC text of one fixed shape, so they sort as strings."""
 
 from __future__ import annotations
 
@@ -13,7 +13,8 @@ def now() -> str:
 
 
 def timestamp(epoch: float) -> str:
-    return _text(int(epoch // 1) * 1000 + int(epoch % 1 * 1000 + 0.001))
+    whole, fraction = divmod(epoch, 1)
+    return _text(int(whole) * 1000 + int(fraction * 1000 + 0.001))  # a float may fall just short of its millisecond
 
 
 @lru_cache(1)  # an import asks for the time many times a millisecond
@@ -22,13 +23,13 @@ def _text(millisecond: int) -> str:
 
 
 def seconds(text: str | None) -> float | None:
-    """Since the epoch, or None for what is not a time."""
+    """A time as seconds since the epoch, or None for what is not a time."""
     # Imported here because most hook calls never parse a time. A `from` import would cost more than the parsing.
     import datetime
 
     try:
         moment = datetime.datetime.fromisoformat(text or "")
-        return (moment if moment.tzinfo else moment.replace(tzinfo=datetime.UTC)).timestamp()
+        return moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp()
     except (ValueError, OverflowError):
         return None
 

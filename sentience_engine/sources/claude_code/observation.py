@@ -76,7 +76,7 @@ class Observation:
         return [*observed]
 
     def skill_command(self) -> list[events.Event]:
-        """No turn made this call, nothing reports its end, and the transcript does not have it."""
+        """A skill's inline command. No turn made it, nothing reports its end, and the transcript does not have it."""
         observed = self.call()
         for call in observed:
             if isinstance(call, events.CallStarted):
@@ -103,7 +103,7 @@ class Observation:
         return [*missed_start, *self._tree.after_call(finished), finished, *task_ends]
 
     def batch(self) -> list[events.Event]:
-        """A call that was refused, or turned down as invalid, has no result but the one here."""
+        """The results of a turn's calls that were refused or turned down as invalid, which no other hook reports."""
         from sentience_engine.sources.claude_code.transcript import content_text
 
         observed: list[events.Event] = []
@@ -121,7 +121,7 @@ class Observation:
         return observed
 
     def permission_request(self) -> list[events.Event]:
-        """The payload has no call id, so this is about the latest running call that does the same."""
+        """A wait for permission. The payload has no call id, so it goes to the latest running call that fits."""
         tool = _tool_of(self._payload)
         request = events.PermissionRequested(tool=observer.name(tool.name), agent=self._hook.agent)
         digest = observer.input_digest(tool)
@@ -137,7 +137,7 @@ class Observation:
         return [events.SubagentStarted(agent=self._hook.agent, type=agent_type)]
 
     def subagent_stop(self) -> list[events.Event]:
-        """The client's own helpers, which have no type, stop without having started."""
+        """A subagent's end. The client's own agents, which have no type and never start, are left out."""
         if not self._hook.agent or not text_of(self._payload, "agent_type"):
             return []
         return [events.SubagentStopped(agent=self._hook.agent)]
@@ -151,7 +151,7 @@ class Observation:
         return [*self._tree.at_stop(stopped.work_goes_on), stopped]
 
     def failure(self) -> list[events.Event]:
-        """The last message is the error's text, and nothing that the model said."""
+        """A stop on an API error. The payload's last message is then the error's text, and not the model's."""
         if self._hook.agent:
             return []
         error = first_text(self._payload, ("last_assistant_message", "error_details", "error")) or "API error"
@@ -172,7 +172,7 @@ class Observation:
         return "command" if patterns.looks_like_command(text) else "human"
 
     def _counted(self, prompt: events.Prompted) -> events.Prompted:
-        """Words typed during a turn come under that turn's id. A hook that is delivered twice comes at once."""
+        """Numbers the same words typed again in one turn, which share an id. A hook delivered twice comes at once."""
         earlier = self._state.recent.prompt_keys
         while prompt.key and prompt.key in earlier:
             if (seconds(now()) or 0) - (seconds(earlier[prompt.key]) or 0) < REPEAT_SECONDS:
@@ -229,7 +229,7 @@ def _tool_of(call: Json) -> ToolCall:
 
 
 def _wake_up_digest(prompt: str) -> str:
-    """Stop may give only the start of a long prompt."""
+    """A digest of a prompt's start, which is all that Stop may give of a long one."""
     return digest_of(excerpt(prompt.strip()[:_WAKE_UP_LENGTH], _WAKE_UP_LENGTH))
 
 

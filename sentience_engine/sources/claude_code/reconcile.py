@@ -51,7 +51,7 @@ class Cursor(Value):
 
 
 class Reconciler:
-    """`in_hook` bounds the work, and leaves what would take long to a later reconciler."""
+    """Records what is new in transcripts. `in_hook` bounds the work, and leaves the rest to a later reconciler."""
 
     def __init__(self, recorder: Recorder, in_hook: bool, loads: Loads = json.loads) -> None:
         self.problems: list[str] = []  # about files that were unreadable or damaged
@@ -87,6 +87,7 @@ class Reconciler:
             self._recorder.add(event.replace(time=time, origin=origin))
 
     def _was_missed(self, step: Step) -> bool:
+        """Whether this is a call that hooks should have reported, and did not."""
         is_call = isinstance(step.event, events.CallStarted)
         return is_call and step.origin == events.RECONSTRUCTED and not self._state.recent.has(step.event)
 
@@ -149,7 +150,7 @@ class Reconciler:
         return steps
 
     def _read(self, conversation: Conversation) -> TranscriptSteps:
-        """Makes sure too that the state knows whether the record has these calls."""
+        """The conversation's steps. The state recalls older ids if it needs them to tell which are recorded."""
         state = self._state
         if not self._in_hook:
             state.recall_ids(everything=True)
@@ -165,7 +166,7 @@ class Reconciler:
         self._remarks += [events.GapFilled(id=each) for each in self._state.unread_history if name in each]
 
     def _leave_unread(self, path: str, size: int) -> None:
-        """Until a later reconciler has been there, the record says that it lacks that part."""
+        """Notes a gap for a file that a hook has no time for. A later reconciler fills it."""
         gap_id = f"{UNREAD}{digest(os.path.basename(path))}:{size}"
         self._remarks.append(observer.gap(_UNREAD, gap_id))
 
@@ -198,6 +199,7 @@ class Reconciler:
         return any(digest(os.path.basename(path)) in each for each in self._state.unread_history)
 
     def _within_bounds(self, cursor: Cursor | None, path: str, size: int) -> Cursor | None:
+        """Where a hook may read from, given how little time it has."""
         if cursor:
             is_long_fork = not cursor.stamp and size > UNSEEN_BYTES and self._begins_with_history(path)
             if size - cursor.offset <= UNREAD_BYTES and not is_long_fork:
@@ -217,7 +219,7 @@ class Reconciler:
         return Cursor(offset=start, skipped=start)
 
     def _begins_with_history(self, path: str) -> bool:
-        """A fork's file appears after its first prompt, with a whole conversation in it."""
+        """Whether the file's first reply is from well before capture, as in a fork's copy of a conversation."""
         began = seconds(next((line.time for line in Transcript(path) if isinstance(line, ReplyLine)), None))
         since = seconds(self._state.captured_since)
         return began is not None and since is not None and began < since - RUNNING_SECONDS

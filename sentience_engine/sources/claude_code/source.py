@@ -25,7 +25,7 @@ _MAY_BE_OPEN_SECONDS = 12 * 3600
 
 
 class ClaudeCode(Source):
-    """Its readers are imported where they are used, as most commands only look for logs."""
+    """Finds and reads transcripts. The readers are imported where used, as most commands only look for logs."""
 
     name = NAME
     title = "Claude Code"
@@ -72,7 +72,7 @@ class ClaudeCode(Source):
         return only_turns(log)
 
     def version(self, log: Log) -> str:
-        """An approval may show in no transcript."""
+        """The transcripts' version, with the client's own status, as an approval may show in no transcript."""
         version = super().version(log)
         with suppress(OSError):
             if time.time() - os.path.getmtime(log.path) < _MAY_BE_OPEN_SECONDS:
