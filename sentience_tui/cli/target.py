@@ -23,7 +23,7 @@ def chosen(target: str | None) -> SessionRef:
     except SentienceError:
         if target == calling_session():
             raise NotRecorded(
-                f"nothing is recorded for this session ({target[:8]}). To record it, run `sentience init claude-code` "
+                f"nothing is recorded for this session ({target[:12]}). To record it, run `sentience init claude-code` "
                 "in its project and restart Claude Code."
             ) from None
         raise
@@ -32,10 +32,10 @@ def chosen(target: str | None) -> SessionRef:
 def _latest() -> SessionRef:
     with noting_if_slow(ADDING_UP):
         latest = sessions.latest()
-    others = [f"{each.session_id[:8]} ({(each.title or 'no title')[:40]})" for each in latest.also_active]
+    others = [f"{each.session_id[:12]} ({(each.title or 'no title')[:40]})" for each in latest.also_active]
     if others:
         named = ", ".join(others[:OTHERS_NAMED])
         if len(others) > OTHERS_NAMED:
             named += f" and {len(others) - OTHERS_NAMED} more"
-        note(one_line(f"This is session {latest.ref.session_id[:8]}. Also active: {named}."))
+        note(one_line(f"This is session {latest.ref.session_id[:12]}. Also active: {named}."))
     return latest.ref
