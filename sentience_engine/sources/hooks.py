@@ -30,6 +30,7 @@ class Hooks:
 
     moments: dict[str, str]  # each event to wire, and which of the moments above it is
     approval = ""  # what the person must do before the hooks run
+    allows_comments = False  # in its settings file
 
     def settings_file(self) -> str:
         raise NotImplementedError

@@ -162,3 +162,40 @@ def test_lost_work_is_a_finding_whether_the_log_or_the_hook_reports_the_end_firs
         end()
     findings = json_of(run, "open", rollout.id)["findings"]
     assert [(finding["rule"], finding["calls"]) for finding in findings] == [("lost-work", ["s"])]
+
+
+COMMENTED = """\
+// Mine
+{
+  "proxy": "http://localhost//a", /* not { this } */
+  "hooks": {
+    // Before each call
+    "BeforeTool": [
+      {"hooks": [{"type": "command", "command": "their-hook"}]} // theirs
+    ]
+  },
+  "theme": "dark" // the last
+}
+"""
+ONLY_A_COMMENT = "{\n  // Nothing yet\n}\n"
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("text", [COMMENTED, ONLY_A_COMMENT, '{\n  "theme": "dark" // the last\n}\n'])
+def test_comments_in_geminis_settings_are_kept(run, home, text, newline):
+    path = home / SETTINGS["gemini"]
+    path.parent.mkdir()
+    path.write_text(text, newline=newline)
+    before = path.read_bytes()
+    assert run("sentience", "init", "gemini").returncode == 0
+    assert [agent["hooks"] for agent in json_of(run, "status")["agents"]] == ["wired"]
+    assert run("sentience", "init", "gemini", "--remove").returncode == 0
+    assert path.read_bytes() == before
+
+
+def test_comments_are_an_error_for_an_agent_that_allows_none(run, home):
+    path = home / SETTINGS["codex"]
+    path.parent.mkdir()
+    path.write_text(COMMENTED)
+    done = run("sentience", "init", "codex")
+    assert (done.returncode, "not valid JSON" in done.stderr, path.read_text()) == (1, True, COMMENTED)

@@ -6,7 +6,8 @@ import os
 
 from sentience_engine.sources import hooks
 from sentience_engine.sources.gemini.own_files import gemini_home
-from sentience_engine.system.json_values import object_of, read_object, text_of
+from sentience_engine.system.json_comments import read_commented
+from sentience_engine.system.json_values import object_of, text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ _MOST_CHATS = 4  # the latest ones, among which a call is looked for
 
 
 class GeminiHooks(hooks.Hooks):
+    allows_comments = True
+
     def __init__(self) -> None:
         self.moments = {
             "BeforeAgent": hooks.PROMPT,
@@ -52,7 +55,7 @@ class GeminiHooks(hooks.Hooks):
         return Chat("", paths[-_MOST_CHATS:], last_bytes=hooks.TAIL_BYTES).read("").steps
 
     def switched_off(self) -> str:
-        config = object_of(read_object(self.settings_file()), "hooksConfig")
+        config = object_of(read_commented(self.settings_file()), "hooksConfig")
         disabled = config.get("disabled")
         if config.get("enabled") is False:
             return f"hooksConfig.enabled in {self.settings_file()}"

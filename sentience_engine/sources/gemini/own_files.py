@@ -6,7 +6,8 @@ import os
 
 from sentience_engine.rules.scope import Places
 from sentience_engine.sources.own_folder import OwnFolders
-from sentience_engine.system.json_values import object_of, read_object
+from sentience_engine.system.json_comments import read_commented
+from sentience_engine.system.json_values import object_of
 
 
 def gemini_home(*parts: str) -> str:
@@ -29,7 +30,7 @@ class GeminiFiles(OwnFolders):
     def added_folders(self, project: str) -> list[str]:
         folders: list[str] = []
         for path in (os.path.join(project, ".gemini", "settings.json"), gemini_home("settings.json")):
-            listed = object_of(read_object(path), "context").get("includeDirectories")
+            listed = object_of(read_commented(path), "context").get("includeDirectories")
             if isinstance(listed, list):
                 folders += [os.path.join(project, os.path.expanduser(each)) for each in listed if isinstance(each, str)]
         return folders
