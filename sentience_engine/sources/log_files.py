@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import os
 
+from sentience_engine.sources.jsonl import Lines
+from sentience_engine.system.json_values import read_object
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from sentience_engine.sources.interface import Discovery
+    from sentience_engine.system.json_values import Json
 
 HEAD_BYTES = 4096
 _NO_LOGS_IN = (".git", "node_modules")
@@ -45,6 +49,19 @@ def head_of(path: str, found: Discovery) -> bytes:
         if problem not in found.problems:
             found.problems.append(problem)
         return b""
+
+
+def is_one_document(path: str) -> bool:
+    """Whether a file is one indented JSON object, and not a line for each."""
+    with open(path, "rb") as file:
+        return file.read(256).removeprefix(b"\xef\xbb\xbf").lstrip().partition(b"\n")[0].strip() == b"{"
+
+
+def first_object(path: str) -> Json:
+    """A file's first JSON object, parsed. It is for the rare file whose first bytes do not say enough."""
+    if is_one_document(path):
+        return read_object(path)
+    return next((line for _, line in Lines(path)), {})
 
 
 def families(parents: dict[str, str]) -> dict[str, list[str]]:

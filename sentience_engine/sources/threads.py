@@ -8,6 +8,7 @@ from collections import Counter
 from sentience_engine.model.events import ApiFailed, Gap, Stopped, SubagentStarted, Unknown
 from sentience_engine.model.messages import Result
 from sentience_engine.model.tools import FileWrite, OtherCall, ShellCall, ToolCall
+from sentience_engine.system.json_values import count_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
     from sentience_engine.model.events import Event
     from sentience_engine.model.messages import Message
+    from sentience_engine.system.json_values import Json
 
 
 class Thread:
@@ -47,6 +49,11 @@ class Thread:
     def add_damage(self, offsets: list[int]) -> None:
         for offset in offsets:
             self.add_gap(f"damaged:{offset}", f"a damaged line in the log, at byte {offset}")
+
+    def check_counts(self, key: str, tokens: Json, *names: str) -> None:
+        """A count of tokens that is there but is no number reads as 0, so it is a gap."""
+        if any(count_of(tokens, name, otherwise=-1) < 0 for name in names):
+            self.add_gap(f"tokens:{key}", "a count of tokens in the log is not a number")
 
     def add_unknown(self, kind: str, may_be_an_act: bool = False) -> None:
         """Counts a line of a kind that this release does not know. One that may hide an act is a gap."""

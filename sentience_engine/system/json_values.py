@@ -39,15 +39,15 @@ def objects_in(value: object) -> list[Json]:
     return [item for item in value if isinstance(item, dict)]
 
 
-def count_of(fields: Json, key: str) -> int:
-    """A whole number, also if it is written as text or with a point; 0 for anything else."""
+def count_of(fields: Json, key: str, otherwise: int = 0) -> int:
+    """A whole number, also if it is written as text or with a point; 0 if absent, else `otherwise`."""
     value: Any = fields.get(key, 0)
     if type(value) is not int:
         if isinstance(value, str) and value.isdecimal():
             value = float(value)
         if type(value) is not float:
-            return 0
-    return int(value) if 0 <= value < _TOO_MANY else 0
+            return 0 if value is None else otherwise
+    return int(value) if 0 <= value < _TOO_MANY else otherwise
 
 
 def object_in(text: str) -> Json:

@@ -45,7 +45,7 @@ def identify(path: str, found: Discovery) -> Rollout | None:
     main = _MAIN_THREAD.search(head.partition(b"\n")[0])
     if main:
         return Rollout(path=path, id=main[1].decode())
-    if not head.startswith(_ZSTANDARD) and b'"session_meta"' not in head and b'"instructions"' not in head:
+    if not head.startswith(_ZSTANDARD) and b'"session_meta"' not in head and b'instructions"' not in head:
         return None
     header = header_of(next((line for _, line in RolloutLines(path)), {}))
     if not text_of(header, "id"):

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 # Any other provider is the user's own name for a gateway to OpenAI's API.
 _PROVIDERS = ("azure", "openrouter", "amazon-bedrock", "ollama", "lmstudio", "oss")
 _SPEEDS = {"fast": "priority", "default": "", "auto": ""}
+_COUNTS = ("input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens")
 
 
 class Turns:
@@ -49,7 +50,7 @@ class Turns:
         is_inherited = self._starts_at_parents_total and self._total is None and not self._has_answered()
         self._total = total
         usage = object_of(info, "last_token_usage")
-        is_estimate = not count_of(usage, "input_tokens") and not count_of(usage, "output_tokens")
+        is_estimate = not usage.get("input_tokens") and not usage.get("output_tokens")
         if not (self._has_records or is_copy or is_inherited or is_estimate):
             self._add("", "", usage)
 
@@ -58,6 +59,7 @@ class Turns:
 
     def _add(self, response_id: str, model: str, usage: Json) -> None:
         self._count += 1
+        self._thread.check_counts(str(self._count), usage, *_COUNTS)
         read = count_of(usage, "cached_input_tokens")
         written = count_of(usage, "cache_write_input_tokens")
         prompt = max(0, count_of(usage, "input_tokens") - read - written)

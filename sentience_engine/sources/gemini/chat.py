@@ -8,6 +8,7 @@ from sentience_engine.model.events import Compacted, Stopped, Titled, TurnUsage
 from sentience_engine.model.messages import Call, Prompt, Reply
 from sentience_engine.sources.gemini.tools import parse_tool, result_of
 from sentience_engine.sources.jsonl import Lines, start_of_last
+from sentience_engine.sources.log_files import is_one_document
 from sentience_engine.sources.threads import Thread
 from sentience_engine.system import times
 from sentience_engine.system.json_values import count_of, first_text, object_of, objects_in, read_object, text_of
@@ -70,7 +71,7 @@ class Chat:
 
     def _load(self, path: str, start: int) -> None:
         lines = Lines(path, start)
-        document = read_object(path) if not start and _is_one_document(path) else None
+        document = read_object(path) if not start and is_one_document(path) else None  # until April 2026
         for line in [document] if document else (line for _, line in lines):
             if "sessionId" in line:
                 self.header = line | self.header
@@ -109,6 +110,7 @@ class Chat:
             if result:
                 results.append(result.replace(time=times.normalised(call.get("timestamp"))))
         if object_of(message, "tokens"):
+            self.thread.check_counts(message_id, message["tokens"], "input", "cached", "tool", "output", "thoughts")
             self.thread.add(_turn(message_id, message, tuple(calls)))
         for result in results:
             self.thread.add(result)
@@ -118,12 +120,6 @@ def calls_of(message: Json) -> dict[str, Json]:
     """A message's calls by id. The client's own ids come from the clock, so two agents' can be the same."""
     calls = objects_in(message.get("toolCalls"))
     return {f"{text_of(call, 'id') or n}.{text_of(message, 'id')[-8:]}": call for n, call in enumerate(calls)}
-
-
-def _is_one_document(path: str) -> bool:
-    """Until April 2026 a chat was one indented JSON document."""
-    with open(path, "rb") as file:
-        return file.read(256).removeprefix(b"\xef\xbb\xbf").lstrip().partition(b"\n")[0].strip() == b"{"
 
 
 def _text_in(message: Json) -> str:

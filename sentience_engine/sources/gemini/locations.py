@@ -9,10 +9,12 @@ from glob import escape, glob
 from sentience_engine.model.value import Value
 from sentience_engine.sources.gemini.own_files import gemini_home
 from sentience_engine.sources.interface import Discovery
-from sentience_engine.sources.log_files import families, files_in, head_of
-from sentience_engine.system.json_values import object_of, read_object
+from sentience_engine.sources.log_files import families, files_in, first_object, head_of
+from sentience_engine.system.json_values import object_of, read_object, text_of
 
 _FIRST_FIELDS = re.compile(rb'\{[^{\[]*?"sessionId":\s*"([^"\\]+)"')
+# A tool that sorts keys puts the long list of messages before the id.
+_REORDERED = re.compile(rb'\{[^{]*?"messages":\s*\[')
 _FOLDER = re.compile(r"""(?:\b[A-Za-z]:\\|/)[^\n"'`:*?<>|]{1,300}""")
 _MOST_FOLDERS_TRIED = 2000
 
@@ -37,11 +39,17 @@ def identify(path: str, found: Discovery) -> ChatFile | None:
     """None for a file that is no chat."""
     head = head_of(path, found)
     fields = _FIRST_FIELDS.match(head)
-    if not fields or b'"projectHash"' not in head:
+    if fields and b'"projectHash"' in head:
+        chat_id = fields[1].decode(errors="replace")
+        is_subagent = bool(re.match(rb'[^\[]*"kind":\s*"subagent"', head))
+    elif _REORDERED.match(head):
+        header = first_object(path)
+        chat_id = text_of(header, "sessionId") if "projectHash" in header else ""
+        is_subagent = header.get("kind") == "subagent"
+    else:
         return None
-    is_subagent = re.match(rb'[^\[\n]*"kind":\s*"subagent"', head)
     parent = os.path.basename(os.path.dirname(path)) if is_subagent else ""
-    return ChatFile(path=path, id=fields[1].decode(errors="replace"), parent=parent)
+    return ChatFile(path=path, id=chat_id, parent=parent) if chat_id else None
 
 
 def files_beside(path: str, session_id: str) -> list[str]:

@@ -115,10 +115,12 @@ class SessionReader:
         return call_id
 
     def _add_turn(self, info: Json, step: int, tokens: Json, calls: list[str]) -> None:
+        message_id, provider = text_of(info, "id"), text_of(info, "providerID")
+        given = tokens | object_of(tokens, "cache")
+        self.thread.check_counts(f"{message_id}:{step}", given, "input", "output", "reasoning", "read", "write")
         counts = _counts_of(tokens)
         if not any(counts):
             return  # the response has not ended, or never did
-        message_id, provider = text_of(info, "id"), text_of(info, "providerID")
         turn = TurnUsage(
             id=f"{message_id}:{step}" if step else message_id,
             model=text_of(info, "modelID"),

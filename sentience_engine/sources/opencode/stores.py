@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from sentience_engine.system.json_values import Json
 
 _EXPORT = re.compile(rb'(Exporting session[^\n]*\s*)?\{\s*"info":\s*\{[^{]*?"id":\s*"(ses_\w+)"')
+_REORDERED_EXPORT = re.compile(rb'\{\s*("info":\s*\{|"messages":\s*\[)')
 _SESSION_FILE = re.compile(r"(.*)/session/[^/]+/ses_[^/]+\.json")
 # Rows change in place, and only in a session's latest messages: a prompt that waits can follow the one being written.
 _VERSIONS = """
@@ -126,9 +127,7 @@ class Export(Store):
         return {self._id: ""}
 
     def session(self, session_id: str) -> Json:
-        with open(self.path, encoding="utf-8-sig", errors="replace") as file:
-            _, brace, rest = file.read().partition("{")
-        export = object_in(brace + rest)
+        export = _export_in(self.path)
         return {"info": object_of(export, "info"), "messages": objects_in(export.get("messages", [{}]))}
 
 
@@ -147,7 +146,18 @@ def store_at(path: str, found: Discovery) -> Store | None:
         database = Database(path)
         return database if all(map(database.has_table, ("session", "message", "part"))) else None
     export = _EXPORT.match(head)
-    return Export(path, export[2].decode()) if export else None
+    if export:
+        return Export(path, export[2].decode())
+    if _REORDERED_EXPORT.match(head):
+        session_id = text_of(object_of(_export_in(path), "info"), "id")
+        return Export(path, session_id) if session_id.startswith("ses_") else None
+    return None
+
+
+def _export_in(path: str) -> Json:
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
+        _, brace, rest = file.read().partition("{")
+    return object_in(brace + rest)
 
 
 @lru_cache(4)

@@ -5,11 +5,12 @@ import os
 
 import pytest
 
+from sentience_engine.model.events import Gap
 from sentience_engine.rules.scope import Places
 from sentience_engine.sources.codex.source import Codex
 from sentience_engine.sources.gemini.source import Gemini
 from sentience_engine.sources.opencode.source import OpenCode
-from tests.agent_logs import START_MS, Chat, OpenCodeDatabase, Rollout, logs_of, read, tool_part
+from tests.agent_logs import START_MS, Chat, OpenCodeDatabase, Rollout, logs_of, only, read, tool_part
 
 PLACES = Places("/home/ann/shop", "/home/ann/shop", "/home/ann")
 
@@ -94,3 +95,57 @@ def test_a_file_as_windows_saves_it_reads_like_a_clean_one(home, tmp_path, sourc
     clean = read(source, path)
     path.write_bytes(("\r\n\r\n".join(lines) + "\r\n").encode("utf-8-sig"))
     assert read(source, path) == clean
+
+
+LONG = "x" * 5000  # more than the first bytes by which a file is usually known
+
+
+def gemini_document(home):
+    header, *messages = gemini_lines(home)
+    return [header | {"messages": [*messages, {"id": "last", "type": "user", "content": LONG}]}]
+
+
+def codex_with_instructions(home):
+    header, *lines = codex_lines(home)
+    header["payload"]["base_instructions"] = {"text": LONG}
+    return [header, *lines]
+
+
+def opencode_export(home):
+    [export] = opencode_lines(home)
+    export["info"]["a_model"] = {"id": "gpt-5.5"}
+    return [export]
+
+
+@pytest.mark.parametrize(
+    ("source", "lines_of", "indent"),
+    [
+        (Codex(), codex_with_instructions, None),
+        (Gemini(), gemini_document, None),
+        (Gemini(), gemini_document, 2),
+        (OpenCode(), opencode_export, None),
+        (OpenCode(), opencode_export, 2),
+    ],
+)
+def test_the_order_of_keys_does_not_matter(home, tmp_path, source, lines_of, indent):
+    path, lines = tmp_path / "log", lines_of(home)
+    path.write_text("".join(json.dumps(line, indent=indent) + "\n" for line in lines))
+    clean = read(source, path)
+    path.write_text("".join(json.dumps(line, indent=indent, sort_keys=True) + "\n" for line in lines))
+    assert read(source, path) == clean
+
+
+@pytest.mark.parametrize(("count", "gaps"), [('"many"', 1), ("-5", 1), ('"12"', 0), ("null", 0)])
+@pytest.mark.parametrize(
+    ("source", "lines_of", "field"),
+    [
+        (Codex(), codex_lines, '"output_tokens": 50'),
+        (Gemini(), gemini_lines, '"output": 30'),
+        (OpenCode(), opencode_lines, '"read": 1'),
+    ],
+)
+def test_a_count_of_tokens_that_is_no_number_is_a_gap(home, tmp_path, source, lines_of, field, count, gaps):
+    text = "".join(json.dumps(line) + "\n" for line in lines_of(home))
+    path = tmp_path / "log"
+    path.write_text(text.replace(field, f"{field.split()[0]} {count}"))
+    assert len(only(Gap, read(source, path))) == gaps
