@@ -76,7 +76,8 @@ def assess(project: Project, request: Request) -> Assessment:
     if request.fix:
         from sentience_engine.quality.fixing import apply_fixes
 
-        fixed = apply_fixes(project, tiers, git.diff(project.root, request.base) if request.diff else None)
+        before_fixes = git.diff(project.root, request.base) if request.diff else None
+        fixed = apply_fixes(project, tiers, request.base, before_fixes)
     with ExitStack() as stack:
         checked = project
         if request.staged:

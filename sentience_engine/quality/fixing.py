@@ -14,13 +14,14 @@ from sentience_engine.quality.runner import only_run
 from sentience_engine.quality.source_files import file_stamps
 
 
-def apply_fixes(project: Project, tiers: Collection[Tier], diff: Diff | None) -> list[str]:
+def apply_fixes(project: Project, tiers: Collection[Tier], base: str, diff: Diff | None) -> list[str]:
     """Returns the files that changed. The tools take turns, and formatters go last to tidy up after the others."""
     before = file_stamps(project.root)
     scopes = [scope for scope in scopes_of(project, []) if scope.tier in tiers]
     for scope in sorted(scopes, key=_formats):
         if scope.check.fix is None or (scope.check.needs_config and not scope.config_file()):
             continue
+        scope.base = base
         scope.begin(diff)
         # The check that follows reports whatever went wrong.
         with suppress(Failed, Skipped), only_run(scope):

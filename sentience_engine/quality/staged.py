@@ -104,8 +104,36 @@ def _link(top: Path, index: Path, copy: Path) -> None:
     (copy / ".git/info").mkdir(exist_ok=True)
     (copy / ".git/info/exclude").write_text("".join(re.sub(r"[][*?\\]", r"\\\g<0>", f"/{name}\n") for name in links))
     for name in links:
-        if not (copy / name).parent.is_symlink():
+        if (copy / name).parent.is_symlink():
+            continue
+        if Path(name).name == "node_modules":
+            _link_packages(top, Path(name), copy)
+        else:
             (copy / name).symlink_to(top / name)
+
+
+def _link_packages(top: Path, folder: Path, copy: Path) -> None:
+    """Links installed packages. Those of the project's own workspace lead to their staged copies."""
+    installed = [*(top / folder).glob("[!@]*"), *(top / folder).glob("@*/*")]
+    own = {package: source for package in installed if (source := _workspace_source(top, package))}
+    if not own:
+        (copy / folder).symlink_to(top / folder)
+        return
+    for package in installed:
+        link = copy / package.relative_to(top)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(copy / own[package] if package in own else package)
+
+
+def _workspace_source(top: Path, package: Path) -> Path | None:
+    """The project's folder that an installed package is a link to, if it is one."""
+    if not package.is_symlink():
+        return None
+    target = Path(os.path.realpath(package))
+    if not target.is_relative_to(top.resolve()):
+        return None
+    source = target.relative_to(top.resolve())
+    return None if "node_modules" in source.parts else source
 
 
 def _is_derived(path: Path) -> bool:
@@ -117,8 +145,11 @@ def _unlink(copy: Path) -> None:
     """Removes the last run's links, so that git cannot write through one."""
     listed = copy / ".git/links"
     for name in listed.read_text().split("\0") if listed.exists() else ():
-        if (copy / name).is_symlink():
-            (copy / name).unlink()
+        link = copy / name
+        if link.is_symlink():
+            link.unlink()
+        elif link.name == "node_modules" and link.resolve() == link:  # a folder of links
+            shutil.rmtree(link, ignore_errors=True)
 
 
 def _remove_orphans(folder: Path) -> None:

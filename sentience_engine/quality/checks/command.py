@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from sentience_engine.quality import git
 from sentience_engine.quality.checks import outputs
 from sentience_engine.quality.checks.interface import (
     NOTHING_READ,
@@ -56,6 +57,8 @@ class Command:
     # What the tool says when it was given no file of its kind.
     nothing_read: str | None = None
     fix_arguments: Sequence[str] | None = None
+    # For a tool that is given whole packages: the flag that keeps its fixes to what changed since a commit.
+    since_flag: str | None = None
 
     def check(self, category: Category, tier: Tier, tool: Tool, **more: Any) -> Check:
         return Check(category, tier, self.run, tool, fix=None if self.fix_arguments is None else self.fix, **more)
@@ -70,8 +73,11 @@ class Command:
         return result
 
     def fix(self, scope: Scope) -> None:
+        arguments = list(self.fix_arguments or ())
+        if self.since_flag and scope.changed is not None:
+            arguments.append(f"{self.since_flag}={git.parting(scope.project.root, scope.base)}")
         for rest in self._calls(scope):
-            scope.run(*self.fix_arguments or (), *rest, found=(*self.found, *self.broken))
+            scope.run(*arguments, *rest, found=(*self.found, *self.broken))
 
     def _calls(self, scope: Scope) -> Iterator[list[str]]:
         """The last arguments of each call. There are several only if the files do not fit one command line."""

@@ -93,6 +93,7 @@ GOLANGCI_LINT = Command(
         LinePattern(rf"{GO_PLACE}: (?!: #)(?P<message>.+?)(?: \(typecheck\))?$", "typecheck", stops=True),
     ],
     fix_arguments=["run", "--allow-parallel-runners", "--fix"],
+    since_flag="--new-from-rev",
 )
 CARGO_FMT = Command(
     ["--all", "--check", "--message-format=short"],

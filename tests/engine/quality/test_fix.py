@@ -48,3 +48,14 @@ def test_unsafe_fixes_and_files_outside_the_diff_are_left_alone(bench, monkeypat
     ran = bench("check", "--fix", "--diff")
     assert (ran.json["context"]["fixedFiles"], ran.places) == (["new.py"], [("unsafe.py", 2)])
     assert bench("check", "--fix", "--staged").code == 3
+
+
+def test_golangci_lint_leaves_files_outside_the_diff_alone(bench, monkeypatch):
+    recordings.use_real_tool(bench, "golangci-lint", monkeypatch)
+    bench.configure({"golangci-lint": {}})
+    misspelt = "package shop\n\n// Do not recieve.\n"
+    bench.write({**GO_MODULE, ".golangci.yml": 'version: "2"\nlinters:\n  default: none\n  enable: [misspell]\n'})
+    bench.write({"old.go": misspelt})
+    bench.commit()
+    bench.write({"new.go": misspelt})
+    assert bench("check", "--fix", "--diff").json["context"]["fixedFiles"] == ["new.go"]

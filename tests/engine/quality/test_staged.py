@@ -105,3 +105,23 @@ def test_a_linked_worktree_has_its_own_copy_which_goes_when_it_does(repository, 
     repository.write({"scratch.py": ""})
     assert repository("check", "--staged").code == 0
     assert len(list(home.glob(".sentiness/cache/staged/*"))) == 1
+
+
+@pytest.mark.parametrize("name", ["lib", "@shop/lib"])
+def test_a_package_of_the_workspace_is_read_as_staged(repository, name):
+    listing = f"cat node_modules/{name}/index.js node_modules/.store/other/index.js node_modules/other/index.js; exit 1"
+    repository.write({"sentiness.config.json": config({"look": {"command": ["sh", "-c", listing]}})})
+    repository.write({".gitignore": "node_modules\n", "packages/lib/index.js": "committed\n"})
+    repository.write({"node_modules/.store/other/index.js": "installed\n", "node_modules/@shop/README": ""})
+    modules = repository.folder / "node_modules"
+    (modules / name).symlink_to(repository.folder / "packages/lib")
+    (modules / "other").symlink_to(".store/other")
+    repository.commit()
+    for version in ("first", "second"):
+        repository.write({"packages/lib/index.js": f"{version}\n"})
+        repository.git("add", "packages")
+        repository.write({"packages/lib/index.js": "unstaged\n"})
+        before = everything_in(repository.folder)
+        seen = repository("check", "--staged").findings[0]["message"].split()
+        assert seen[-3:] == [version, "installed", "installed"]
+        assert everything_in(repository.folder) == before
