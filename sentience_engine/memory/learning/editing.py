@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from sentience_engine.errors import SentienceError
 from sentience_engine.memory.learning.evolution import content, revision, tidy
 from sentience_engine.memory.providers.base import Provider
 from sentience_engine.memory.records import EDITED, Experience, Summary
@@ -42,7 +43,10 @@ def _save(
         summary, old, reason, summarised_by=author, project=old.project, session_id=old.session_id, file=old.file
     )
     experience.general = general
-    vector = provider.embed(experience.text)
+    try:
+        vector = provider.embed(experience.text)
+    except SentienceError:
+        vector = None  # what the user typed is kept, and `status` asks for a reindex
     with store.transaction():
         store.experiences.save(experience, provider.vector_model, vector)
     return experience

@@ -99,7 +99,7 @@ def combine(old: Summary, new: Summary, is_better: bool) -> tuple[Change, Summar
     superseded = [each for each in old.failed_approaches if each.endswith(SUPERSEDED)]
     if has_another_fix(new, old) and not any(adds_nothing(new.solution or "", each) for each in superseded):
         combined.lessons = _extended(combined.lessons, [f"{ANOTHER_FIX}{new.solution}"])
-    return "duplicate" if combined.text == old.text else "merged", combined
+    return "duplicate" if content(combined) == content(old) else "merged", combined
 
 
 def _extended(known: list[str], additions: list[str]) -> list[str]:

@@ -15,6 +15,7 @@ from sentience_engine.model.messages import Reply
 from sentience_engine.model.tools import FileEdit
 
 MOST_DEAD_ENDS = 5
+_FAILURES_READ = 20
 _COMMAND = 160
 _LINES = 100
 _EXPLANATION_WORDS = 8
@@ -53,7 +54,7 @@ def _fix(setback: Setback, project: str) -> str:
 def _dead_ends(setback: Setback, project: str) -> list[str]:
     """What was done between one failure and the next."""
     found = []
-    for before, after in pairwise(setback.failures):
+    for before, after in pairwise(setback.failures[-_FAILURES_READ:]):
         between = setback.items[setback.items.index(before) + 1 : setback.items.index(after)]
         tried = _described(actions(between), project)[-3:]
         if not tried and after.job.work != before.job.work:

@@ -39,6 +39,7 @@ class Setback:
     items: list[Item]
     """Everything from the first failure on."""
     edits_before: int
+    last_failure_at: int = 0
     passed: Run | None = None
     change: Change | None = None
 
@@ -48,7 +49,7 @@ class Setback:
 
     @property
     def since_last_failure(self) -> list[Item]:
-        return self.items[self.items.index(self.failures[-1]) + 1 :]
+        return self.items[self.last_failure_at + 1 :]
 
     @property
     def remedies(self) -> list[Run]:
@@ -149,6 +150,7 @@ def _advance(setback: Setback, item: Item) -> bool:
         return False
     if setback.signature in item.errors:
         setback.failures.append(item)
+        setback.last_failure_at = len(setback.items) - 1
         return False
     calls = sum(isinstance(each, Run) for each in setback.since_last_failure)
     if item.has_passed:

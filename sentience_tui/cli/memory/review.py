@@ -142,7 +142,7 @@ def _present(settings: Settings, sessions: int) -> None:
         waiting = waiting_drafts(store)
     print(f"Read {count(sessions, 'session')}.\n")
     if not waiting:
-        print("They hold no mended error that is new to the memory.")
+        print("No mended error was found that is new to the memory.")
         return
     show(views.drafts(waiting[:DRAFTS_SHOWN], len(waiting)))
     if is_interactive() and ask_for_key("Go through them now? [y/n]", "yn") == "y":

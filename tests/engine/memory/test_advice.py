@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from sentience_engine.errors import SentienceError
+from sentience_engine.integrations.mcp_server import memory_notes
 from sentience_engine.memory import diagnostics
 from sentience_engine.memory.agent_search import search_notes
 from sentience_engine.memory.learning.editing import set_general
@@ -55,6 +56,13 @@ def test_another_error_recalls_nothing(lesson, error):
 def test_an_error_behind_a_pipe_counts_unless_it_was_only_read(lesson, command, is_told):
     answer = Session().hook("post-tool-use", tool_input={"command": command}, tool_response={"stdout": NO_SUBCOMMAND})
     assert ("hookSpecificOutput" in answer) == is_told
+
+
+def test_the_mcp_tool_answers_for_the_callers_project(lesson, project, monkeypatch):
+    monkeypatch.chdir(project)
+    [note] = memory_notes.search("", NO_SUBCOMMAND)["notes"]
+    assert (note["id"], "Left out `wrap`" in note["note"]) == (lesson.id, True)
+    assert memory_notes.search("", "the login page is blank") == {"notes": []}
 
 
 def test_a_draft_never_reaches_the_agent(project):

@@ -139,6 +139,11 @@ def test_nothing_new_is_a_duplicate():
     assert [(each.text, each.revision) for each in experiences()] == [(first.text, 1)]
 
 
+def test_another_error_with_the_same_fix_is_kept():
+    old, new = (Summary(problem="Lint fails", solution="Run lint:fix", error_signatures=[each]) for each in "ab")
+    assert combine(old, new, False) == ("merged", replace(old, error_signatures=["a", "b"]))
+
+
 def test_a_superseded_fix_does_not_come_back_as_a_lesson():
     learn()
     learn(failed=[CLEARED, ISOLATED], fix=INJECTED)

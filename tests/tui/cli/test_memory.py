@@ -293,6 +293,13 @@ def test_an_edit_is_a_revision_that_can_be_undone(memory, home, monkeypatch):
     assert [(each.text, each.revision, each.general) for each in experiences()] == [(first.text, 4, False)]
 
 
+def test_an_edit_is_kept_when_the_provider_is_down(memory, ollama):  # noqa: F811
+    experience = remember("Slow builds")
+    ollama.forced = (500, {"error": "gone"})
+    memory("edit", experience.id, "--solution", "Cache them")
+    assert (experiences()[0].solution, memory("status", "--json")["without_vector"]) == ("Cache them", 1)
+
+
 def test_not_relevant_is_remembered_for_that_prompt_and_not_for_others(memory):
     experience = learn()
     assert "has not been recalled" in memory("not-relevant", experience.id, code=1)

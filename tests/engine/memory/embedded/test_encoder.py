@@ -65,6 +65,7 @@ def test_no_model_is_none(tmp_path):
 
 
 def test_no_extra_is_none(model, monkeypatch):
+    encoder._loaded.cache_clear()
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     assert encoder.load(MODEL_FOLDER) is None
 
@@ -133,5 +134,5 @@ def test_tokens_equal_those_of_the_models_own_tokenizer(model):
     encode = tokenizer.compile().encode
     vocabulary = json.loads((MODEL_FOLDER / "tokenizer.json").read_bytes())["model"]["vocab"]
     odd = ["ÉΣ İß\u00a0ｆull\u200b\x00\x1b[0m\x0b\ufffd a\u2028b", "x" * 100, "x" * 101, "€5 a^b «ça» 한국어 が 🙃 𠀀"]
-    for text in [*odd, *(each.text for each in datasets.prompts())]:
+    for text in [*odd, *(each.text for each in datasets.recall_set()[1])]:
         assert token_ids(text, vocabulary, 10_000) == list(encode(text).ids), text

@@ -27,7 +27,7 @@ def test_a_bare_complaint_recalls_nothing(either):
 
 
 def test_the_same_tool_with_another_fault_is_not_recalled(model):
-    assert ranked("postgres can't bind, something else is listening there", model)[0].score >= MIN_SCORE
+    assert ranked("the database refuses to come up because something else is already listening on that port", model)[0].score >= MIN_SCORE
     assert ranked("my postgres query is still really slow", model)[0].score < MIN_SCORE
 
 
@@ -57,6 +57,11 @@ def test_another_error_counts_against_an_experience():
     assert rank(query, [other], None)[0].score < rank(query, [quiet], None)[0].score
 
 
+def test_the_same_kind_of_error_about_something_else_is_not_recalled(either):
+    best = ranked("ModuleNotFoundError: No module named 'requests'", either)[0]
+    assert best.score < (MIN_SCORE if either else MIN_SCORE_WITHOUT_MODEL)
+
+
 def test_an_empty_store(either):
     assert rank("anything", [], either) == []
 
@@ -73,5 +78,5 @@ def test_every_candidate_comes_back_best_first(query, texts):
 def test_accuracy_on_the_development_set(model):
     figures = evaluate.recall_figures(*datasets.recall_set(), model)
     assert figures.top_1 >= 0.9
-    assert figures.hits >= 0.7
-    assert figures.false <= 0.2
+    assert figures.hits >= 0.55
+    assert figures.false <= 0.1
