@@ -27,7 +27,8 @@ def test_a_bare_complaint_recalls_nothing(either):
 
 
 def test_the_same_tool_with_another_fault_is_not_recalled(model):
-    assert ranked("the database refuses to come up because something else is already listening on that port", model)[0].score >= MIN_SCORE
+    paraphrase = "the database refuses to come up because something else is already listening on that port"
+    assert ranked(paraphrase, model)[0].score >= MIN_SCORE
     assert ranked("my postgres query is still really slow", model)[0].score < MIN_SCORE
 
 
