@@ -26,7 +26,7 @@ from sentience_tui.views.board import board, board_header
 from sentience_tui.views.pane import Pane, sentence, warning
 from sentience_tui.views.search import search_results
 from sentience_tui.views.usage import usage_table
-from sentience_tui.widgets.footer import KeyStrip
+from sentience_tui.widgets.footer import KeyFooter
 from sentience_tui.widgets.pane import Banner, PaneView
 from sentience_tui.widgets.strips import Tabs
 
@@ -69,7 +69,7 @@ class BoardScreen(BaseScreen):
         self.is_reading = False
 
     def compose(self) -> ComposeResult:
-        yield from (self._head, self._notices, self._tabs, *self.panes.values(), self._box, KeyStrip())
+        yield from (self._head, self._notices, self._tabs, *self.panes.values(), self._box, KeyFooter())
 
     def on_mount(self) -> None:
         self._head.show(board_header([], 0))
@@ -149,10 +149,10 @@ class BoardScreen(BaseScreen):
     def on_input_submitted(self) -> None:
         self.set_focus(self.panes["search"])
 
-    def on_lines_moved(self) -> None:
+    def on_virtual_list_moved(self) -> None:
         self.refresh_bindings()
 
-    def on_lines_opened(self) -> None:
+    def on_virtual_list_opened(self) -> None:
         if not (link := self.panes[self.pane].link):
             return
         kind, key = link

@@ -52,7 +52,7 @@ class ExportScreen(ModalScreen[None]):
         ]
         self._choices.show(lambda: Pane(lines))
 
-    def on_lines_opened(self) -> None:
+    def on_virtual_list_opened(self) -> None:
         if link := self._choices.link:
             self.app.run_worker(partial(self._write, link[1], self.app), description="export", thread=True)
             self.dismiss()

@@ -8,7 +8,7 @@ from textual.screen import ModalScreen, Screen
 
 from sentience_tui.views.help import Key, help_page
 from sentience_tui.widgets.pane import PaneView
-from sentience_tui.widgets.virtual_list import Lines
+from sentience_tui.widgets.virtual_list import VirtualList
 
 
 class HelpScreen(ModalScreen[None]):
@@ -17,9 +17,9 @@ class HelpScreen(ModalScreen[None]):
     def __init__(self, about: Screen[Any]) -> None:
         super().__init__()
         self._subject = (about.focused and about.focused.id) or ""
-        nodes = [*about.query(Lines), about, about.app]
+        nodes = [*about.query(VirtualList), about, about.app]
         declared = [each for node in nodes for kind in type(node).__mro__ for each in _own_bindings(kind)]
-        declared.sort(key=lambda each: each in Lines.BINDINGS[1:])  # the keys that only move go last
+        declared.sort(key=lambda each: each in VirtualList.BINDINGS[1:])  # the keys that only move go last
         keys: dict[str, Key] = {}
         for binding in declared:
             shown = " ".join(about.app.get_key_display(each) for each in Binding.make_bindings([binding]))

@@ -20,7 +20,7 @@ from sentience_engine.errors import SentienceError
 from sentience_engine.memory.records import Draft, Toll
 from sentience_tui.views import memory as views
 from sentience_tui.views.text import block, count, line
-from sentience_tui.widgets.footer import KeyStrip
+from sentience_tui.widgets.footer import KeyFooter
 from sentience_tui.workers import memory_data
 from sentience_tui.workers.memory_data import Contents, Item
 
@@ -86,7 +86,7 @@ class MemoryScreen(Screen[None]):
             yield self._items
             with VerticalScroll(id="reader"):
                 yield Static(id="detail")
-        yield KeyStrip()
+        yield KeyFooter()
 
     def on_mount(self) -> None:
         self.query("#filter, #empty, #off").set(display=False)

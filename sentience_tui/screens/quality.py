@@ -19,7 +19,7 @@ from sentience_engine.quality.project import LATEST_REPORT, find_root
 from sentience_engine.quality.report import Report, ReportedFinding, latest_report
 from sentience_tui.views import quality as views
 from sentience_tui.views.text import age
-from sentience_tui.widgets.footer import KeyStrip
+from sentience_tui.widgets.footer import KeyFooter
 
 
 class QualityScreen(Screen[None]):
@@ -62,7 +62,7 @@ class QualityScreen(Screen[None]):
             yield OptionList(id="quality-list")
             with VerticalScroll(id="quality-pane"):
                 yield Static(id="quality-detail")
-        yield KeyStrip()
+        yield KeyFooter()
 
     def on_mount(self) -> None:
         self._follow()

@@ -13,13 +13,13 @@ from sentience_engine.analysis import trace_filter
 from sentience_engine.analysis.report import ChangedFile, Report, Row
 from sentience_engine.record.catalog import SessionRef
 from sentience_tui.screens.base import BaseScreen, QueryBox
-from sentience_tui.widgets.footer import KeyStrip
+from sentience_tui.widgets.footer import KeyFooter
 from sentience_tui.widgets.navigation_history import NavigationHistory
 from sentience_tui.widgets.pane import PaneView
 from sentience_tui.widgets.session_header import SessionHeader
 from sentience_tui.widgets.session_layout import TITLES, SessionLayout
 from sentience_tui.widgets.strips import Tabs, TimelineStrip
-from sentience_tui.widgets.virtual_list import Lines
+from sentience_tui.widgets.virtual_list import VirtualList
 from sentience_tui.workers.session_loader import Feed, Snapshot
 
 FILTER_HINT = "text  tool:bash  op:write  agent:NAME  file:NAME  is:failed  is:flagged"
@@ -68,7 +68,7 @@ class SessionScreen(BaseScreen):
         return self.detail.is_waiting or not (self._head.trouble or (self.snapshot and self.snapshot.progress == 1))
 
     def compose(self) -> ComposeResult:
-        yield from (self._head, self._tabs, self.panes, self._filter, KeyStrip())
+        yield from (self._head, self._tabs, self.panes, self._filter, KeyFooter())
 
     def on_mount(self) -> None:
         self.feed.start()
@@ -126,9 +126,9 @@ class SessionScreen(BaseScreen):
             self.pane = event.widget.id or self.pane
             self._filter.display = False
             self._arrange()
-            self.on_lines_moved()
+            self.on_virtual_list_moved()
 
-    def on_lines_moved(self) -> None:
+    def on_virtual_list_moved(self) -> None:
         if not (snapshot := self.snapshot):
             return
         trace, row = self.trace, self._selected()
@@ -157,14 +157,14 @@ class SessionScreen(BaseScreen):
         rows = reversed(self.snapshot.rows) if link[0] == "file" else self.snapshot.rows
         return next(filter(trace_filter.behind(link, self.snapshot.report, self.feed.state.turns)[1], rows), None)
 
-    def on_lines_opened(self, event: Lines.Opened) -> None:
+    def on_virtual_list_opened(self, event: VirtualList.Opened) -> None:
         if not self.snapshot:
             return
-        if event.lines is self.trace and (self.trace.row or self.trace.is_raw):
-            self.on_lines_moved()
+        if event.source is self.trace and (self.trace.row or self.trace.is_raw):
+            self.on_virtual_list_moved()
             self._history.leave(self.pane)
             self.action_pane("detail")
-        elif isinstance(event.lines, PaneView) and (link := event.lines.link):
+        elif isinstance(event.source, PaneView) and (link := event.source.link):
             label, test = trace_filter.behind(link, self.snapshot.report, self.feed.state.turns)
             row = self._selected()
             self._history.leave(self.pane)
@@ -271,7 +271,7 @@ class SessionScreen(BaseScreen):
             self.copy_resume_command(self.snapshot.report.overview)
 
     def action_diff(self) -> None:
-        self.on_lines_moved()
+        self.on_virtual_list_moved()
         self._history.leave(self.pane)
         self.action_pane("detail")
 

@@ -17,7 +17,7 @@ from sentience_tui.views.board import board, board_header, merged_line
 from sentience_tui.views.pane import Pane, Span, sentence, warning
 from sentience_tui.views.text import count
 from sentience_tui.widgets.following import Following
-from sentience_tui.widgets.footer import KeyStrip
+from sentience_tui.widgets.footer import KeyFooter
 from sentience_tui.widgets.pane import Banner
 from sentience_tui.workers.session_loader import Feed, Snapshot
 
@@ -74,11 +74,11 @@ class WatchScreen(BaseScreen):
         return self._is_looking or bool(self.feeds.keys() - self.snapshots.keys())
 
     def compose(self) -> ComposeResult:
-        yield from (self._head, self._notices, self._sessions, self.trace, KeyStrip())
+        yield from (self._head, self._notices, self._sessions, self.trace, KeyFooter())
 
     def on_mount(self) -> None:
         self._draw()
-        self.on_lines_moved()
+        self.on_virtual_list_moved()
         self.set_focus(self.trace)
 
     def on_screen_resume(self) -> None:
@@ -151,10 +151,10 @@ class WatchScreen(BaseScreen):
             board(overviews, now, self.size.width - 1) if overviews else Pane([sentence(NOTHING_RUNNING)])
         )
 
-    def on_lines_moved(self) -> None:
+    def on_virtual_list_moved(self) -> None:
         self.trace.retitle(" · ".join(["Merged by time", *self.trace.status]))
 
-    def on_lines_opened(self) -> None:
+    def on_virtual_list_opened(self) -> None:
         if self.trace.rows:
             row, snapshot = self.trace.rows[self.trace.cursor]
             overview = snapshot.report.overview

@@ -15,7 +15,7 @@ from sentience_tui.folder import project_folder
 from sentience_tui.screens.base import BaseScreen
 from sentience_tui.views.pane import Pane, warning
 from sentience_tui.views.welcome import welcome
-from sentience_tui.widgets.footer import KeyStrip
+from sentience_tui.widgets.footer import KeyFooter
 from sentience_tui.widgets.pane import Banner
 
 
@@ -31,7 +31,7 @@ class WelcomeScreen(BaseScreen):
         self._text = Banner(id="welcome")
 
     def compose(self) -> ComposeResult:
-        yield from (self._text, KeyStrip())
+        yield from (self._text, KeyFooter())
 
     def on_screen_resume(self) -> None:
         self.records_changed()

@@ -146,7 +146,7 @@ class ConversationView(Following):
         if not self.is_following:
             self.scroll_at_once(self.cursor - line_on_screen)
         self.is_reading = False
-        self.on_lines_moved()
+        self.on_virtual_list_moved()
         self._catch_up()
 
     def _rows_of(self, entry_id: str) -> range:
@@ -161,7 +161,7 @@ class ConversationView(Following):
             return next(iter(self._notice_rows()[position:]), [])
         return marked(self.rows[position].spans, self._words)
 
-    def on_lines_moved(self) -> None:
+    def on_virtual_list_moved(self) -> None:
         parts = [TITLE]
         if (entry := self.entry) and entry.prompt:
             parts.append(f"prompt {entry.prompt} of {self.entries[-1].prompt}")
@@ -214,7 +214,7 @@ class ConversationView(Following):
     def find(self, words: list[str]) -> None:
         self._words = words
         self.refresh()
-        self.on_lines_moved()
+        self.on_virtual_list_moved()
         if words:
             self._go_to_next_entry(1, skipping=0)
 

@@ -6,10 +6,10 @@ from textual import events, on
 from textual.binding import Binding, BindingType
 from textual.scrollbar import ScrollTo, ScrollUp
 
-from sentience_tui.widgets.virtual_list import Lines
+from sentience_tui.widgets.virtual_list import VirtualList
 
 
-class Following(Lines):
+class Following(VirtualList):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("f", "bottom", "Follow", show=False, tooltip="Go to the end, and stay there as events arrive")
     ]

@@ -10,10 +10,10 @@ from sentience_tui.widgets.pane import Banner
 ALWAYS = ("back", "sessions", "help", "quit")
 
 
-class KeyStrip(Banner):
+class KeyFooter(Banner):
     """Shows the keys that work now, as many as fit. A click presses one."""
 
-    DEFAULT_CSS = "KeyStrip { dock: bottom; height: 1; background: $panel; }"
+    DEFAULT_CSS = "KeyFooter { dock: bottom; height: 1; background: $panel; }"
 
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.on_resize())

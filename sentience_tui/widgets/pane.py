@@ -7,7 +7,7 @@ from textual.geometry import Size
 from textual.widget import Widget
 
 from sentience_tui.views.pane import Line, Link, Pane, Span
-from sentience_tui.widgets.virtual_list import Lines
+from sentience_tui.widgets.virtual_list import VirtualList
 
 
 class Banner(Widget):
@@ -33,7 +33,7 @@ class Banner(Widget):
         return self._pane
 
 
-class PaneView(Lines):
+class PaneView(VirtualList):
     """Its cursor stops on lines that lead somewhere. Neighbours with the same link are one stop."""
 
     def __init__(self, title: str = "", id: str | None = None) -> None:

@@ -17,7 +17,7 @@ from sentience_tui.widgets.conversation import ConversationView
 from sentience_tui.widgets.detail import DetailView
 from sentience_tui.widgets.pane import PaneView
 from sentience_tui.widgets.trace import TraceView
-from sentience_tui.widgets.virtual_list import Lines
+from sentience_tui.widgets.virtual_list import VirtualList
 from sentience_tui.workers.session_loader import Feed
 
 TITLES = {
@@ -42,9 +42,9 @@ class SessionLayout(Horizontal):
         super().__init__()
         self.trace, self.detail = TraceView(feed, "trace"), DetailView(feed, "detail")
         self.conversation = ConversationView(lambda: feed.details.conversation(feed.state.identity), "conversation")
-        own: dict[str, Lines] = {"trace": self.trace, "detail": self.detail, "conversation": self.conversation}
+        own: dict[str, VirtualList] = {"trace": self.trace, "detail": self.detail, "conversation": self.conversation}
         self.views = {name: PaneView(title, name) for name, title in TITLES.items() if name not in own}
-        self.by_name: dict[str, Lines] = {**self.views, **own}
+        self.by_name: dict[str, VirtualList] = {**self.views, **own}
         self.is_zoomed = False
         self._feed = feed
         self._report: Report | None = None

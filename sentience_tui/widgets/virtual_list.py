@@ -16,7 +16,7 @@ from sentience_tui.views.pane import Span
 from sentience_tui.views.text import line
 
 
-class Lines(ScrollView, can_focus=True, inherit_bindings=False):
+class VirtualList(ScrollView, can_focus=True, inherit_bindings=False):
     """The base of every pane. A subclass gives its length and each line's spans."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -36,9 +36,9 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
     class Opened(Message):
         """Enter was pressed, or a line was double-clicked."""
 
-        def __init__(self, lines: "Lines") -> None:
+        def __init__(self, source: "VirtualList") -> None:
             super().__init__()
-            self.lines = lines
+            self.source = source
 
     cursor = 0
     shows_resting_cursor = False
@@ -72,7 +72,7 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
         height = self.size.height
         if height and (length > height) == (self.length > height):
             # Only the scrollbar's thumb changes. Assigning the size would lay out and repaint the whole screen.
-            self.set_reactive(Lines.virtual_size, Size(0, length))
+            self.set_reactive(VirtualList.virtual_size, Size(0, length))
             self.vertical_scrollbar.window_virtual_size = length
             self.scroll_y = min(self.scroll_y, self.max_scroll_y)
         else:

@@ -165,7 +165,7 @@ async def test_the_footer_keeps_help_and_quit_at_any_width_and_takes_clicks():
         footer = user.sees.split("\n")[-1]
         assert footer.split()[2:4] + footer.split()[-4:] == ["esc", "Back", "?", "Help", "q", "Quit"]
         assert "7 Pulse" in user.sees
-        await user.pilot.click("KeyStrip", offset=(footer.index("Help"), 0))
+        await user.pilot.click("KeyFooter", offset=(footer.index("Help"), 0))
         await user.waits_for("Full Trace: every call")
 
 
