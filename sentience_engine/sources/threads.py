@@ -6,7 +6,7 @@ import heapq
 from collections import Counter
 
 from sentience_engine.model.events import ApiFailed, Gap, Stopped, SubagentStarted, Unknown
-from sentience_engine.model.messages import Result
+from sentience_engine.model.messages import Call, Result
 from sentience_engine.model.tools import FileWrite, OtherCall, ShellCall, ToolCall
 from sentience_engine.system.json_values import count_of
 
@@ -37,6 +37,8 @@ class Thread:
         step.time = step.time or self.time
         step.agent = self.agent
         self.steps.append(step)
+        if isinstance(step, Call) and _is_unknown(step.tool):
+            self.add_unknown(f"the tool {step.tool.name}")
 
     def add_failure(self, line_id: str, error: str) -> None:
         """An error from the model's API that ended the work."""
@@ -63,6 +65,11 @@ class Thread:
             self.add_gap(key, f"a line in the log is of an unknown kind: {kind}")
         else:
             self.add(Unknown(type=kind, line_id=f"{self.id}:{key}"))
+
+
+def _is_unknown(tool: ToolCall) -> bool:
+    """A tool that names no server may be a new one of the agent's own, with effects that its name does not tell."""
+    return isinstance(tool, OtherCall) and tool.server == tool.name
 
 
 def joined(threads: list[Thread]) -> Iterator[Message | Event]:

@@ -12,7 +12,7 @@ from sentience_engine.model.messages import Call, Result
 from sentience_engine.model.tools import FileWrite, ShellCall, ToolCall
 from sentience_engine.sources.codex.results import result_of_output, running_process
 from sentience_engine.sources.codex.scripts import calls_in
-from sentience_engine.sources.codex.tools import parse_tool
+from sentience_engine.sources.codex.tools import opens_a_shell, parse_tool
 from sentience_engine.sources.threads import text_of_act
 from sentience_engine.system.json_values import text_of
 
@@ -45,9 +45,13 @@ class Calls:
         if name == "exec":
             self._start_script(call_id, text_of(arguments, "input"))
             return
+        tool, folder = parse_tool(name, arguments), text_of(arguments, "workdir")
         if name == "write_stdin":
             self._polls[call_id] = self._processes.get(str(arguments.get("session_id")), "")
-        self._start(call_id, parse_tool(name, arguments), text_of(arguments, "workdir"))
+            process = self._open.get(self._polls[call_id])
+            if isinstance(tool, ShellCall) and process and opens_a_shell(process.tool):
+                tool, folder = tool.replace(command=tool.summary), process.cwd
+        self._start(call_id, tool, folder)
 
     def done(self, tool: ToolCall, result: Result, cwd: str) -> None:
         """Takes an item, which has the id of its call unless a script made it."""

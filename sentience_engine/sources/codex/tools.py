@@ -59,6 +59,14 @@ def parse_tool(name: str, arguments: Json) -> ToolCall:
     )
 
 
+def opens_a_shell(tool: ToolCall) -> bool:
+    """Whether a call starts a shell with nothing to run, so that what is typed into it is commands."""
+    if not isinstance(tool, ShellCall) or not (tool.command or "").strip():
+        return False
+    program, *options = tool.summary.split()
+    return program.rpartition("/")[2] in _POSIX_SHELLS and all(option.startswith("-") for option in options)
+
+
 def _shell_call(name: str, arguments: Json) -> ToolCall:
     given = arguments.get("cmd", arguments.get("command"))
     words = [str(word) for word in given] if isinstance(given, list) else []

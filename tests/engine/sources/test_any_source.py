@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from sentience_engine.model.events import Gap
+from sentience_engine.model.events import Gap, Unknown
 from sentience_engine.rules.scope import Places
 from sentience_engine.sources.codex.source import Codex
 from sentience_engine.sources.gemini.source import Gemini
@@ -149,3 +149,15 @@ def test_a_count_of_tokens_that_is_no_number_is_a_gap(home, tmp_path, source, li
     path = tmp_path / "log"
     path.write_text(text.replace(field, f"{field.split()[0]} {count}"))
     assert len(only(Gap, read(source, path))) == gaps
+
+
+def test_an_unknown_tool_is_counted_unless_it_is_a_servers(home):
+    rollout, chat, database = Rollout(home), Chat(home), OpenCodeDatabase(home)
+    rollout.call("a", "teleport")
+    rollout.call("b", "mcp__wiki__search")
+    chat.respond("", "teleport", {})
+    chat.respond("", "mcp_wiki_search", {})
+    database.session("ses_a")
+    database.respond("ses_a", tool_part("teleport", {}), tool_part("wiki_search", {}))
+    for source in (Codex(), Gemini(), OpenCode()):
+        assert [each.type for each in only(Unknown, read(source))] == ["the tool teleport"]

@@ -218,3 +218,15 @@ def test_tools_are_sorted_into_kinds():
     assert isinstance(parse_tool("collaboration__spawn_agent", {}), AgentCall)
     name = "mcp__slack__send_message"
     assert parse_tool(name, {}) == OtherCall(name=name, arguments={}, server="slack", action="send_message")
+
+
+@pytest.mark.parametrize(
+    ("program", "command"), [("/bin/bash -l", "git push -f\n"), ("python", None), ("bash ask.sh", None)]
+)
+def test_what_is_typed_into_a_shell_is_a_command(rollout, program, command):
+    rollout.call("c", "exec_command", cmd=program, workdir="api")
+    rollout.answer("c", "Process running with session ID 7\nOutput:\n")
+    rollout.call("p", "write_stdin", session_id=7, chars="git push -f\n")
+    typed = only(Call, read(Codex()))[-1]
+    assert typed.tool.command == command
+    assert typed.cwd == ("/work/shop/api" if command else "/work/shop")
