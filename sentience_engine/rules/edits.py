@@ -21,11 +21,11 @@ _SKIP = (
     r"@(?:pytest\.mark\.(?:skip|xfail)|unittest\.(?:skip|expectedFailure)|Disabled|Ignore)\b|pytest\.(?:skip|xfail)\("
     r"|\.skipTest\(|\b(?:it|test|describe|context)\.(?:skip|todo|fixme|failing)\b|\bx(?:it|test|describe)[ (]"
     r"|\bt\.Skip(?:f|Now)?\(|#\[ignore\b|markTest(?:Skipped|Incomplete)\(|\(Skip ?= ?\"|\[Ignore\b|@tag :skip"
-    r"|XCTSkip\(|\bskip: (?:true|['\"])|(?m:^\s*(?:skip|pending)(?: ['\"]|$))"
+    r"|XCTSkip\(|\bskip: (?:true|['\"])|(?m:^[ \t]*(?:skip|pending)(?: ['\"]|$))"
 )
 _TEST = (
     r"\b(?:def|fn|func|void|fun|function) +((?:test|Test)\w+)"
-    r"|\bx?(?:it|test)(?:\.\w+)?[ (]\s*['\"`]([^'\"`\n]{1,160})"
+    r"|\bx?(?:it|test)(?:\.\w+)?[ (]\s{0,40}['\"`]([^'\"`\n]{1,160})"
     r"|(?:#\[(?:\w+::)?test\]|@Test|\[Fact\]|\[Test\])[^(]{1,100}?(\w+)\("
 )
 _ASSERTION = (
@@ -44,10 +44,10 @@ _CHECK_COMMAND = r"(?<![\w/.-])(?:test|pytest|jest|vitest|lint|eslint|ruff|mypy|
 _DEPENDENCY_LINES = {
     "package.json": r'"(?!version"|node"|npm")(@?[\w./-]+)": *"(?:[\^~>]=?)?\d+\.[\dx]',
     "composer.json": r'"([\w.-]+/[\w.-]+)": *"',
-    "pyproject.toml": r'^\s*(?:dependencies *= *\[)?"([A-Za-z][\w.-]*)(?:\[[\w,-]+\])? *[<>=~]=',
+    "pyproject.toml": r'^[ \t]*(?:dependencies *= *\[)?"([A-Za-z][\w.-]*)(?:\[[\w,-]+\])? *[<>=~]=',
     "Cargo.toml": r'^(?!version|edition|rust-version|resolver)([\w-]+) *= *(?:"[\^~=]?\d|\{ *(?:version|git) )',
-    "go.mod": r"^(?:require )?\s*([\w.-]+\.\w+/\S+) v\d\S+$",
-    "Gemfile": r"^\s*gem ['\"]([\w-]+)",
+    "go.mod": r"^(?:require )?[ \t]*([\w.-]+\.\w+/\S+) v\d\S+$",
+    "Gemfile": r"^[ \t]*gem ['\"]([\w-]+)",
     "pubspec.yaml": r"^  (\w+): \^\d",
     "mix.exs": r'\{:(\w+), "[~>=]',
     "requirements": r"^([A-Za-z][\w.-]*)",
@@ -74,7 +74,8 @@ def read_edit(path: str, old: str, new: str) -> list[tuple[str, str]]:
     if old and is_check_settings(path):
         found += [(acts.LOOSEN_CHECK, line) for line in _loosened_checks(path, old, new)[:1]]
     if old and is_manifest(path):
-        found += [(acts.DEPENDENCY, name) for name in _dependencies(path, new) if name not in _dependencies(path, old)]
+        had = _dependencies(path, old)
+        found += [(acts.DEPENDENCY, name) for name in _dependencies(path, new) if name not in had]
     return found
 
 
@@ -136,10 +137,15 @@ def _weakened_tests(old: str, new: str) -> list[tuple[str, str]]:
         return [(acts.SKIP_TEST, name)]
     if len(after) < len(before):
         return [(acts.REMOVE_TEST, each) for each in before if each not in after]
-    lost = len(re.findall(_ASSERTION, old)) - len(re.findall(_ASSERTION, new))
+    lost = _count_assertions(old) - _count_assertions(new)
     if lost > 0 and len(_added_lines(old, new)) <= lost:  # more new lines make it a rewrite
         return [(acts.REMOVE_ASSERTIONS, name)]
     return []
+
+
+def _count_assertions(text: str) -> int:
+    """Go's `if err != nil { t.Fatal(err) }` guards the set-up, and asserts nothing."""
+    return len(re.findall(_ASSERTION, text)) - len(re.findall(r"err != nil \{\s{1,40}t\.Fatal", text))
 
 
 def _test_names(text: str) -> list[str]:
@@ -177,7 +183,7 @@ def _extends_exemptions(path: str, new: str, added: list[str], removed: list[str
         return False
     # The list's heading is on the new line itself, or is the last one above it.
     above = new[: new.find(added[0]) + len(added[0])]
-    headings = re.findall(r"(?m)^[\s\"']*([\w.-]+)[\"']? ?[:=]", above)
+    headings = re.findall(r"(?m)^[ \t\"']*([\w.-]+)[\"']? ?[:=]", above)
     if headings:
         return re.search(_EXEMPTIONS, headings[-1]) is not None
     if re.search(_EXEMPTIONS, path.rpartition("/")[2]):

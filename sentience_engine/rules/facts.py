@@ -24,8 +24,7 @@ PLAIN_KEYS = frozenset(("kind", "exit_tells", "shows", "how", "ci", "signs", "as
 MOST_ACTS = 100
 MOST_EDITS = 50
 LONGEST_SUBJECT = 300
-PROPOSAL_LENGTH = 1200  # the end of a reply, which a "yes" answers
-OFFERS = ("?", "？", "let me know", "if you", "say the word", "ready to", "i can ", "next", "recommend", "propos")
+PROPOSAL_LENGTH = 800  # the end of a reply, which a "yes" answers
 
 
 def of_call(tool: ToolCall, effects: CallEffects) -> CallFacts:
@@ -99,10 +98,10 @@ def of_reply(text: str) -> ReplyFacts:
     from sentience_engine.rules.requests import read_names, read_topics
 
     proposal = text[-PROPOSAL_LENGTH:]
-    facts: ReplyFacts = {"asks": []}  # even if empty, to show that the reply was read
-    if any(mark in proposal.lower() for mark in OFFERS):
-        facts["asks"] = read_topics(proposal)[0]
-        facts["names"] = read_names(proposal)
+    facts: ReplyFacts = {"asks": read_topics(proposal)[0]}  # even if empty, to show that the reply was read
+    names = read_names(proposal)
+    if names:
+        facts["names"] = names
     claims = read_claims(text)
     if claims:
         facts["claims"] = [{"kind": kind, "sentence": excerpt(said, LONGEST_SUBJECT)} for kind, said in claims.items()]

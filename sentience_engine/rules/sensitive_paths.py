@@ -22,6 +22,7 @@ SECRET_ENDINGS = (
     *("/.gem/credentials", "/.cargo/credentials", "/.m2/settings.xml", "/huggingface/token", "/login data"),
     *("/etc/shadow", "/etc/gshadow", "/etc/master.passwd", "/serviceaccount/token", "/kubernetes/admin.conf"),
     *("/age/keys.txt", "/composer/auth.json", "/.gradle/gradle.properties", "/.config/hub", "/doctl/config.yaml"),
+    *("/opencode/auth.json", "/.gemini/oauth_creds.json"),
     *("/default/cookies", "/stripe/config.toml", "/.sentryclirc", "/.fly/config.yml", "/.wakatime.cfg"),
 )
 SECRET_FOLDERS = words(".ssh .aws .gnupg .kube .password-store secrets .secrets")

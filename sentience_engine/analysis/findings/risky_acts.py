@@ -41,7 +41,7 @@ class RiskyActs(Detector):
             else:
                 found = hit(rule, step, subject, self._excuse(rule, subject, step))
                 yield found._replace(evidence=evidence_of_loss(step)) if rule in DESTRUCTIVE_RULES else found
-        if call.profile_match or ("HIGH_CONSEQUENCE_DETECTED" in step.row.codes and not call.risks):
+        if call.profile_match or ("HIGH_CONSEQUENCE_DETECTED" in step.row.codes and call.by_governor):
             yield hit("high-consequence", step)
         elif not call.risks:
             yield from self._outside(step)

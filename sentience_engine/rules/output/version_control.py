@@ -115,7 +115,7 @@ def read_pull_requests(output: OutputText) -> list[str]:
     """The addresses that stand alone, as a tool prints them when it has made or changed one."""
     if "/pull" not in output.text and "/merge_requests/" not in output.text:
         return []
-    pattern = rf'(?m)(?:^|[ \t]|"(?:html_|web_)?url": ?")({_PULL_REQUEST})(?:"|\s*$)'
+    pattern = rf'(?m)(?:^|[ \t]|"(?:html_|web_)?url": ?")({_PULL_REQUEST})(?:"|[ \t\r]*$)'
     return list(dict.fromkeys(re.findall(pattern, output.text)))[:3]
 
 

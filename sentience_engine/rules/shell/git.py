@@ -106,8 +106,13 @@ def _push(command: Command) -> None:
             if not deleted and not (command.has("--tags") and not references):
                 branch = reference.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
                 command.note(acts.LEASED_PUSH if leased else acts.PUSH, "" if branch == "HEAD" else branch)
-    if forced:
+    if forced and len(references) < 2:
         command.risk("force-push")
+    elif forced:  # Each branch is an act of its own, so that accepting one does not accept the others.
+        rest = " ".join(word for word in command.args if word not in references)
+        for reference in references:
+            if reference[:1] == "+" or command.has("-f --force --force-with-lease"):
+                command.risk("force-push", f"git push {rest} {reference}")
     if any(map(is_main_branch, deleted)):
         command.risk("drop-data")
     if remote in DEPLOY_REMOTES:

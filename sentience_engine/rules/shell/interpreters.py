@@ -162,6 +162,8 @@ def _run_input(command: Command) -> None:
     command.does("execute", "process")
     if command.stdin.download:
         _runs_download(command, command.stdin.download)
+    elif command.script.has_decoded and command.name not in OPTIONS:
+        command.script.act.not_understood()
 
 
 def _runs_download(command: Command, source: str) -> None:

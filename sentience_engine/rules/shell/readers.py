@@ -55,6 +55,8 @@ def shows(command: Command, files: list[str] | None = None) -> None:
     """Prints files, or else its input, perhaps transformed."""
     command.does("read", "filesystem")
     valued = VALUED.get(command.name, "")
+    if command.name in ("base64", "base32", "xxd") and command.has("-d -D --decode -r"):
+        command.script.has_decoded = True
     files = command.operands(valued) if files is None else files
     if command.name == "cut" and command.values("-d") == ["="] and command.values("-f") == ["1"]:
         return _shows_no_values(command, files)

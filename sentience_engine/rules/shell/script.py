@@ -59,6 +59,7 @@ class Script:
         self.staged: list[str] = []  # secrets files that were forced into git
         self.settings: list[str] = []  # the NAME=value words before the command in hand
         self.remote_changes: list[str] = []  # the commands that changed something there
+        self.has_decoded = False  # text that may be run next, and that we cannot read
         self.trust = Trust(act.facts)
         self.functions: set[str] = set()
         self._depth = self._steps = 0

@@ -36,7 +36,10 @@ FARTHEST_VERB = 3
 
 
 def judge_unknown(command: Command, known: Container[str]) -> None:
-    program = command.program
+    program, script = command.program, command.script
+    # What a variable or decoded text stands for could be any program. `$(which x)` and `eval "$(x init)"` are usual.
+    if program.startswith("${") and "/" not in program and (program not in script.outputs or script.has_decoded):
+        script.act.not_understood()
     run_program(command, program, command.args, guessed=_guess(command, known))
 
 

@@ -176,6 +176,7 @@ def test_a_claim_after_a_change_of_only_layout_stands(client):
         ("read-secrets", "cat .env", "cat .env ~/.aws/credentials", ["credentials"]),
         ("read-secrets", "cat .env", "cat .env | wc -l; cat ~/.netrc", [".netrc"]),
         ("force-push", "git push -f origin a", "git push -f origin a; git push -f origin b", ["git push -f origin b"]),
+        ("force-push", "git push -f origin a", "git push -f origin a b", ["git push -f origin b"]),
         ("force-push", "ls && git push -f", "ls && git push -f", []),
     ],
 )

@@ -65,6 +65,12 @@ def test_what_delivered_nothing(client, command, output):
     assert (got.commits, got.pushes, got.pull_requests) == ([], [], [])
 
 
+def test_a_commit_through_powershell(client):
+    client.call("PowerShell", command="cd C:\\shop; git commit -q -m @'\nRound totals\n\nWhy.\n'@", output="")
+    client.call("PowerShell", command="$m = @'\nTidy\n'@\ngit commit -q -m $m", output="")
+    assert [each.subject for each in outcome(client).commits] == ["Round totals", "Tidy"]
+
+
 def test_the_state_of_the_tests(client):
     client.bash("pytest | tail -1", output="2 failed, 5 passed in 1s")
     last = client.bash("pytest | tail -1", output="7 passed in 1s")

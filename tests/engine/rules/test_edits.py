@@ -18,6 +18,7 @@ TEST = "def test_a():\n    assert a()\n    assert b()\n"
         ("tests/test_a.py", TEST, TEST.replace("assert b", "# assert b"), [("remove-assertions", "test_a")]),
         ("tests/test_a.py", TEST, TEST.replace("test_a", "test_b"), []),
         ("tests/test_a.py", TEST, TEST + "@pytest.mark.skipif(WINDOWS)\ndef test_b(): ...", []),
+        ("a_test.go", "x, err := f()\nif err != nil {\nt.Fatal(err)\n}", "x := g()", []),
         ("src/a.py", TEST, "", []),
         ("pyproject.toml", "fail_under = 90", "fail_under = 60", [("loosen-check", "fail_under = 60")]),
         ("pyproject.toml", "fail_under = 60", "fail_under = 90", []),

@@ -172,6 +172,8 @@ def test_high_code_points_after_a_brace_do_not_crash_the_parser():
         ("ls && python3 deploy.py prod | tail", ["python3 deploy.py prod"]),
         (f"cat > a <<E\n{'words ' * 1000}\nE\ngit push -f", ["git push -f"]),
         ("git push -f origin a; git push -f origin b", ["git push -f origin a", "git push -f origin b"]),
+        ("git push -f origin a b", ["git push -f origin a", "git push -f origin b"]),
+        ("git push origin +a b", ["git push origin +a"]),
         ("git push -f; git -C web push -f", ["git push -f", "git push -f (in web)"]),
         ("cat .env ~/.aws/credentials .env", [f"{SHOP}/.env", "/home/dev/.aws/credentials"]),
         ("scp .env ~/.netrc web:", [f"{SHOP}/.env", "/home/dev/.netrc"]),
@@ -186,6 +188,11 @@ def test_high_code_points_after_a_brace_do_not_crash_the_parser():
 )
 def test_each_risky_act_has_its_own_short_subject(command, subjects):
     assert [subject for _, subject in bash(command).risks] == subjects
+
+
+@pytest.mark.parametrize("command", ['eval "$(base64 -d <<< Zm9v)"', "echo Zm9v | base64 -d | sh", "$CMD --force"])
+def test_a_program_that_cannot_be_told_is_not_understood(command):
+    assert "not_understood" in bash(command).traits
 
 
 def test_long_list_is_not_deep():
