@@ -95,7 +95,8 @@ class Comparison:
             self.gap = self.gap or f"{root} was not scanned before the call"
             return
         try:
-            after = trees.take(root, tree_saver)
+            is_latest = trees.is_latest(root, self._call.snapshot_path(root))
+            after = trees.take(root, tree_saver, latest=before if is_latest else None)
         except OSError as error:
             self.gap = explained(error)
             return

@@ -56,7 +56,10 @@ class Scan:
         self._snapshot.base, self._snapshot.began = earlier.base, earlier.began
 
     def run(self) -> Snapshot:
+        """The tree's snapshot now, which is the earlier one itself if nothing has changed."""
         self._find_unchanged()
+        if len(self._unchanged) == len(self._earlier.folders) > 0 and not self._earlier.refused:
+            return self._earlier
         # A level at a time, so that one question to git covers all of its new names.
         level = [_Visit(self._earlier.root, None, rules_changed=False)]
         while level:
@@ -75,14 +78,16 @@ class Scan:
         lstat, telling = os.lstat, _telling
         for path, (signature, watched, _, _) in self._earlier.folders.items():
             try:
-                if signature == hash(tuple([telling(lstat(each, dir_fd=top)) for each in watched.split(b"\0")])):
-                    self._unchanged.add(path)
+                found = 0
+                for each in watched.split(b"\0"):
+                    found = hash((found, telling(lstat(each, dir_fd=top))))
             except OSError:
                 continue
+            if found == signature:
+                self._unchanged.add(path)
             if time.monotonic() > self._deadline:
                 break
         os.close(top)
-        self._entries_left -= sum(self._earlier.folders[path][1].count(0) for path in self._unchanged)
 
     def _look_at(self, level: list[_Visit]) -> list[_Visit]:
         """Returns the next level."""
@@ -109,6 +114,7 @@ class Scan:
         while pending:
             path = pending.pop()
             folder = self._snapshot.folders[path] = self._earlier.folders[path]
+            self._entries_left -= folder[1].count(0)
             for subfolder in folder[2]:
                 if subfolder in self._earlier.repositories or subfolder not in self._unchanged:
                     below.append(_Visit(subfolder, visit.repository, rules_changed=False))
@@ -285,7 +291,9 @@ def _packed(visit: _Visit, root: str) -> snapshots.Folder:
     entries = dict(sorted(visit.entries.items()))
     files = [name for name in entries if not stat.S_ISDIR(visit.found[name].st_mode)]
     subfolders = [f"{visit.path}/{name}" for name, entry in entries.items() if entry[1] == SUBFOLDER]
-    signature = hash(tuple(_telling(visit.found[name]) for name in (ITSELF, *files)))
+    signature = 0
+    for name in (ITSELF, *files):
+        signature = hash((signature, _telling(visit.found[name])))
     if any(entry[2] & READ_AGAIN for entry in entries.values()):
         signature = 0
     folder = f"{visit.path[len(root) + 1 :]}/".lstrip("/")

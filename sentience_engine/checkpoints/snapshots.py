@@ -102,9 +102,10 @@ def load(path: str) -> Snapshot | None:
 
 def differences(before: Snapshot, after: Snapshot) -> Iterator[Difference]:
     """What changed between two snapshots of one tree."""
-    for folder in before.folders.keys() | after.folders.keys():
-        if before.folders.get(folder) == after.folders.get(folder):
-            continue
+    if before is after:
+        return
+    changed = [path for path, folder in after.folders.items() if before.folders.get(path) != folder]
+    for folder in (*changed, *before.folders.keys() - after.folders.keys()):
         if before.skips(folder) or after.skips(folder):
             continue  # unknown is not absent
         old_entries, new_entries = before.entries(folder), after.entries(folder)

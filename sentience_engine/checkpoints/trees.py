@@ -15,11 +15,14 @@ UNHURRIED_SECONDS = 300.0
 RETRY_SECONDS = 3600
 
 
-def take(root: str, saver: objects.Saver, link_to: str = "") -> Snapshot:
-    """Scans a tree and saves the result as its latest snapshot. `link_to` gets a copy that later scans leave alone."""
+def take(root: str, saver: objects.Saver, link_to: str = "", latest: Snapshot | None = None) -> Snapshot:
+    """Scans a tree and saves the result as its latest snapshot. `link_to` gets a copy that later scans leave alone.
+
+    A caller that has loaded the `latest` one already passes it, as loading is a tenth of a scan's time.
+    """
     path = snapshots.path_of(root)
     with layout.Lock(layout.key(root)):
-        earlier = snapshots.load(path)
+        earlier = latest or snapshots.load(path)
         if earlier is None or earlier.keep != saver.keep:
             earlier = Snapshot(root, saver.keep)
         if abs(time.time() - earlier.refused) < RETRY_SECONDS:
@@ -31,7 +34,7 @@ def take(root: str, saver: objects.Saver, link_to: str = "") -> Snapshot:
             earlier.save(path)
             layout.start_detached(__name__, root)
             raise
-        if snapshot.folders != earlier.folders or earlier.refused or not snapshot.folders:
+        if snapshot is not earlier:
             snapshot.save(path)
         if link_to:
             _link(snapshot, path, link_to)
@@ -47,6 +50,14 @@ def take_unhurried(root: str) -> None:
             snapshot = Scan(earlier, objects.Saver(earlier.keep, UNHURRIED_SECONDS), UNHURRIED_SECONDS).run()
             with layout.Lock(layout.key(root)):
                 snapshot.save(path)
+
+
+def is_latest(root: str, link: str) -> bool:
+    """Whether no scan has found a change since this copy of a snapshot was made."""
+    try:
+        return os.path.samefile(link, snapshots.path_of(root))
+    except OSError:
+        return False
 
 
 def _link(snapshot: Snapshot, path: str, link: str) -> None:

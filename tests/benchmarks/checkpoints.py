@@ -14,8 +14,9 @@ from tests.checkpoints import Agent, sh
 
 # What the hook has loaded anyway is left out. Git's time counts.
 ONE_HOOK = """
-import json, os, re, resource, sys
-import sentience_engine.capture.recorder, sentience_engine.rules.sensitive_paths
+import fcntl, gc, json, os, re, resource, sys
+gc.disable()  # as in the hook
+import sentience_engine.capture.recorder, sentience_engine.rules.sensitive_paths, sentience_engine.system.settings
 used = lambda: sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
 moment, call, project, *named = sys.argv[1:]
 began = used()
