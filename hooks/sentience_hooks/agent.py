@@ -7,6 +7,7 @@ import os
 import sys
 
 from sentience_engine import __version__
+from sentience_engine.system import quick_start
 from sentience_engine.system.detach import run_detached
 from sentience_hooks.capture import log_error
 from sentience_hooks.payload import read_payload
@@ -22,6 +23,7 @@ def main() -> None:
     if sys.argv[1:] in (["--version"], ["--help"]):
         print(f"sentience-agent-hook {__version__}")
         return
+    quick_start.install()
     gc.disable()  # the process ends before its garbage could matter
     try:
         handle_one(" ".join(sys.argv[1:]))

@@ -9,7 +9,7 @@ import sys
 
 from sentience_engine import __version__
 from sentience_engine.sources.claude_code import NAME
-from sentience_engine.system import paths
+from sentience_engine.system import paths, quick_start
 from sentience_engine.system.detach import run_detached
 from sentience_hooks.payload import read_payload
 
@@ -24,6 +24,7 @@ def main() -> None:
     if sys.argv[1:] in (["--version"], ["--help"]):
         print(f"sentience-claude-code-hook {__version__}")
         return
+    quick_start.install()
     gc.disable()  # the process ends before its garbage could matter
     try:
         capture_one()

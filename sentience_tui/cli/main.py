@@ -13,6 +13,7 @@ from importlib import import_module
 
 from sentience_engine import __version__
 from sentience_engine.errors import SentienceError, explained
+from sentience_engine.system import quick_start
 from sentience_tui.cli.arguments import Parser
 
 GROUPS = {
@@ -104,6 +105,7 @@ def run_command(name: str, arguments: list[str], prog: str) -> int:
     try:
         # Modules are never garbage, and searching them for it would be a tenth of a short command's time.
         gc.disable()
+        quick_start.install()
         _import_msgspec()
         parser = command_parser(name, prog)
         gc.freeze()
