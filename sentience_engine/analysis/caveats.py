@@ -48,7 +48,7 @@ def _about_the_record(state: SessionState, record: RecordCounts) -> Iterator[str
     if state.unknown_lines:
         kinds = ", ".join(list(state.unknown_lines)[:GAPS_NAMED])
         count = state.unknown_lines.total()
-        yield f"Lines of the log that this release does not know, and left out: {count:,} ({kinds})."
+        yield f"Lines and tools in the log that this release does not know, and did not check: {count:,} ({kinds})."
     gaps = list(dict.fromkeys(state.gaps))
     for gap in gaps[:GAPS_NAMED]:
         yield f"Gap: {gap}"
