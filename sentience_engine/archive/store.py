@@ -76,6 +76,10 @@ def load(session_id: str) -> Conversation | None:
     return ARCHIVE.load(session_id) or UNRECORDED.load(session_id)
 
 
+def is_kept(session_id: str) -> bool:
+    return ARCHIVE.has(session_id) or UNRECORDED.has(session_id)
+
+
 def load_file(path: str) -> Conversation | None:
     content = content_of(path)
     return None if content is None else decode(content, path)

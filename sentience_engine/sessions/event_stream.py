@@ -7,7 +7,7 @@ owns; in the order in which they happened; and masked with the secrets that the 
 import os
 from array import array
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sentience_engine.analysis.report import UNRECORDED, RecordCounts
 from sentience_engine.capture.privacy import with_each_text
@@ -36,6 +36,9 @@ from sentience_engine.sessions.deduplication import Deduplication
 from sentience_engine.sessions.ordering import Ordering
 from sentience_engine.sources.registry import source_named, source_of
 from sentience_engine.system import paths
+
+if TYPE_CHECKING:
+    from sentience_engine.sessions.review import Review
 
 _UNWRITTEN = "Hooks could write nothing to this session's record, as on a full disk."
 
@@ -74,6 +77,7 @@ class EventStream:
         self.reader = RecordReader(self.ref.path)
         self._deduplication = Deduplication()
         self._ordering = Ordering()
+        self._review: Review | None = None
         self._location = Located()
         self._offsets = array("q")
         self._recorded = 0
@@ -88,8 +92,12 @@ class EventStream:
             if self._learn_secrets() and self._recorded:
                 yield self.from_the_start()
             for events in iter(self._next_recorded, None):
-                if any(map(lacks_facts, events)) or not self._ordering.can_follow(events):
+                is_old = any(map(lacks_facts, events))
+                if (is_old and self._needs_whole_review()) or not self._ordering.can_follow(events):
                     yield self.from_the_start()
+                elif is_old:
+                    self._review = self._review or self._review_for(events)
+                    yield Batch(self._review.apply(events))
                 else:
                     yield Batch(events)
         except RecordChanged:
@@ -117,7 +125,7 @@ class EventStream:
         if self._includes_unrecorded:
             events += self._new_unrecorded(self._read_unrecorded())
         if any(map(lacks_facts, events)):
-            events = self._reviewed(events)
+            events = self._review_for(events).apply(events)
         events = self._ordering.arrange(events)
         self._before_capture = sum(each.origin == BEFORE_CAPTURE and each.index < UNRECORDED for each in events)
         return Batch(events, starts_over=True)
@@ -189,8 +197,16 @@ class EventStream:
         project = self._location.project or event.project
         self._location = Located(source=event.source, project=project, log=event.log or self._location.log)
 
-    def _reviewed(self, events: list[Event]) -> list[Event]:
-        """The events of an earlier release, with the facts that today's rules find in them."""
+    def _needs_whole_review(self) -> bool:
+        """With no conversation to match them against, an earlier release's events can be reviewed as they come."""
+        from sentience_engine.archive.store import is_kept
+
+        if self._review:
+            return False
+        return bool(self.log()) or is_kept(self.ref.session_id)
+
+    def _review_for(self, events: list[Event]) -> "Review":
+        """Gives the events of an earlier release the facts that today's rules find in them."""
         from sentience_engine.archive.store import load  # only old records need these
         from sentience_engine.sessions.review import Review
 
@@ -200,7 +216,7 @@ class EventStream:
         elif archived := load(self.ref.session_id):
             conversation = archived.messages
         stores_text = not any(isinstance(each, CallStarted) and each.target == NOT_STORED for each in events)
-        return Review(self.ref.session_id, self._location.project, conversation, stores_text).apply(events)
+        return Review(self.ref.session_id, self._location.project, conversation, stores_text)
 
     def _read_unrecorded(self) -> list[Event]:
         events: list[Event] = []

@@ -105,9 +105,10 @@ class Review:
 
     def _complete_result(self, result: events.CallFinished) -> None:
         today = self._today.get((events.CallFinished, result.call_id))
-        if not today and result.error and result.call_id in self._tools:
+        tool = self._tools.pop(result.call_id, None)
+        if not today and result.error and tool:
             stored = messages.Result(id=result.call_id, outcome=result.outcome, output=result.error)
-            today = self._observer.result(stored, self._tools[result.call_id])
+            today = self._observer.result(stored, tool)
         if isinstance(today, events.CallFinished):
             result.facts = today.facts
             result.size = today.size

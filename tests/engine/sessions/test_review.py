@@ -1,10 +1,14 @@
 """Today's rules are applied to a record that 0.1.0 made, which has no facts."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 from sentience_engine.archive.store import ARCHIVE
+from sentience_engine.record.catalog import SessionRef
+from sentience_engine.sessions.event_stream import EventStream
+from sentience_engine.system import paths
 
 PASSWORD = "Zq7mPlumTree91"
 
@@ -52,3 +56,14 @@ def test_without_the_conversation_the_stored_commands_and_errors_are_judged(old)
     assert report.overview.outcome.tests.verdict == "failed"
     assert ("force-push", "high") in old.findings()
     assert any("no longer known" in caveat for caveat in report.caveats)
+
+
+def test_a_long_old_record_is_read_in_pieces_and_cached_with_the_same_result(old, monkeypatch):
+    old.transcript.unlink()
+    ARCHIVE.remove(old.id)
+    whole = old.report()
+    monkeypatch.setattr("sentience_engine.record.reader.BATCH_BYTES", 1)
+    monkeypatch.setattr("sentience_engine.sessions.loader.WORTH_SAVING_BYTES", 0)
+    assert not any(batch.starts_over for batch in EventStream(SessionRef(old.id, str(old.record))).recorded())
+    assert old.report() == old.report() == whole
+    assert any(Path(paths.home("cache", "states")).iterdir())
