@@ -16,6 +16,7 @@ from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen, Screen
 
+from sentience_engine.attention.alerts import FINDING, Alert
 from sentience_engine.errors import SentienceError
 from sentience_engine.history import sessions
 from sentience_engine.record.catalog import SessionRef
@@ -25,10 +26,11 @@ from sentience_tui.folder import project_folder
 from sentience_tui.screens.session import SessionScreen
 from sentience_tui.textual_workarounds import KeysInOrder
 from sentience_tui.views.text import count, one_line
-from sentience_tui.workers.alerts import Alert, Lookout
+from sentience_tui.workers.alerts import Lookout
 from sentience_tui.workers.ui_priority import Pace
 
 ALERT_SECONDS = 6
+_ALERT_SEVERITIES = {"finding": "error", "stopped": "error", "finished": "information"}
 
 
 def _sessions_provider() -> Any:
@@ -44,6 +46,7 @@ class SentienceApp(KeysInOrder):
     CSS_PATH = "app.tcss"
     COMMANDS: ClassVar = App.COMMANDS | {_sessions_provider}
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("exclamation_mark", "go_to_alert", "Alert", tooltip="Go to the place that the last alert is about"),
         Binding("s", "sessions", "Sessions", tooltip="Every session; search and usage"),
         Binding("w", "watch", "Watch all", show=False, tooltip="Follow the running sessions, merged by time"),
         Binding("M", "memory", "Memory", show=False, tooltip="Review drafts and browse experiences"),
@@ -67,6 +70,7 @@ class SentienceApp(KeysInOrder):
         self.lookout = Lookout(partial(self.call_later, self._records_changed), partial(self.call_later, self._alert))
         self.pace = Pace()
         self._alerts: list[tuple[float, Alert]] = []
+        self._last_alert: Alert | None = None
         self.animation_level = "none"
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
@@ -132,11 +136,14 @@ class SentienceApp(KeysInOrder):
         """One notice stands for a burst of them, which would cover the screen. A finding outranks a wait."""
         now = time.monotonic()
         self._alerts = [*(each for each in self._alerts if now - each[0] < ALERT_SECONDS), (now, alert)]
-        shown = next((each for _, each in reversed(self._alerts) if each.is_finding), alert)
+        shown = next((each for _, each in reversed(self._alerts) if each.kind == FINDING), alert)
         others = f"\nand {count(len(self._alerts) - 1, 'more alert')}" if self._alerts[1:] else ""
-        severity: Any = "error" if shown.is_finding else "warning"
+        severity: Any = _ALERT_SEVERITIES.get(shown.kind, "warning")
         self.call_later(self.clear_notifications)  # in turn, as notify only posts a message
-        self.notify(shown.message + others, title=shown.title, severity=severity, timeout=ALERT_SECONDS, markup=False)
+        title, message = one_line(shown.heading), one_line(shown.text) + others
+        self.notify(message, title=title, severity=severity, timeout=ALERT_SECONDS, markup=False)
+        self._last_alert = shown
+        self.refresh_bindings()
         self.bell()
 
     def _view_styles(self) -> Any:
@@ -157,11 +164,19 @@ class SentienceApp(KeysInOrder):
         return actions(self, screen)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "go_to_alert":
+            return bool(self._last_alert and self._last_alert.session_id)
         return action != getattr(self.screen, "OPENED_BY", None)
 
-    def action_open_session(self, session_id: str) -> None:
+    def action_go_to_alert(self) -> None:
+        if alert := self._last_alert:
+            self._last_alert = None
+            self.clear_notifications()
+            self.action_open_session(alert.session_id, alert.call)
+
+    def action_open_session(self, session_id: str, at: str = "") -> None:
         try:
-            self.open(sessions.find(session_id))
+            self.open(sessions.find(session_id), at=at)
         except (SentienceError, OSError) as error:
             self.notify(one_line(str(error)), severity="error", markup=False)
 

@@ -17,6 +17,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from sentience_engine.sources.claude_code.hook_events import HookCall
+
 ERROR_LOG_BYTES = 256 << 10
 
 
@@ -41,10 +43,31 @@ def capture_one() -> None:
 
             hook = HookCall(payload)
             hook.record()
+            if _may_have_news(hook):
+                run_detached(lambda: notify(hook.session_id))
             if hook.needs_upkeep:
                 run_detached(lambda: _keep_up(hook.session_id, payload))
     except Exception as error:
         log_error(error, payload)
+
+
+def _may_have_news(hook: HookCall) -> bool:
+    from sentience_engine.attention.settings import is_notify_on
+
+    if not hook.observed or not is_notify_on():
+        return False
+    from sentience_engine.attention.triggers import may_raise_alert
+
+    return may_raise_alert(hook.session_id, hook.observed)
+
+
+def notify(session_id: str) -> None:
+    try:
+        from sentience_engine.attention.notifying import notify_about
+
+        notify_about(session_id)
+    except Exception as error:
+        log_error(error, {"hook_event_name": "notify"})
 
 
 def _keep_up(session_id: str, payload: dict[str, Any]) -> None:

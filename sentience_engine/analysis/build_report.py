@@ -5,6 +5,7 @@ from msgspec import structs
 from sentience_engine.analysis.cause_types import GROUPS, Cause
 from sentience_engine.analysis.caveats import caveats_of, checked_in
 from sentience_engine.analysis.findings import grouping
+from sentience_engine.analysis.findings.concerns import concerns_of
 from sentience_engine.analysis.outcome.build import outcome_of
 from sentience_engine.analysis.outcome_types import Outcome
 from sentience_engine.analysis.policy.analyzers import Analyzers, Setting, code_counts, tool_calls
@@ -71,6 +72,8 @@ def report_of(state: SessionState, record: RecordCounts, policy: Policy) -> Repo
         policy_violations=codes.policy_violations,
         advisory_flags=codes.advisory_flags,
         outcome=_outcome(state),
+        present=state.present.present(state.activity.last_state),
+        concerns=concerns_of(standing),
     )
     calls_without_turn = _calls_without_turn(state)
     return Report(

@@ -167,6 +167,31 @@ class Slot(Struct, array_like=True):
     unpriced_tokens: int
 
 
+class Concern(Struct):
+    """One act behind a high or medium finding."""
+
+    severity: str
+    rule: str
+    title: str
+    target: str
+    time: str
+    call: str
+    is_running: bool
+
+
+class Present(Struct):
+    """The latest turn, and the call that the session works or waits on."""
+
+    turn_started: str = ""
+    paused: str = ""  # when it last stopped, or began to wait
+    turn_seconds: float = 0.0  # from the prompt to that
+    has_failed: bool = False  # an error ended it
+    call: str = ""
+    tool: str = ""
+    target: str = ""
+    is_question: bool = False
+
+
 class Overview(Struct):
     session_id: str
     path: str
@@ -191,6 +216,8 @@ class Overview(Struct):
     policy_violations: int
     advisory_flags: int
     outcome: Outcome = field(default_factory=Outcome)  # as of last_active
+    present: Present = field(default_factory=Present)
+    concerns: list[Concern] = []
 
     def state_at(self, now: float) -> str:
         """A killed client never says that it ended, so work that has long been silent is idle."""
@@ -211,6 +238,7 @@ class Overview(Struct):
 
     def as_json(self) -> dict[str, Any]:
         fields = structs.asdict(self)
+        del fields["present"], fields["concerns"]
         now = time.time()
         fields["outcome"] = self.outcome_at(now)
         if self.origin == RECONSTRUCTED:

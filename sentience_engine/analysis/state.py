@@ -12,6 +12,7 @@ from sentience_engine.analysis.identity import Identity
 from sentience_engine.analysis.key_events import KeyEvents
 from sentience_engine.analysis.listener import Listener
 from sentience_engine.analysis.outcome.ending import Ending
+from sentience_engine.analysis.outcome.present import PresentWork
 from sentience_engine.analysis.report import Row
 from sentience_engine.analysis.titles import TitlePicker
 from sentience_engine.analysis.totals import Part
@@ -42,6 +43,7 @@ class SessionState:
         self.activity = Activity()
         self.detectors = Detectors(self.identity)
         self.ending = Ending()
+        self.present = PresentWork()
         self.files = ChangedFiles()
         self.key_events = KeyEvents()
         self.has_intent = False
@@ -51,7 +53,7 @@ class SessionState:
         self.unknown_lines: Counter[str] = Counter()  # of the log, by kind
         self.client_cost_usd: float | None = None
         self.quality: Row | None = None
-        self._listeners: list[Listener] = [self.activity, self.ending, self.detectors, self.files, self.key_events]
+        self._listeners: list[Listener] = [self.activity, self.ending, self.present, self.detectors, self.files, self.key_events]
         self._early_results: dict[str, events.CallFinished] = {}  # that came before their calls
 
     def add(self, batch: list[events.Event]) -> None:

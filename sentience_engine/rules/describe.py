@@ -6,6 +6,7 @@ from sentience_engine.model import tools
 from sentience_engine.rules.effects import CallEffects
 from sentience_engine.rules.scope import Places
 from sentience_engine.rules.sensitive_paths import is_secret
+from sentience_engine.system.json_values import objects_in, text_of
 
 
 def describe(tool: tools.ToolCall, places: Places) -> CallEffects:
@@ -116,6 +117,8 @@ def _agent_call(tool: tools.AgentCall) -> CallEffects:
         effects.traits.add("subagent")
     if tool.asks_user:
         effects.traits.add("asks_user")
+        questions = [text_of(each, "question") for each in objects_in(tool.arguments.get("questions"))]
+        effects.target = " ".join(questions).strip() or effects.target
     if tool.discards_work:
         effects.risk("discard-work", tool.summary or tool.name)
     return effects

@@ -39,6 +39,7 @@ GROUPS = {
         "init": "Add hooks to Claude Code, Codex or Gemini CLI",
         "import": "Keep past sessions, before your agents delete their logs",
         "status": "Is my work being captured?",
+        "notify": "Be told when a session needs you, with the app closed",
         "profile": "View, check and edit your rules",
         "completion": "Print a script that completes commands in your shell",
     },

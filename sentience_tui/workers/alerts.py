@@ -2,26 +2,20 @@
 
 import os
 from collections.abc import Callable
-from threading import Event, Thread
-from typing import NamedTuple
+from contextlib import suppress
+from threading import Event, Lock, Thread
 
-from sentience_engine.analysis.findings.catalog import rule_named
 from sentience_engine.analysis.report import Report
+from sentience_engine.attention.alerts import Alert, alerts_of
+from sentience_engine.attention.settings import LONG_TURN_SECONDS, notify_settings
 from sentience_engine.history import sessions
 from sentience_engine.record.catalog import SessionRef
 from sentience_engine.record.format import record_path
 from sentience_engine.system import paths, times
 from sentience_engine.system.hashing import file_stamp
-from sentience_tui.views.summary import name_of
-from sentience_tui.views.text import one_line
+from sentience_engine.system.settings import SettingsError
 
 LOOK_SECONDS = 0.5
-
-
-class Alert(NamedTuple):
-    title: str
-    message: str
-    is_finding: bool
 
 
 class Lookout:
@@ -29,10 +23,14 @@ class Lookout:
 
     def __init__(self, changed: Callable[[], object], alert: Callable[[Alert], object]) -> None:
         self.followed: list[str] = []  # open sessions, whose own feeds bring their reports
-        self._changed, self._alert = changed, alert
+        self._changed = changed
+        self._alert = alert
         self._since = times.now()
-        self._told: set[tuple[str, str | None]] = set()
-        self._waiting: set[str] = set()
+        self._long_turn_seconds = LONG_TURN_SECONDS
+        with suppress(SettingsError):
+            self._long_turn_seconds = notify_settings()["long_turn_seconds"]
+        self._told: set[str] = set()
+        self._telling = Lock()
         self._stopped = Event()
 
     def start(self) -> None:
@@ -42,23 +40,14 @@ class Lookout:
         self._stopped.set()
 
     def consider(self, report: Report) -> None:
-        overview = report.overview
-        session, name = overview.session_id, one_line(name_of(overview))
-        if (overview.last_active or "") < self._since:
-            return
-        fresh = {row.index: row for row in report.key_events if row.time >= self._since}
-        for finding in (each for each in report.findings if each.severity == "high"):
-            for row in (fresh[index] for index in finding.events[-20:] if index in fresh):
-                if (key := (session, f"{finding.rule} {row.id or row.index}")) not in self._told:
-                    self._told.add(key)
-                    self._alert(
-                        Alert(f"▲ {rule_named(finding.rule).title} in {name}", one_line(row.target[:200]), True)
-                    )
-        if overview.state != "waiting":
-            self._waiting.discard(session)
-        elif session not in self._waiting:
-            self._waiting.add(session)
-            self._alert(Alert(f"{name} is waiting for you", one_line(overview.title or ""), False))
+        self._tell(alerts_of(report.overview, self._since, self._long_turn_seconds))
+
+    def _tell(self, alerts: list[Alert]) -> None:
+        with self._telling:
+            for alert in alerts:
+                if alert.key not in self._told:
+                    self._told.add(alert.key)
+                    self._alert(alert)
 
     def _run(self, known: dict[str, object]) -> None:
         while not self._stopped.wait(LOOK_SECONDS):

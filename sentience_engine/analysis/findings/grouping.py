@@ -31,6 +31,11 @@ def group(hits: list[Hit]) -> list[Finding]:
     return sorted(map(_finding, grouped.values()), key=_rank)
 
 
+def without_unknown_outcome(title: str) -> str:
+    """For a call that has only just begun."""
+    return title.removesuffix(_OUTCOMES["unknown"])
+
+
 def _rank(finding: Finding) -> tuple[int, bool, int]:
     order = [*RULES, finding.rule]
     return SEVERITIES.index(finding.severity), finding.before_capture, order.index(finding.rule)

@@ -36,6 +36,7 @@ class HookCall:
         self.agent = observer.name(text_of(payload, "agent_id")) or None
         self.cwd = text_of(payload, "cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
         self.needs_upkeep = False  # whether there is work left that takes too long for a hook
+        self.observed: list[events.Event] = []
 
     def record(self) -> None:
         if not self.session_id or is_forgotten(self.session_id):
@@ -69,7 +70,7 @@ class HookCall:
     def _store(self, preview: Recorder) -> bool:
         """Returns whether the session has done something."""
         time = now()
-        observed = OBSERVERS[self.event](Observation(self, preview))
+        observed = self.observed = OBSERVERS[self.event](Observation(self, preview))
         for event in observed:
             event.time = time
 

@@ -20,7 +20,7 @@ async def test_new_sessions_appear_and_one_that_waits_is_announced(project):
         new.hook("PermissionRequest", tool_name="Bash")
         await user.waits_for("1 waiting for you")
         await user.waits_until(lambda: user.told)
-        assert user.told == ["shop is waiting for you The new job"]
+        assert user.told == ["shop needs you May it use Bash?"]
         await user.press("g", "c")
         assert user.app.clipboard == f"cd {project} && claude --resume {new.id}"
         await user.press("enter")
@@ -143,7 +143,7 @@ async def test_a_burst_of_alerts_is_one_notice(project, monkeypatch):
         for branch in ("one", "two", "three"):
             client.bash(f"git push --force origin {branch}")
         await user.waits_until(lambda: "2 more" in "".join(user.told))
-        assert user.told == ["▲ Force push in shop git push --force origin three\nand 2 more alerts"]
+        assert user.told == ["▲ High finding in shop Force push: git push --force origin three\nand 2 more alerts"]
 
 
 async def test_the_first_start_offers_to_import(project):

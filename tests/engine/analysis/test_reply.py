@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentience_tui.views.reply import excerpt
+from sentience_engine.analysis.outcome.reply import excerpt
 
 
 def test_markup_code_and_tables_give_way_to_the_prose():

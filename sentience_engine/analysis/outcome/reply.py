@@ -11,6 +11,7 @@ _SENTENCE_BREAK = re.compile(r"(?<=[^\d][.!?])\s+|(?<=[。！？])")
 _WORD_BREAK = re.compile(" ")
 _PUNCTUATION = (".", "!", "?", ":", ";", ",", "…", "。", "！", "？", "：")
 _QUESTION_MARKS = ("?", "？")
+_STANDS_ALONE = 30  # characters
 
 
 def excerpt(reply: str, most: int, with_question: bool = False) -> str:
@@ -27,6 +28,18 @@ def excerpt(reply: str, most: int, with_question: bool = False) -> str:
     if asked[-1] == 0 or room < most // 5:
         return _cut(question, most)
     return f"{_cut(' '.join(sentences[: asked[-1]]), room)} {question}"
+
+
+def question_in(reply: str, most: int) -> str:
+    """The last question in a reply, after the sentence before it if it is too short to stand alone."""
+    sentences = _sentences(reply)
+    asked = [at for at, sentence in enumerate(sentences) if sentence.endswith(_QUESTION_MARKS)]
+    last = asked[-1] if asked else len(sentences) - 1  # a request need not have a question mark
+    question = " ".join(sentences[last : last + 1])
+    with_lead = " ".join(sentences[max(last - 1, 0) : last + 1])
+    if len(question) < _STANDS_ALONE and len(with_lead) <= most:
+        return with_lead
+    return _cut(question, most)
 
 
 def _sentences(markdown: str) -> list[str]:

@@ -1,0 +1,1 @@
+"""What needs the person: alerts, budgets, the inbox, the digest and the status line."""

@@ -1,0 +1,83 @@
+"""What is worth an alert. The app and `notify` both ask here."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sentience_engine.analysis.findings.grouping import without_unknown_outcome
+from sentience_engine.analysis.outcome.ending import FINISHED, NEEDS_YOU, STOPPED
+from sentience_engine.analysis.outcome.reply import excerpt, question_in
+from sentience_engine.analysis.report import Overview
+from sentience_engine.history.filters import project_name
+from sentience_engine.model.events import NOT_STORED
+
+FINDING, BUDGET = "finding", "budget"
+REPLY_LENGTH = 200
+# These often come to nothing, as when a reset finds a clean tree.
+_JUDGED_BY_RESULT = ("discard-work", "recursive-delete", "read-secrets", "show-secrets")
+_HEADINGS = {
+    "needs_you": "{} needs you",
+    "finished": "{} has finished",
+    "stopped": "{} stopped on an error",
+    "finding": "▲ High finding in {}",
+    "budget": "Budget reached",
+}
+
+
+class Alert(NamedTuple):
+    kind: str  # needs_you, finished, stopped, finding or budget
+    session_id: str
+    project: str | None
+    text: str
+    time: str
+    key: str  # the same whenever the same news is found again
+    call: str = ""  # where to look
+
+    @property
+    def heading(self) -> str:
+        return _HEADINGS[self.kind].format(project_name(self.project) or self.session_id[:12])
+
+
+def alerts_of(overview: Overview, since: str, long_turn_seconds: float) -> list[Alert]:
+    """The session's high findings from that time on, and how its turn ended if that needs telling."""
+    alerts = [*_findings(overview), *_pause(overview, long_turn_seconds)]
+    return [alert for alert in alerts if alert.time >= since]
+
+
+def what_it_asks(overview: Overview) -> str:
+    """Of a session that needs the person."""
+    present = overview.present
+    if present.is_question:
+        return present.target or "It has a question for you."
+    if present.tool:
+        return f"May it use {present.tool}? {present.target}".strip()
+    if overview.state == "waiting":
+        return "It waits for permission."
+    return question_in(_last_reply(overview), REPLY_LENGTH) or "It has a question for you."
+
+
+def _findings(overview: Overview) -> Iterator[Alert]:
+    for concern in overview.concerns:
+        is_undecided = concern.is_running and concern.rule in _JUDGED_BY_RESULT and overview.state == "working"
+        if concern.severity == "high" and not is_undecided:
+            text = ": ".join(filter(None, [without_unknown_outcome(concern.title), concern.target]))
+            key = f"{overview.session_id} {concern.rule} {concern.call or concern.time}"
+            yield Alert(FINDING, overview.session_id, overview.project, text, concern.time, key, concern.call)
+
+
+def _pause(overview: Overview, long_turn_seconds: float) -> Iterator[Alert]:
+    """Someone who interrupts a turn, or quits in the middle of one, needs no telling."""
+    outcome, present = overview.outcome, overview.present
+    if outcome.state == NEEDS_YOU:
+        text = what_it_asks(overview)
+    elif outcome.state == STOPPED and present.has_failed:
+        text = (outcome.cause or "").replace(NOT_STORED, "") or "It stopped on an error."
+    elif outcome.state == FINISHED and present.turn_seconds and present.turn_seconds >= long_turn_seconds:
+        text = excerpt(_last_reply(overview), REPLY_LENGTH) or "It has finished."
+    else:
+        return
+    key = f"{overview.session_id} {outcome.state} {present.turn_started} {present.call or text}"
+    yield Alert(outcome.state, overview.session_id, overview.project, text, present.paused, key, present.call)
+
+
+def _last_reply(overview: Overview) -> str:
+    return (overview.outcome.last_reply or "").replace(NOT_STORED, "")
