@@ -53,7 +53,14 @@ class SessionState:
         self.unknown_lines: Counter[str] = Counter()  # of the log, by kind
         self.client_cost_usd: float | None = None
         self.quality: Row | None = None
-        self._listeners: list[Listener] = [self.activity, self.ending, self.present, self.detectors, self.files, self.key_events]
+        self._listeners: list[Listener] = [
+            self.activity,
+            self.ending,
+            self.present,
+            self.detectors,
+            self.files,
+            self.key_events,
+        ]
         self._early_results: dict[str, events.CallFinished] = {}  # that came before their calls
 
     def add(self, batch: list[events.Event]) -> None:

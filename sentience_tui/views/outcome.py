@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from sentience_engine.analysis.outcome.reply import excerpt
 from sentience_engine.analysis.outcome_types import Commit, Outcome, PullRequest, Push, Tests
 from sentience_engine.analysis.report import Overview, Report
 from sentience_engine.model.events import GOVERNOR
 from sentience_tui.views.changes import lasting_files, total_of
 from sentience_tui.views.pane import DOT, Line, Link, Pane, Span, label_column, separated
-from sentience_engine.analysis.outcome.reply import excerpt
 from sentience_tui.views.text import count, fit, listed
 
 REPLY_LENGTH = 220  # three rows of a narrow terminal

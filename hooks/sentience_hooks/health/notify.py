@@ -17,5 +17,7 @@ def check_notify() -> list[Problem]:
     failed = failures()
     if not failed.times_in_a_row:
         return []
-    which = f"The last {failed.times_in_a_row:,} notifications" if failed.times_in_a_row > 1 else "The last notification"
+    which = (
+        f"The last {failed.times_in_a_row:,} notifications" if failed.times_in_a_row > 1 else "The last notification"
+    )
     return [Problem(f"{which} failed: {failed.error}", "Mend the notify command, then run: sentience notify test")]
