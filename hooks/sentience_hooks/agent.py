@@ -9,7 +9,7 @@ import sys
 from sentience_engine import __version__
 from sentience_engine.system import quick_start
 from sentience_engine.system.detach import run_detached
-from sentience_hooks.capture import log_error, notify
+from sentience_hooks.capture import log_error, start_alerts
 from sentience_hooks.payload import read_payload
 
 TYPE_CHECKING = False
@@ -50,12 +50,9 @@ def handle_one(agent: str) -> None:
 
 def _catch_up(run: HookRun, agent: str, payload: dict[str, Any]) -> None:
     try:
-        from sentience_engine.attention.settings import is_notify_on
-
         gc.enable()
         run.catch_up()
-        if is_notify_on():
-            run_detached(lambda: notify(run.session_id))
+        start_alerts(run.session_id, lambda: True, run.ends_work)
         if run.ends_work:
             from sentience_engine.history.upkeep import keep_up
 

@@ -15,6 +15,7 @@ from sentience_hooks.payload import read_payload
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from sentience_engine.sources.claude_code.hook_events import HookCall
@@ -43,29 +44,40 @@ def capture_one() -> None:
 
             hook = HookCall(payload)
             hook.record()
-            if _may_have_news(hook):
-                run_detached(lambda: notify(hook.session_id))
+            if hook.observed:
+                start_alerts(hook.session_id, lambda: _may_have_news(hook), hook.needs_upkeep)
             if hook.needs_upkeep:
                 run_detached(lambda: _keep_up(hook.session_id, payload))
     except Exception as error:
         log_error(error, payload)
 
 
-def _may_have_news(hook: HookCall) -> bool:
+def start_alerts(session_id: str, may_have_news: Callable[[], bool], ends_work: bool) -> None:
+    """Each job has its own process, so that none waits for another."""
+    from sentience_engine.attention import budgets
     from sentience_engine.attention.settings import is_notify_on
 
-    if not hook.observed or not is_notify_on():
-        return False
+    if is_notify_on() and may_have_news():
+        run_detached(lambda: _alert(session_id, about_budgets=False))
+    if budgets.has_limits() and (budgets.claim_recount() or ends_work):
+        run_detached(lambda: _alert(session_id, about_budgets=True))
+
+
+def _may_have_news(hook: HookCall) -> bool:
     from sentience_engine.attention.triggers import may_raise_alert
 
     return may_raise_alert(hook.session_id, hook.observed)
 
 
-def notify(session_id: str) -> None:
+def _alert(session_id: str, about_budgets: bool) -> None:
     try:
-        from sentience_engine.attention.notifying import notify_about
+        from sentience_engine.attention.notifying import check_budgets, notify_about
 
-        notify_about(session_id)
+        if about_budgets:
+            gc.enable()
+            check_budgets(session_id)
+        else:
+            notify_about(session_id)
     except Exception as error:
         log_error(error, {"hook_event_name": "notify"})
 

@@ -7,8 +7,10 @@ from sentience_engine.analysis.findings.grouping import without_unknown_outcome
 from sentience_engine.analysis.outcome.ending import FINISHED, NEEDS_YOU, STOPPED
 from sentience_engine.analysis.outcome.reply import excerpt, question_in
 from sentience_engine.analysis.report import Overview
+from sentience_engine.attention.budgets import Budget
 from sentience_engine.history.filters import project_name
 from sentience_engine.model.events import NOT_STORED
+from sentience_engine.system.times import now
 
 FINDING, BUDGET = "finding", "budget"
 REPLY_LENGTH = 200
@@ -41,6 +43,22 @@ def alerts_of(overview: Overview, since: str, long_turn_seconds: float) -> list[
     """The session's high findings from that time on, and how its turn ended if that needs telling."""
     alerts = [*_findings(overview), *_pause(overview, long_turn_seconds)]
     return [alert for alert in alerts if alert.time >= since]
+
+
+def budget_alerts(budgets: list[Budget], session_id: str = "", project: str | None = None) -> list[Alert]:
+    """One for each budget that is reached, once a period. The session is the one whose work showed it."""
+    return [
+        Alert(
+            kind=BUDGET,
+            session_id=session_id,
+            project=project,
+            text=f"${budget.spent_usd:,.2f} is spent of your {budget.period} budget of ${budget.limit_usd:,.2f}.",
+            time=now(),
+            key=f"{budget.period} {budget.start} {budget.limit_usd}",
+        )
+        for budget in budgets
+        if budget.is_reached
+    ]
 
 
 def what_it_asks(overview: Overview) -> str:

@@ -5,10 +5,11 @@ import time
 from contextlib import suppress
 
 from sentience_engine.analysis.outcome.ending import STOPPED
-from sentience_engine.attention.alerts import FINDING, Alert, alerts_of
+from sentience_engine.attention.alerts import BUDGET, FINDING, Alert, alerts_of, budget_alerts
 from sentience_engine.attention.delivery import deliver
-from sentience_engine.attention.settings import notify_settings, switched_on_at
+from sentience_engine.attention.settings import is_notify_on, notify_settings, switched_on_at
 from sentience_engine.attention.triggers import drop_abandoned_markers
+from sentience_engine.capture.writer_state import WriterState
 from sentience_engine.errors import SentienceError
 from sentience_engine.record.catalog import SessionRef
 from sentience_engine.record.format import record_path
@@ -20,6 +21,7 @@ from sentience_engine.system.times import timestamp
 
 NEWS_SECONDS = 6 * 3600  # a call can run long before it turns out to be a finding
 FOLD_SECONDS = 600
+LONGEST_BUDGET_SECONDS = 32 * 86400
 
 
 def notify_about(session_id: str) -> None:
@@ -28,11 +30,21 @@ def notify_about(session_id: str) -> None:
         return
     overview = SessionLoader(SessionRef(session_id, path)).read_all().report().overview
     since = timestamp(max(switched_on_at(), time.time() - NEWS_SECONDS))
-    tell(alerts_of(overview, since, notify_settings()["long_turn_seconds"]))
+    _tell(alerts_of(overview, since, notify_settings()["long_turn_seconds"]))
     drop_abandoned_markers()
 
 
-def tell(alerts: list[Alert]) -> None:
+def check_budgets(session_id: str) -> None:
+    """Counts them again, which the app and the status line rely on too."""
+    from sentience_engine.attention.spending import count_budgets  # a session's news must not wait for this import
+
+    budgets = count_budgets()
+    if is_notify_on():
+        project = WriterState.load(session_id, record_path(session_id)).project
+        _tell(budget_alerts(budgets, session_id, project or None))
+
+
+def _tell(alerts: list[Alert]) -> None:
     command = notify_settings()["command"]
     for alert in _untold(alerts):
         with suppress(SentienceError):  # `status` shows it
@@ -52,7 +64,7 @@ def _untold(alerts: list[Alert]) -> list[Alert]:
             words = digest(f"{alert.session_id} {alert.kind} {alert.text}")
             if news in told:
                 continue
-            told[news] = now + NEWS_SECONDS
+            told[news] = now + (LONGEST_BUDGET_SECONDS if alert.kind == BUDGET else NEWS_SECONDS)
             if words in told:
                 continue
             untold.append(alert)

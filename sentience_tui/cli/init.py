@@ -27,6 +27,7 @@ from sentience_hooks.install.commands import is_on_path, script_path
 from sentience_hooks.install.mcp_config import SERVER, ServerList, server_lists
 from sentience_hooks.install.settings import SCOPES
 from sentience_hooks.install.skills import has_governor_skills, install_skills, remove_skills
+from sentience_hooks.install.statusline_wiring import unwire_statusline, wire_statusline
 from sentience_hooks.install.wiring import unwire_capture, wire_capture, wired_events, wirings
 from sentience_tui.cli.checkpoints import switch
 from sentience_tui.cli.output import note
@@ -64,6 +65,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--project", action="store_true", help="put the slash commands in the project, not your home")
     parser.add_argument("--force", action="store_true", help="replace or remove slash commands that you have edited")
     parser.add_argument("--mcp", action="store_true", help="also let Claude read reports and declare its intent")
+    parser.add_argument("--statusline", action="store_true", help="also show findings and cost in the status bar")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -81,8 +83,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _init_other_agent(source: Source, args: argparse.Namespace) -> None:
-    if args.scope not in (None, "user") or args.project or args.mcp:
-        only_claude = "--scope, --project and --mcp are for claude-code"
+    if args.scope not in (None, "user") or args.project or args.mcp or args.statusline:
+        only_claude = "--scope, --project, --mcp and --statusline are for claude-code"
         raise SentienceError(f"{source.title} is set up for all your projects at once: {only_claude}")
     if not source.hooks:
         _say(f"{source.title} needs no setup: Sentience reads its logs. Run: sentience")
@@ -121,6 +123,9 @@ def _set_up(folder: str, args: argparse.Namespace) -> None:
         _set_up_skills(folder, args.project, args.force)
     with _warning("MCP server"):
         _set_up_mcp(server_lists(folder), args.mcp, args.scope)
+    if args.statusline:
+        with _warning("status line"):
+            _say(*wire_statusline(folder, args.scope))
     if args.scope == "user" and not keeps_every_project():
         keep_every_project()
     _set_what_is_kept(args)
@@ -167,6 +172,9 @@ def _require_on_path(name: str, otherwise: str) -> None:
 
 def _remove(folder: str, args: argparse.Namespace) -> None:
     _say(*unwire_capture(folder, args.scope) or ["No hook to remove."])
+    with _warning("status line"):
+        for line in unwire_statusline(folder, args.scope):
+            _say(line)
     if args.scope == "user":
         stop_keeping_every_project()
     still_wired = is_wired(folder)
@@ -203,7 +211,7 @@ def _say_skills(root: str, outcomes: dict[str, str]) -> None:
         names = " ".join(f"/{name}" for name in outcomes if outcomes[name] == outcome)
         _say(f"  {wording.get(outcome, outcome)}: {names}")
     if "sentience-review" in outcomes:
-        _say("  In place of /sentience-review, run: sentience import")
+        _say("  In place of /sentience-review, run: sentience scan")
 
 
 @contextmanager

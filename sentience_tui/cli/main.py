@@ -40,6 +40,7 @@ GROUPS = {
         "import": "Keep past sessions, before your agents delete their logs",
         "status": "Is my work being captured?",
         "notify": "Be told when a session needs you, with the app closed",
+        "statusline": "Print one line for Claude Code's status bar",
         "profile": "View, check and edit your rules",
         "completion": "Print a script that completes commands in your shell",
     },
@@ -107,7 +108,8 @@ def run_command(name: str, arguments: list[str], prog: str) -> int:
         # Modules are never garbage, and searching them for it would be a tenth of a short command's time.
         gc.disable()
         quick_start.install()
-        _import_msgspec()
+        if name != "statusline":  # it seldom needs it
+            _import_msgspec()
         parser = command_parser(name, prog)
         gc.freeze()
         gc.enable()

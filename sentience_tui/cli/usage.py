@@ -4,8 +4,11 @@ from argparse import ArgumentParser, Namespace
 
 from sentience_engine.history.usage import GROUPINGS, usage
 from sentience_tui.cli.arguments import add_json
+from sentience_tui.cli.budgets import counted_budgets
 from sentience_tui.cli.filters import add_filters, filters_of, note_problems
 from sentience_tui.cli.output import ADDING_UP, noting_if_slow, show, show_json, width
+from sentience_tui.views.budgets import budget_lines
+from sentience_tui.views.pane import Pane
 from sentience_tui.views.usage import usage_table
 
 EXAMPLES = """\
@@ -30,5 +33,6 @@ def run(args: Namespace) -> int:
     if args.json:
         show_json(report)
     else:
-        show(usage_table(report, width(), filtered=any(filters)))
+        table = usage_table(report, width(), filtered=any(filters))
+        show(Pane([*table.lines, *budget_lines(counted_budgets())]))
     return 0

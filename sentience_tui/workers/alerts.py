@@ -6,8 +6,10 @@ from contextlib import suppress
 from threading import Event, Lock, Thread
 
 from sentience_engine.analysis.report import Report
-from sentience_engine.attention.alerts import Alert, alerts_of
+from sentience_engine.attention.alerts import Alert, alerts_of, budget_alerts
+from sentience_engine.attention.budgets import has_limits, last_counted
 from sentience_engine.attention.settings import LONG_TURN_SECONDS, notify_settings
+from sentience_engine.errors import SentienceError
 from sentience_engine.history import sessions
 from sentience_engine.record.catalog import SessionRef
 from sentience_engine.record.format import record_path
@@ -50,7 +52,13 @@ class Lookout:
                     self._alert(alert)
 
     def _run(self, known: dict[str, object]) -> None:
+        if has_limits():
+            from sentience_engine.attention.spending import count_budgets
+
+            with suppress(SentienceError, OSError):
+                count_budgets()  # hooks keep the count from then on
         while not self._stopped.wait(LOOK_SECONDS):
+            self._tell(budget_alerts(last_counted()))
             if (stamps := _stamps()) == known:
                 continue
             grown = [name for name in stamps.keys() | known.keys() if stamps.get(name) != known.get(name)]

@@ -1,8 +1,17 @@
-"""Whether `notify` gets its alerts out."""
+"""Whether budgets are watched, and `notify` gets its alerts out."""
 
+from sentience_engine.attention.budgets import limits
 from sentience_engine.attention.settings import notify_settings
 from sentience_engine.system.settings import SettingsError
 from sentience_hooks.health.checks import Problem
+
+
+def check_budgets() -> list[Problem]:
+    try:
+        limits()
+    except SettingsError as error:
+        return [Problem(str(error), "Until that is mended, no budget is watched.")]
+    return []
 
 
 def check_notify() -> list[Problem]:
