@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import events
 from textual.app import App, SystemCommand
@@ -28,6 +28,9 @@ from sentience_tui.textual_workarounds import KeysInOrder
 from sentience_tui.views.text import count, one_line
 from sentience_tui.workers.alerts import Lookout
 from sentience_tui.workers.ui_priority import Pace
+
+if TYPE_CHECKING:
+    from sentience_tui.screens.board import BoardScreen
 
 ALERT_SECONDS = 6
 _ALERT_SEVERITIES = {"finding": "error", "stopped": "error", "finished": "information"}
@@ -184,11 +187,19 @@ class SentienceApp(KeysInOrder):
         self.open(bundled.SESSION, transcript=bundled.TRANSCRIPT)
 
     def action_sessions(self) -> None:
+        self._go(self._board())
+
+    def action_digest(self) -> None:
+        board = self._board()
+        board.pane = "digest"
+        self._go(board)
+
+    def _board(self) -> BoardScreen:
         from sentience_tui.screens.board import BoardScreen
 
         if not self.is_screen_installed("board"):  # kept, with its query and its cursor
             self.install_screen(BoardScreen(), "board")
-        self._go(self.get_screen("board"))
+        return self.get_screen("board", BoardScreen)
 
     def action_watch(self) -> None:
         from sentience_tui.screens.watch import WatchScreen

@@ -8,7 +8,7 @@ from msgspec import Struct, field, structs
 from sentience_engine.analysis.cause_types import Cause, CauseSlot, Saving
 from sentience_engine.analysis.outcome_types import Outcome
 from sentience_engine.analysis.policy.results import CodeCounts, Pulse
-from sentience_engine.model.events import CAPTURED, RECONSTRUCTED
+from sentience_engine.model.events import CAPTURED, GOVERNOR, RECONSTRUCTED
 from sentience_engine.model.tokens import Tokens
 from sentience_engine.system.times import seconds
 
@@ -218,6 +218,11 @@ class Overview(Struct):
     outcome: Outcome = field(default_factory=Outcome)  # as of last_active
     present: Present = field(default_factory=Present)
     concerns: list[Concern] = []
+
+    @property
+    def is_incomplete(self) -> bool:
+        """Whether having no findings may only mean that the record cannot tell."""
+        return bool(self.gaps or self.damaged_lines) or self.source == GOVERNOR
 
     def state_at(self, now: float) -> str:
         """A killed client never says that it ended, so work that has long been silent is idle."""

@@ -49,7 +49,7 @@ def _analysed(session_id: str, transcript: str) -> Json:
     return {
         "findings": overview.finding_counts,
         "worst": report.findings[0].title if report.findings else "",
-        "is_incomplete": bool(overview.gaps or overview.damaged_lines),
+        "is_incomplete": overview.is_incomplete,
         "tests": overview.outcome.tests.verdict,
         "edited_since": overview.outcome.tests.edited_since,
         "cost_usd": overview.totals.cost_usd,

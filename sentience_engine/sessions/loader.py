@@ -12,6 +12,7 @@ from sentience_engine.pricing.prices import Prices
 from sentience_engine.record.catalog import SessionRef
 from sentience_engine.rules.profile.cache import load_policy
 from sentience_engine.sessions.event_stream import Batch, EventStream, FindCopies
+from sentience_engine.sessions.marks import NO_MARK, all_marks
 from sentience_engine.system import cache
 
 WORTH_SAVING_BYTES = 1 << 20
@@ -60,7 +61,9 @@ class SessionLoader:
     def report(self) -> Report:
         policy = load_policy(self.state.identity.agent_id)
         with no_collection():
-            return report_of(self.state, self.stream.counts(), policy)
+            report = report_of(self.state, self.stream.counts(), policy)
+        report.overview.title = all_marks().get(self.ref.session_id, NO_MARK).name or report.overview.title
+        return report
 
     def pulse(self) -> Pulse:
         """The pulse with its lists whole."""

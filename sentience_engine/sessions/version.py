@@ -4,9 +4,10 @@ from sentience_engine.model.log import Log
 from sentience_engine.pricing.prices import Prices
 from sentience_engine.record.format import file_name
 from sentience_engine.rules.profile.cache import load_policy
+from sentience_engine.sessions.marks import all_marks
 from sentience_engine.sources.registry import source_of
 from sentience_engine.system import paths
-from sentience_engine.system.hashing import file_stamp
+from sentience_engine.system.hashing import digest, file_stamp
 
 
 class Versions:
@@ -15,10 +16,11 @@ class Versions:
     def __init__(self) -> None:
         self._settings = f"{load_policy().stamp} {Prices().stamp}"
         self._spool = paths.spool_folder()
+        self._names = {session_id: digest(mark.name) for session_id, mark in all_marks().items() if mark.name}
 
     def of(self, path: str, session_id: str, log: Log | None) -> str:
         return f"{file_stamp(path)} {self.apart_from_record(session_id, log)}"
 
     def apart_from_record(self, session_id: str, log: Log | None) -> str:
         spooled = file_stamp(f"{self._spool}/{file_name(session_id)}")
-        return f"{self._settings} {spooled} {log and source_of(log).version(log)}"
+        return f"{self._settings} {spooled} {self._names.get(session_id)} {log and source_of(log).version(log)}"

@@ -16,7 +16,7 @@ def add_filters(parser: ArgumentParser, calls: bool) -> None:
     parser.add_argument("--project", metavar="NAME", help="a project's name, or a path such as .")
     parser.add_argument("--agent", metavar="NAME", choices=AGENTS, type=str.lower, help=f"one of: {', '.join(AGENTS)}")
     parser.add_argument(
-        "--since", metavar="WHEN", type=partial(_edge, 0), help="from this local time on: 2026-03-01, today, 7d, 12h"
+        "--since", metavar="WHEN", type=partial(_edge, 0), help="from this local time on: 2026-03-01, today, 7d, all"
     )
     parser.add_argument("--until", metavar="WHEN", type=partial(_edge, 1), help="up to this time; a day is included")
     if calls:
@@ -34,6 +34,8 @@ def note_problems(problems: list[str]) -> None:
 
 
 def _edge(side: int, text: str) -> str:
+    if text.lower() == "all":
+        return ""
     try:
         return period(text)[side]
     except ValueError as error:

@@ -6,12 +6,17 @@ no PATH, new sessions of every project are kept too, with no further command.
 
 import gc
 import sys
+import time
 from argparse import ArgumentParser, Namespace
 
+from sentience_engine.attention.digest import digest_of
+from sentience_engine.history.filters import Filters
 from sentience_engine.history.importing import import_from
+from sentience_engine.record import catalog
 from sentience_tui.cli.arguments import add_json
 from sentience_tui.cli.filters import note_problems
-from sentience_tui.cli.output import note, show, show_json
+from sentience_tui.cli.output import note, show, show_json, width
+from sentience_tui.views.digest import digest_view
 from sentience_tui.views.sessions import import_progress, import_summary
 
 EXAMPLES = """\
@@ -27,6 +32,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    is_first = not catalog.record_files()
     gc.set_threshold(100_000)  # an import makes millions of objects, and few cycles
     try:
         result = import_from(args.paths, lambda done, total: _redraw(import_progress(done, total)))
@@ -40,6 +46,9 @@ def run(args: Namespace) -> int:
         show_json(result)
     else:
         show(import_summary(result))
+        if is_first and result.new and sys.stdout.isatty():
+            print()
+            show(digest_view(digest_of(Filters(), []), time.time(), width(), how_to_see_more="sentience scan --all"))
     return 1 if result.problems and result.failed == result.found else 0
 
 

@@ -19,6 +19,8 @@ from sentience_tui.cli.arguments import Parser
 GROUPS = {
     "see what happened": {
         "browse": "Open the app (also: no command)",
+        "digest": "Sum up every session since you last looked",
+        "scan": "The same over all history",
         "list": "List sessions",
         "open": "Print a session: what came of it, its findings and its calls",
         "pulse": "Print a session's outcome, findings and cost; a gate for scripts",
@@ -63,10 +65,9 @@ GROUPS = {
 }
 COMMANDS = {name: summary for group in GROUPS.values() for name, summary in group.items()}
 # After these, sessions of projects with no hook are kept, if the user has asked for that and it is time.
-_SWEEPING = ("browse", "list", "search", "status", "usage")
+_SWEEPING = ("browse", "digest", "list", "search", "status", "usage")
 # sentience-governor's commands that are not here, and what takes their place.
 REPLACED = {
-    "scan": "To review past sessions, run: sentience import, then: sentience list",
     "profile resolve": "resolution.yaml still applies. For a session's profile fingerprint, run: sentience pulse",
     "profile snapshots": "No copies are kept. For a session's profile fingerprint, run: sentience pulse",
 }

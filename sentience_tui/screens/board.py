@@ -1,8 +1,9 @@
-"""The sessions board: every session, search across them, and usage over time."""
+"""The sessions board: an inbox of every session, search across them, usage over time, and the digest."""
 
 import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date, timedelta
 from functools import partial
 from typing import ClassVar
@@ -13,27 +14,38 @@ from textual.binding import Binding, BindingType
 from sentience_engine.analysis.report import Overview
 from sentience_engine.archive.query import Query
 from sentience_engine.archive.store import ARCHIVE, UNRECORDED
-from sentience_engine.errors import SentienceError
+from sentience_engine.attention.budgets import last_counted
+from sentience_engine.attention.digest import digest_of
+from sentience_engine.attention.inbox import Inbox, Item, is_reviewed
+from sentience_engine.errors import SentienceError, explained
 from sentience_engine.history.filters import Filters, period
 from sentience_engine.history.hits.ranking import Hit, kinds_named
 from sentience_engine.history.search import search
 from sentience_engine.history.session_list import Listing, list_sessions
 from sentience_engine.history.usage import GROUPINGS, PERIODS, usage
 from sentience_engine.record.catalog import SessionRef
+from sentience_engine.sessions import marks
+from sentience_engine.system import times
 from sentience_tui.screens.base import BaseScreen, QueryBox
+from sentience_tui.screens.rename import RenameScreen
 from sentience_tui.screens.session import SessionScreen
 from sentience_tui.views.board import board, board_header
+from sentience_tui.views.digest import MOST, digest_view
+from sentience_tui.views.outcome import listed_outcome
 from sentience_tui.views.pane import Pane, sentence, warning
 from sentience_tui.views.search import search_results
 from sentience_tui.views.usage import usage_table
 from sentience_tui.widgets.footer import KeyFooter
 from sentience_tui.widgets.pane import Banner, PaneView
 from sentience_tui.widgets.strips import Tabs
+from sentience_tui.workers.rescans import Rescans
 
-TITLES = {"sessions": "Sessions", "search": "Search", "usage": "Usage"}
+TITLES = {"sessions": "Sessions", "search": "Search", "usage": "Usage", "digest": "Digest"}
 SEARCH_HINT = 'words  "a phrase"  without:WORD  kind:reply  file:NAME  tool:NAME  project:NAME  since:7d  regex:PATTERN'
 MOST_HITS = 100
-RESCAN_SECONDS = 30
+FIRST_ROWS = 200
+ROOMY_HEIGHT = 30
+DIGEST_SPANS = ("", "1d", "7d", "30d", "all")  # the first is since the last look
 _FIELD_NAMES = (*Filters._fields, "kind", "without", "regex")
 _FIELD = re.compile(rf'(?<!\S)({"|".join(_FIELD_NAMES)}):(?:"([^"]*)"?|(\S*))', re.IGNORECASE)
 
@@ -45,6 +57,9 @@ class BoardScreen(BaseScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "back", "Back"),
         Binding("slash", "search", "Search", tooltip=SEARCH_HINT),
+        Binding("r", "review", "Reviewed", tooltip="Mark this session as dealt with, or take that back"),
+        Binding("n", "rename", "Rename", tooltip="Give this session a name of your own"),
+        Binding("d", "digest_span", "Period", tooltip="Since you last looked; a day, a week, a month; all history"),
         Binding("w", "app.watch", "Watch all", tooltip="Follow the running sessions, merged by time"),
         Binding("c,y", "resume", "Copy resume", tooltip="Copy the command that resumes this session"),
         Binding("b", "group", "Group by", tooltip=f"Usage by {', '.join(GROUPINGS)}"),
@@ -60,6 +75,14 @@ class BoardScreen(BaseScreen):
         self._head, self._notices, self._tabs = Banner(id="head"), Banner(id="notices"), Tabs(TITLES)
         self._box = QueryBox(SEARCH_HINT)
         self._sessions: dict[str, Overview] = {}
+        self._inbox: Inbox | None = None
+        self._items: list[Item] = []
+        self._most_rows = FIRST_ROWS
+        self._rescans = Rescans()
+        self._outcome = Banner(id="chosen")
+        self._last_looked = marks.last_looked()
+        self._digest_span = 0
+        self._most_digested: int | None = MOST
         self._hits: list[Hit] = []
         self._query = Query("")
         self._views: dict[str, Draw] = {}
@@ -69,25 +92,34 @@ class BoardScreen(BaseScreen):
         self.is_reading = False
 
     def compose(self) -> ComposeResult:
-        yield from (self._head, self._notices, self._tabs, *self.panes.values(), self._box, KeyFooter())
+        yield from (self._head, self._notices, self._tabs, *self.panes.values(), self._outcome, self._box, KeyFooter())
 
     def on_mount(self) -> None:
-        self._head.show(board_header([], 0))
+        self._head.show(board_header([]))
         for name in TITLES:
             self._draw(name, partial(_said, "Reading your history…"))
-        self.action_pane("sessions")
-        self.set_interval(RESCAN_SECONDS, self.records_changed)
+        self.action_pane(self.pane)
+        self.set_interval(1, self._rescan_if_due)
 
     def on_screen_resume(self) -> None:
-        self.records_changed()
+        self._take_news()
+        self._rescan()
 
     def on_resize(self) -> None:
         for name, view in self._views.items():
             self.panes[name].show(view)
+        self._show_chosen()
 
     def records_changed(self) -> None:
         if self.is_current:
-            self._load("sessions", *(["usage"] if self.pane == "usage" else []))
+            self._take_news()
+
+    def _rescan_if_due(self) -> None:
+        if self.is_current and not self.is_reading and self._rescans.is_due():
+            self._rescan()
+
+    def _rescan(self) -> None:
+        self._load("sessions", *(["usage"] if self.pane == "usage" else []))
 
     def _load(self, *names: str) -> None:
         """One reading at a time, so that fast typing or a busy session builds no backlog."""
@@ -97,8 +129,9 @@ class BoardScreen(BaseScreen):
             self.run_worker(partial(self._read, name), thread=True)
 
     def _read(self, name: str) -> None:
+        readers = (self._read_sessions, self._read_hits, self._read_usage, self._read_digest)
         try:
-            view = {"sessions": self._read_sessions, "search": self._read_hits, "usage": self._read_usage}[name]()
+            view = dict(zip(TITLES, readers, strict=True))[name]()
         except (SentienceError, OSError, ValueError) as error:
             view = partial(_said, str(error), "medium")
         self.call_later(self._loaded, name, view)
@@ -113,15 +146,47 @@ class BoardScreen(BaseScreen):
         self.panes[name].show(view, from_top)
 
     def _read_sessions(self) -> Draw:
-        everything = list_sessions()
-        self.call_later(self._take, everything)
-        shown = everything if self._narrowed == Filters() else list_sessions(self._narrowed)
-        return lambda: board([each for each in shown.sessions if not each.empty], time.time(), self.size.width - 2)
+        with self._rescans.running():
+            everything = list_sessions()
+            shown = everything if self._narrowed == Filters() else list_sessions(self._narrowed)
+            inbox = Inbox(shown.sessions, self._most_rows, time.time())
+        self.call_later(self._take, everything, inbox)
+        return self._sessions_view
 
-    def _take(self, listing: Listing) -> None:
+    def _take(self, listing: Listing, inbox: Inbox) -> None:
         self._sessions = {each.session_id: each for each in listing.sessions}
-        self._head.show(board_header([each for each in listing.sessions if not each.empty], time.time()))
+        self._inbox = inbox
         self._notices.show(Pane([warning(each) for each in listing.problems[:2]]))
+        self._take_news()
+
+    def _take_news(self) -> None:
+        """Of the running sessions. It reads no history."""
+        if not self._inbox:
+            return
+        news = self.sentience.lookout.take_news()
+        self._sessions |= {each.session_id: each for each in news}
+        self._inbox.update(news, takes_new=not any(self._narrowed))
+        self._items = self._inbox.items(time.time())
+        self._head.show(board_header(self._items, self._inbox.left_out))
+        self._draw("sessions", self._sessions_view)
+        self._show_chosen()
+
+    def _sessions_view(self) -> Pane:
+        return board(self._items, time.time(), self.size.width - 2, self._inbox.left_out if self._inbox else 0)
+
+    def _show_chosen(self) -> None:
+        chosen = self._chosen()
+        self._outcome.display = self.pane == "sessions" and self.size.height >= ROOMY_HEIGHT and bool(self._items)
+        self._outcome.show(listed_outcome(chosen, time.time()) if chosen else Pane([]))
+
+    def _read_digest(self) -> Draw:
+        started = times.now()
+        span = DIGEST_SPANS[self._digest_span]
+        since = period(span)[0] if span[:1].isdigit() else {"": self._last_looked, "all": ""}[span]
+        digest = digest_of(Filters(since=since), last_counted(), with_open_questions=not span)
+        with suppress(SentienceError, OSError):  # the next digest only begins earlier
+            marks.note_look(started)
+        return lambda: digest_view(digest, time.time(), self.size.width - 2, self._most_digested, "Enter shows them")
 
     def _read_hits(self) -> Draw:
         query, filters, kinds = _understood(self._box.value)
@@ -150,13 +215,19 @@ class BoardScreen(BaseScreen):
         self.set_focus(self.panes["search"])
 
     def on_virtual_list_moved(self) -> None:
+        self._show_chosen()
         self.refresh_bindings()
 
     def on_virtual_list_opened(self) -> None:
         if not (link := self.panes[self.pane].link):
             return
         kind, key = link
-        if chosen := self._chosen():
+        chosen = self._chosen()
+        if chosen and kind == "call":
+            self.sentience.open(SessionRef(chosen.session_id, chosen.path), at=key.rpartition(" ")[2])
+        elif kind == "more":
+            self._show_more()
+        elif chosen:
             self._open(chosen, self._hits[int(key)] if kind == "hit" else None)
         elif kind == "project":
             self._narrow(Filters(project=key), key)
@@ -164,6 +235,13 @@ class BoardScreen(BaseScreen):
             self._narrow(Filters(agent=key), key)
         elif kind in PERIODS and key[:1].isdigit():
             self._narrow(_period_filter(kind, key), f"{kind} of {key}")
+
+    def _show_more(self) -> None:
+        if self.pane == "digest":
+            self._most_digested = None
+        else:
+            self._most_rows *= 5
+        self._load(self.pane)
 
     def _open(self, chosen: Overview, hit: Hit | None) -> None:
         """A hit of words opens in the conversation, if that is kept. Any other opens in the trace."""
@@ -185,12 +263,17 @@ class BoardScreen(BaseScreen):
         kind, key = self.panes[self.pane].link or ("", "")
         if kind == "hit" and int(key) < len(self._hits):
             return self._sessions.get(self._hits[int(key)].session_id)
+        if kind == "call":
+            return self._sessions.get(key.rpartition(" ")[0])
         return self._sessions.get(key) if kind == "session" else None
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         can_return = self.pane != "sessions" or any(self._narrowed) or self.can_leave
         return {
             "resume": bool(self._chosen()),
+            "review": self.pane == "sessions" and bool(self._chosen()),
+            "rename": self.pane == "sessions" and bool(self._chosen()),
+            "digest_span": self.pane == "digest",
             "group": self.pane == "usage",
             "back": can_return,
             "search": not self._box.has_focus,
@@ -204,6 +287,7 @@ class BoardScreen(BaseScreen):
         for each, pane in self.panes.items():
             pane.display = each == name
         self._tabs.mark(name)
+        self._show_chosen()
         self.set_focus(self._box if name == "search" else self.panes[name])
         self.refresh_bindings()
         if name != "sessions":
@@ -216,6 +300,30 @@ class BoardScreen(BaseScreen):
     def action_group(self) -> None:
         self._grouping = GROUPINGS[(GROUPINGS.index(self._grouping) + 1) % len(GROUPINGS)]
         self._load("usage")
+
+    def action_digest_span(self) -> None:
+        self._digest_span = (self._digest_span + 1) % len(DIGEST_SPANS)
+        self._load("digest")
+
+    def action_review(self) -> None:
+        if chosen := self._chosen():
+            was_reviewed = is_reviewed(chosen, marks.all_marks().get(chosen.session_id, marks.NO_MARK))
+            self._save(partial(marks.note, chosen.session_id, reviewed="" if was_reviewed else times.now()))
+
+    def action_rename(self) -> None:
+        def rename(session_id: str, name: str | None) -> None:
+            if name is not None:
+                self._save(partial(marks.rename, session_id, name))
+
+        if chosen := self._chosen():
+            self.app.push_screen(RenameScreen(chosen.title or ""), partial(rename, chosen.session_id))
+
+    def _save(self, change: Callable[[], None]) -> None:
+        try:
+            change()
+        except (SentienceError, OSError) as error:
+            self.tell(explained(error))
+        self._take_news()
 
     def action_back(self) -> None:
         if self.pane != "sessions":

@@ -13,6 +13,7 @@ from sentience_engine.errors import SentienceError
 from sentience_engine.history.following import live_sessions
 from sentience_engine.record.catalog import SessionRef
 from sentience_tui.screens.base import BaseScreen
+from sentience_engine.attention.inbox import Inbox
 from sentience_tui.views.board import board, board_header, merged_line
 from sentience_tui.views.pane import Pane, Span, sentence, warning
 from sentience_tui.views.text import count
@@ -143,13 +144,13 @@ class WatchScreen(BaseScreen):
         self._draw()
 
     def _draw(self) -> None:
-        overviews, now = [each.report.overview for each in self.snapshots.values()], time.time()
-        self._head.show(board_header(overviews, now))
+        now = time.time()
+        items = Inbox((each.report.overview for each in self.snapshots.values()), MOST_SESSIONS, now).items(now)
+        self._head.show(board_header(items))
         left_out = f"{count(self._left_out, 'older session')} left out: at most {MOST_SESSIONS} are merged."
         self._notices.show(Pane([warning(left_out)] if self._left_out else []))
-        self._sessions.show(
-            board(overviews, now, self.size.width - 1) if overviews else Pane([sentence(NOTHING_RUNNING)])
-        )
+        table = board(items, now, self.size.width - 1, is_brief=True)
+        self._sessions.show(table if items else Pane([sentence(NOTHING_RUNNING)]))
 
     def on_virtual_list_moved(self) -> None:
         self.trace.retitle(" · ".join(["Merged by time", *self.trace.status]))

@@ -22,16 +22,21 @@ from sentience_tui.widgets.pane import Banner
 class WelcomeScreen(BaseScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("d", "app.demo", "Demo", tooltip="Open the bundled session"),
-        Binding("i", "app.import", "Import", tooltip="Bring in past sessions from your agents' logs"),
+        Binding("i", "import", "Import", tooltip="Bring in past sessions from your agents' logs"),
     ]
 
     def __init__(self, waiting: bool) -> None:
         super().__init__()
         self._waiting = waiting
+        self._has_imported = False
         self._text = Banner(id="welcome")
 
     def compose(self) -> ComposeResult:
         yield from (self._text, KeyFooter())
+
+    def action_import(self) -> None:
+        self._has_imported = True
+        self.sentience.action_import()
 
     def on_screen_resume(self) -> None:
         self.records_changed()
@@ -54,6 +59,10 @@ class WelcomeScreen(BaseScreen):
         self.call_later(self._text.show, view)
 
     def _leave(self, ref: catalog.SessionRef) -> None:
-        if self.is_active:
-            self.app.pop_screen()
+        if not self.is_active:
+            return
+        self.app.pop_screen()
+        if self._has_imported:
+            self.sentience.action_digest()
+        else:
             self.sentience.open(ref, follow=self._waiting)

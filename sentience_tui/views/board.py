@@ -3,6 +3,7 @@
 from collections import Counter
 
 from sentience_engine.analysis.report import Overview, Report, Row
+from sentience_engine.attention.inbox import Item
 from sentience_tui.views.outcome import headline
 from sentience_tui.views.pane import Line, Pane, Span, sentence
 from sentience_tui.views.styles import SEVERITY_GLYPHS
@@ -14,43 +15,66 @@ Cells = dict[str, list[Span]]
 
 ROOMY = 100
 _COLUMNS = ("State", "Agent", "Project", "Title", "Outcome", "Focus", "Calls", "Cost", "Active")
-_HEADINGS: Cells = {column: [(column, "muted")] for column in _COLUMNS} | {"State": [("  State", "muted")]}
+_HEADINGS: Cells = {column: [(column, "muted")] for column in _COLUMNS}
+_HEADINGS |= {column: [(f"  {column}", "muted")] for column in ("State", "Title")}
 _LEAST_WIDTHS = {"Active": 70, "Outcome": ROOMY, "Calls": 130}
-_STATES = {"waiting": ("◆", "medium"), "working": ("▸", "good"), "idle": ("‖", ""), "ended": (" ", "muted")}
+_STATES = {
+    "waiting": ("◆", "medium"),
+    "working": ("▸", "good"),
+    "idle": ("‖", ""),
+    "ended": (" ", "muted"),
+    "reviewed": (" ", "muted"),
+}
+_AT_HAND = ("waiting", "working")  # these come first, so none is among those left out
+_DOING_STYLES = {"waiting": "medium", "working": "muted"}
 
 
-def board_header(sessions: list[Overview], now: float) -> Pane:
-    states = Counter(each.state_at(now) for each in sessions)
-    right = [(f"  {states[state]:,} {_words(state)}", style) for state, (_, style) in _STATES.items() if states[state]]
-    return Pane([Line((("Sentience", "accent"), (" · ", "muted")), (count(len(sessions), "session"), ""), (*right,))])
+def board_header(items: list[Item], left_out: int = 0) -> Pane:
+    states = Counter(item.state for item in items)
+    counted = _AT_HAND if left_out else _STATES
+    right = [(f"  {states[state]:,} {_words(state)}", _STATES[state][1]) for state in counted if states[state]]
+    unread = sum(item.is_unread for item in items)
+    if unread:
+        right.append((f"  {unread:,} unread", "accent"))
+    total = count(len(items) + left_out, "session")
+    return Pane([Line((("Sentience", "accent"), (" · ", "muted")), (total, ""), (*right,))])
 
 
-def board(sessions: list[Overview], now: float, width: int) -> Pane:
-    """Sessions that need the user come first, then the busy ones, then the rest by when they were last active."""
-    if not sessions:
+def board(items: list[Item], now: float, width: int, left_out: int = 0, is_brief: bool = False) -> Pane:
+    """Unless it `is_brief`, a session that waits or works has a second line, which says on what."""
+    if not items:
         return Pane([sentence("No sessions yet. Run `sentience init claude-code` in a project, or press i to import.")])
-    recent = sorted(sessions, key=lambda each: each.last_active or "", reverse=True)
-    ordered = sorted(recent, key=lambda each: {"waiting": 0, "working": 1}.get(each.state_at(now), 2))
-    rows = [_HEADINGS, *(_cells(each, now, width) for each in ordered)]
-    sizes = {column: max(_length(row[column]) for row in rows) for column in _HEADINGS}
+    rows = [_cells(item, now, width) for item in items]
+    sizes = {column: max(_length(row[column]) for row in (_HEADINGS, *rows)) for column in _HEADINGS}
     sizes["Project"] = min(sizes["Project"], width // 6)
     shown = [column for column in _HEADINGS if width >= _LEAST_WIDTHS.get(column, 0)]
-    if len({each.source for each in sessions}) < 2:
+    if len({item.session.source for item in items}) < 2:
         shown.remove("Agent")
-    lines = [_line(row, shown, sizes) for row in rows]
-    linked = (line._replace(link=("session", each.session_id)) for line, each in zip(lines[1:], ordered, strict=True))
-    return Pane([lines[0], *linked])
+    lines = [_line(_HEADINGS, shown, sizes)]
+    for item, row in zip(items, rows, strict=True):
+        link = ("session", item.session.session_id)
+        lines.append(_line(row, shown, sizes)._replace(link=link))
+        if not is_brief and item.state in _DOING_STYLES and item.doing:
+            said = (item.doing, _DOING_STYLES[item.state])
+            lines.append(Line((("     ", ""),), said, link=link, wrap=item.state == "waiting"))
+    if left_out:
+        lines.append(sentence(f"  {left_out:,} older: Enter shows more.", "muted")._replace(link=("more", "")))
+    return Pane(lines)
 
 
-def _cells(overview: Overview, now: float, width: int) -> Cells:
-    state, totals = overview.state_at(now), overview.totals
+def _cells(item: Item, now: float, width: int) -> Cells:
+    overview, state = item.session, item.state
+    totals = overview.totals
     glyph, style = _STATES[state]
+    title = (f"  {title_of(overview)}", "" if overview.title and state != "reviewed" else "muted")
+    if item.is_unread:
+        title = (f"• {title_of(overview)}", "number")
     price = money(totals.cost_usd, totals.unpriced_tokens) if totals.tokens.total else ""
     return {
         "State": [(f"{glyph} {_words(state) if width >= ROOMY else state}", style)],
         "Agent": [(overview.source, "muted")],
         "Project": [(name_of(overview), "accent")],
-        "Title": [(title_of(overview), "" if overview.title else "muted")],
+        "Title": [title],
         "Outcome": [headline(overview, now)],
         "Focus": _findings(overview),
         "Calls": [(f"{totals.tool_calls:,}", "muted")],
@@ -83,8 +107,7 @@ def _words(state: str) -> str:
 
 def _findings(overview: Overview) -> list[Span]:
     found = [(f" {SEVERITY_GLYPHS[each]}{n}", each) for each, n in overview.finding_counts.items() if n]
-    unsure = overview.gaps or overview.damaged_lines or overview.source == "governor"
-    return found or [("?", "medium") if unsure else ("✓", "good")]
+    return found or [("?", "medium") if overview.is_incomplete else ("✓", "good")]
 
 
 def merged_line(row: Row, report: Report, severity: str | None, width: int) -> Line:

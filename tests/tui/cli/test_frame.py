@@ -40,7 +40,7 @@ def test_a_mistyped_command_gets_a_guess(run):
 
 @pytest.mark.parametrize(
     ("typed", "instead"),
-    [("scan --since 7d", "import"), ("profile resolve --agent-id a", "pulse"), ("profile snapshots", "pulse")],
+    [("profile resolve --agent-id a", "pulse"), ("profile snapshots", "pulse")],
 )
 def test_a_command_of_the_governors_names_what_replaces_it(run, typed, instead):
     done = run("sentience", *typed.split())
