@@ -9,11 +9,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from sentience_engine.analysis.report import Row
+from sentience_engine.attention.inbox import Inbox
 from sentience_engine.errors import SentienceError
 from sentience_engine.history.following import live_sessions
 from sentience_engine.record.catalog import SessionRef
 from sentience_tui.screens.base import BaseScreen
-from sentience_engine.attention.inbox import Inbox
 from sentience_tui.views.board import board, board_header, merged_line
 from sentience_tui.views.pane import Pane, Span, sentence, warning
 from sentience_tui.views.text import count
