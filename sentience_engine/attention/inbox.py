@@ -42,7 +42,7 @@ class Inbox:
     def update(self, sessions: Iterable[Overview], takes_new: bool = True) -> None:
         for session in sessions:
             known = self._first.get(session.session_id)
-            if known and (session.last_active or "") <= (known.last_active or ""):
+            if known and (session.last_active or "") < (known.last_active or ""):
                 continue
             if known or (takes_new and not session.empty):
                 self._first[session.session_id] = session

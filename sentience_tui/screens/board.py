@@ -137,8 +137,9 @@ class BoardScreen(BaseScreen):
         self.call_later(self._loaded, name, view)
 
     def _loaded(self, name: str, view: Draw) -> None:
-        self._draw(name, view, from_top=name == "search")
         self.is_reading = False
+        self._take_news()
+        self._draw(name, view, from_top=name == "search")
         self._load()
 
     def _draw(self, name: str, view: Draw, from_top: bool = False) -> None:
@@ -157,11 +158,10 @@ class BoardScreen(BaseScreen):
         self._sessions = {each.session_id: each for each in listing.sessions}
         self._inbox = inbox
         self._notices.show(Pane([warning(each) for each in listing.problems[:2]]))
-        self._take_news()
 
     def _take_news(self) -> None:
-        """Of the running sessions. It reads no history."""
-        if not self._inbox:
+        """Of the running sessions. It reads no history, and waits for a reading, whose result may be older."""
+        if not self._inbox or self.is_reading:
             return
         news = self.sentience.lookout.take_news()
         self._sessions |= {each.session_id: each for each in news}

@@ -33,7 +33,7 @@ async def test_a_session_is_unread_until_opened_and_again_after_more_work(projec
         await user.press("escape")
         assert "•" not in user.sees
         client.prompt("More")
-        client.finish(end=False)
+        client.finish("That too.", end=False)
         await user.waits_for("• Fix the rounding")
 
 

@@ -1,0 +1,35 @@
+"""The status line and notifications, through the real client in a terminal."""
+
+import json
+import subprocess
+
+from tests.notified import Notified
+
+QUESTION = "Should expired codes raise an error, or be ignored?"
+
+
+def bash(command):
+    return [{"tool": "Bash", "input": {"command": command}}]
+
+
+def test_the_status_line_shows_and_each_alert_reaches_the_command(claude, run, home, project):
+    subprocess.run(["git", "init", "-q", project], check=True)
+    (home / ".claude").mkdir()
+    (home / ".claude/settings.json").write_text(json.dumps({"statusLine": {"type": "command", "command": "echo mine"}}))
+    notified = Notified(home)
+    assert run("sentience", "init", "claude-code", project, "--statusline").returncode == 0
+    assert run("sentience", "notify", "on", "--command", notified.command).returncode == 0
+    turns = [bash("touch made"), bash("git push --force"), f"Rounding is fixed. {QUESTION}"]
+    terminal = claude.interactive({"prompt": "Fix the rounding", "turns": turns}, "--allowedTools", "Bash(git push:*)")
+
+    terminal.enter("Fix the rounding")
+    assert notified.wait_for(1) == [("needs_you", "May it use Bash? touch made")]
+    terminal.answer("Do you want to proceed?", "Enter")
+    (push_kind, push), question = notified.wait_for(3)[1:]
+    assert (push_kind, push.startswith("Force push"), question) == ("finding", True, ("needs_you", QUESTION))
+
+    terminal.wait_for("▲1 Force push (it failed)")
+    *_, theirs, ours = [line.strip() for line in terminal.screen().splitlines() if "mine" in line or "▲1" in line]
+    assert theirs.startswith("mine") and " · $0." in ours and " · context " in ours
+    assert len(notified.alerts) == 3
+    assert not (home / ".sentience/hook-errors.jsonl").exists()
