@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-PARTS = ("hook", "commands", "history", "app", "integrations", "memory", "quality", "masking")
+PARTS = ("hook", "commands", "history", "cost", "checkpoints", "app", "integrations", "memory", "quality", "masking")
 
 failed = []
 for part in sys.argv[1:] or PARTS:

@@ -98,7 +98,8 @@ def main(sizes):
             with scratch_home() as home:
                 path, runs = make_record(home, kind, events), 1 if events > 100_000 else 3
                 timed([SCRIPTS / "sentience", "status"], home)  # the rates are looked up once per install
-                for words in COMPARED + OTHERS * (kind == "ours"):
+                commands = COMPARED + OTHERS * (kind == "ours")
+                for words in commands[: 1 if events > 100_000 else None]:
                     row(f"`{words}`", f"{kind}, {events:,}", *compare(home, path, words, runs))
     heading("Command", "Time")
     with scratch_home() as home:

@@ -8,7 +8,7 @@ import sys
 from contextlib import contextmanager
 from functools import partial
 
-from tests.benchmarks.measure import SCRIPTS, heading, make_corpus, median, ratio, row, scratch_home, timed
+from tests.benchmarks.measure import SCRIPTS, heading, make_corpus, medians, ratio, row, scratch_home, timed
 
 CALLS = 150
 SEARCHED = "--include-one-shot --include-automated"
@@ -17,7 +17,7 @@ QUERIES = {
     "usage": "usage daily --all --offline --no-sync",
     "usage --json": "usage daily --all --offline --no-sync --json",
     "search absent": f"session search absent {SEARCHED}",
-    "search refund_7 --limit 50 --json": f"session search refund_7 {SEARCHED} --json",
+    "search test --limit 50 --json": f"session search test {SEARCHED} --json",
     "list": f"session list --limit 20 {SEARCHED}",
 }
 
@@ -51,7 +51,7 @@ def compare(label, fill, peer, rounds):
                 for name, ours, theirs in [*steps, ("`import`, nothing new", "import", "sync")]:
                     timings.setdefault(name, []).append(in_turn(home, ours, theirs))
     for name, pairs in timings.items():
-        mine, other = (each[0] and median(partial(next, iter(each)), len(each)) for each in zip(*pairs, strict=True))
+        mine, other = medians(pairs)
         row(label, name, mine, other and f"{other.seconds * 1000:,.0f} ms", ratio(other, mine))
 
 

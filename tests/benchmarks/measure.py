@@ -51,6 +51,12 @@ def median(measure, runs):
     return Timing(*map(statistics.median, zip(*(measure() for _ in range(runs)), strict=True)))
 
 
+def medians(pairs):
+    """Of ours and of the peer's, which is None if it was not run."""
+    sides = zip(*pairs, strict=True)
+    return [side[0] and Timing(*map(statistics.median, zip(*side, strict=True))) for side in sides]
+
+
 def make_corpus(kind, folder, sessions, calls, seed):
     options = ["--sessions", sessions, "--calls", calls, "--seed", seed]
     subprocess.run(
