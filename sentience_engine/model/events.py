@@ -97,6 +97,8 @@ class Prompted(Intent):
 
 
 class CallStarted(Event):
+    """A tool was called, with what the rules made of its input."""
+
     tool: str = ""
     system: str = ""  # shell, filesystem, web, agent_runtime, session_state, or an outside server's name
     operation: str = ""  # read, execute, write or delete
@@ -126,6 +128,8 @@ class ContextObserved(Event):
 
 
 class CallFinished(ContextObserved):
+    """A call's result, with what the rules made of its output."""
+
     outcome: str = "ok"  # or failed, refused, interrupted
     error: str = ""
     duration_ms: int | None = None
@@ -181,7 +185,7 @@ class SubagentStarted(Event):
 
 
 class SubagentStopped(Event):
-    """It can be given more work later."""
+    """A subagent finished its task. It can be given another later."""
 
 
 class PermissionRequested(Event):
@@ -218,6 +222,8 @@ class Stopped(Event):
 
 
 class Ended(Event):
+    """The client closed the session."""
+
     reason: str = ""
 
 
@@ -244,6 +250,8 @@ class QualityChecked(Event):
 
 
 class Compacted(Event):
+    """The context was replaced by a summary."""
+
     trigger: str = ""
 
 

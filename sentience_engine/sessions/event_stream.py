@@ -71,13 +71,18 @@ class EventStream:
         self._keep_offsets = keep_offsets
         self._includes_unrecorded = False
         self._secrets = KnownSecrets()
+        self._whole_review: tuple[str, Review] | None = None  # with the version of the log that it read
         self._start()
+
+    def __getstate__(self) -> dict[str, object]:
+        """A review holds secrets in clear, so it is never saved."""
+        return vars(self) | {"_review": None, "_whole_review": None}
 
     def _start(self) -> None:
         self.reader = RecordReader(self.ref.path)
         self._deduplication = Deduplication()
         self._ordering = Ordering()
-        self._review: Review | None = None
+        self._review: Review | None = None  # of events as they come
         self._location = Located()
         self._offsets = array("q")
         self._recorded = 0
@@ -108,24 +113,24 @@ class EventStream:
 
     def unrecorded(self) -> Iterator[Batch]:
         """What is new in the spool and the log. When the record gets the same events, they count once."""
-        events = self._read_unrecorded()
+        unrecorded = self._read_unrecorded()
         yield from self.recorded()
         self._includes_unrecorded = True
-        events = self._new_unrecorded(events)
+        events = self._new_unrecorded(unrecorded)
         if self._ordering.can_follow(events):
             yield Batch(events)
         else:
-            yield self.from_the_start()
+            yield self.from_the_start(unrecorded)
 
-    def from_the_start(self) -> Batch:
-        """The whole session at once."""
+    def from_the_start(self, unrecorded: list[Event] | None = None) -> Batch:
+        """The whole session at once. `unrecorded` saves reading the log, if that has just been done."""
         self._start()
         self._learn_secrets()
         events = [event for batch in iter(self._next_recorded, None) for event in batch]
         if self._includes_unrecorded:
-            events += self._new_unrecorded(self._read_unrecorded())
+            events += self._new_unrecorded(unrecorded or self._read_unrecorded())
         if any(map(lacks_facts, events)):
-            events = self._review_for(events).apply(events)
+            events = self._reviewed_whole(events)
         events = self._ordering.arrange(events)
         self._before_capture = sum(each.origin == BEFORE_CAPTURE and each.index < UNRECORDED for each in events)
         return Batch(events, starts_over=True)
@@ -204,6 +209,16 @@ class EventStream:
         if self._review:
             return False
         return bool(self.log()) or is_kept(self.ref.session_id)
+
+    def _reviewed_whole(self, events: list[Event]) -> list[Event]:
+        """Reviews all of a session. Reading its log for that is slow, so it is done once for each version."""
+        log = self.log()
+        if not log:
+            return self._review_for(events).apply(events)
+        version = source_of(log).version(log)
+        if not self._whole_review or self._whole_review[0] != version:
+            self._whole_review = version, self._review_for(events)
+        return self._whole_review[1].apply(events)
 
     def _review_for(self, events: list[Event]) -> "Review":
         """Gives the events of an earlier release the facts that today's rules find in them."""

@@ -20,6 +20,8 @@ _MOVED = r"Command (?:running in|was manually|did not complete)[^\n]{0,80}?backg
 
 
 class TaskEnd(Value):
+    """How a task in the background ended."""
+
     task_id: str
     outcome: str
     output: str = ""
@@ -47,7 +49,7 @@ def task_started(output: str, response: Json) -> str:
 
 
 def ends_in_notification(text: str) -> list[TaskEnd]:
-    """What follows the summary is the task's own text, and is not searched for tags."""
+    """The ends that a notification reports. After its summary comes the task's own text, which is not searched."""
     if not text.startswith(NOTIFICATIONS):
         return []
     head = text.partition("</summary>")[0]

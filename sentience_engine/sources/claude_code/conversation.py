@@ -56,7 +56,7 @@ class Conversation:
         self._background = dict(background or {})  # task id -> call id
         self._ended_tasks: set[str] = set()
         self._takes_attachments = False  # after a compaction, the client attaches files by itself
-        self._tasks: dict[str, str] = {}  # a subagent's instructions -> the call that gave them
+        self._call_by_instructions: dict[str, str] = {}  # of the calls that started subagents
         self._titles: dict[str, Notice] = {}
         self._since_prompt: set[str] = set()  # the ids of lines
 
@@ -70,7 +70,9 @@ class Conversation:
                     yield line, item
                     continue
                 if waiting:
-                    waiting[1].ends_turn &= not _goes_on_with(waiting[1], line, item)
+                    _, reply = waiting
+                    if _goes_on_with(reply, line, item):
+                        reply.ends_turn = False
                     yield waiting
                     waiting = None
                 if isinstance(item, messages.Reply):
@@ -100,7 +102,7 @@ class Conversation:
         )
 
     def _id_of(self, line: Line) -> str:
-        """A line with no id of its own must not pass for a copy of another session's, or for a repeat."""
+        """The line's id. One that lacks it gets its own, so as not to pass for a repeat or another session's copy."""
         return line.id or digest(f"{self._session_id}\n{line.time}\n{line.offset}")
 
     def _items(self, line: Line) -> list[Item]:
@@ -152,7 +154,7 @@ class Conversation:
             mode = line.permission_mode
             items.append(messages.Call(id=call_id, tool=tool, cwd=line.cwd, branch=line.branch, permission_mode=mode))
             if name in SUBAGENT_TOOLS:
-                self._tasks[text_of(tool.arguments, "prompt")] = call_id
+                self._call_by_instructions[text_of(tool.arguments, "prompt")] = call_id
         return items
 
     def _result(self, line: ResultLine) -> list[Item]:
@@ -166,7 +168,7 @@ class Conversation:
         return [result, *self._task_ends(ends_in_response(line.details))]
 
     def _task_ends(self, ends: list[TaskEnd]) -> list[Item]:
-        """An end is reported up to three times, and the first can come before the news that the task has started."""
+        """One result for each background call that ended. An end can come three times, once even before its start."""
         results: list[Item] = []
         for end in ends:
             call_id = end.call_among(self._background)
@@ -203,17 +205,18 @@ class Conversation:
         return []
 
     def _api_error(self, notice: Notice) -> list[Item]:
-        """The client writes one only when it has given up, so the reply ends there."""
+        """The error, and the end of the main agent's reply: the client writes one only when it has given up."""
         failed = events.ApiFailed(line_id=self._id_of(notice), error=notice.text)
         if notice.agent:
             return [failed]
         return [failed, events.Stopped(line_id=f"{failed.line_id}:stop", error=notice.text or "API error", facts={})]
 
     def _task(self, notice: Notice) -> list[Item]:
+        """A subagent's instructions, and its start if its lines are nested in its parent's file."""
         task = messages.Prompt(id=self._id_of(notice), text=notice.text, kind="task")
         if notice.agent == self.agent:
             return [task]
-        started_by = self._tasks.get(notice.text) or notice.data
+        started_by = self._call_by_instructions.get(notice.text) or notice.data
         return [events.SubagentStarted(agent=notice.agent, started_by=started_by), task]
 
 

@@ -27,7 +27,7 @@ _SHORT_TRANSCRIPT_BYTES = 1 << 20
 
 
 class HookCall:
-    """One run of the hook."""
+    """The payload of one hook event. `record` does all that it calls for."""
 
     def __init__(self, payload: Json) -> None:
         self.payload = payload
@@ -124,6 +124,7 @@ class HookCall:
             _catch_up(recorder, [self.own_transcript(state.log)], to_the_end=subagent_ended)
 
     def own_transcript(self, main: str) -> str:
+        """The transcript of the agent or subagent that this event is about."""
         if not self.agent:
             return main
         usual = os.path.join(subagent_folder(main), f"agent-{file_name(self.agent)}.jsonl")
@@ -142,7 +143,7 @@ def _catch_up(recorder: Recorder, files: list[str], to_the_end: bool = False) ->
 
 
 def _record_last_turns(recorder: Recorder) -> None:
-    """Of a session and of all its subagents."""
+    """Records the ends of the transcripts of a captured session and of all its subagents."""
     from sentience_engine.sources.claude_code.reconcile import known_files
 
     if recorder.state.captured_since and recorder.state.source == NAME:
@@ -150,7 +151,7 @@ def _record_last_turns(recorder: Recorder) -> None:
 
 
 def _has_a_prompt(transcript: str) -> bool:
-    """Capture can begin in the middle of a turn, whose prompt only the transcript has."""
+    """Whether the transcript has a prompt, as it does when capture begins in the middle of a turn."""
     if not os.path.isfile(transcript):
         return False
     if os.path.getsize(transcript) >= _SHORT_TRANSCRIPT_BYTES:

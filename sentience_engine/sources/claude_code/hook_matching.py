@@ -55,7 +55,10 @@ class HookMatching:
         return step.closes_turn and step.origin == CAPTURED
 
     def _find_evidence(self, is_fresh: bool) -> None:
-        """Goes backwards, as what follows a step tells most about it."""
+        """Decides which steps hooks saw, and holds back those whose hook may still come.
+
+        It goes backwards, as what follows a step tells most about it.
+        """
         last_turn_at, last_calls = self._last_turn()
         # A call can wait for hours behind an earlier one of its turn.
         is_running = is_fresh or any(self._state.recent.call(each) & HOOKED for each in last_calls)
@@ -82,13 +85,14 @@ class HookMatching:
         self.steps = kept[::-1]
 
     def _last_turn(self) -> tuple[int, tuple[str, ...]]:
-        """Its offset and its calls."""
+        """The offset and the calls of the last turn."""
         for step in reversed(self.steps):
             if isinstance(step.event, TurnUsage):
                 return step.offset, step.event.calls
         return 0, ()
 
     def _call_evidence(self, call: Step, went_on: bool) -> bool | None:
+        """Whether a hook saw the call, or None if that cannot be told. `went_on` is whether a turn followed it."""
         if known := self._state.recent.call(call.event.call_id):
             return bool(known & HOOKED)
         if call.event.call_id in self._unnamed:
@@ -99,6 +103,7 @@ class HookMatching:
         return None
 
     def _turn_evidence(self, turn: TurnUsage, answer: Step | None) -> bool | None:
+        """Whether hooks were watching a turn, going by its calls or else by the turn after it."""
         of_calls = [self._calls[each].hooked for each in turn.calls if self._calls[each].hooked is not None]
         if of_calls:
             return any(of_calls)
@@ -107,7 +112,7 @@ class HookMatching:
         return None
 
     def _reported_without_ids(self) -> set[str]:
-        """Older clients give hooks no ids, so their calls are matched by what they do."""
+        """The calls that hooks reported with no id, as older clients' do. They are matched by what they do."""
         recent = self._state.recent
         if not recent.unnamed_calls:
             return set()
@@ -149,6 +154,7 @@ class HookMatching:
         return hook_had_id is not None and not superseded and not is_another
 
     def _spread_evidence(self, is_watched: bool | None) -> None:
+        """Gives each step the origin of the latest evidence at or before it."""
         was_ever_watched = bool(is_watched)
         for step in self.steps:
             in_capture = not step.time or step.time >= self._since

@@ -34,6 +34,8 @@ class Step:
 
 
 class TranscriptSteps:
+    """Reads the conversation at once, and observes only what the record lacks."""
+
     def __init__(self, conversation: Conversation, recorder: Recorder, observer: Observer) -> None:
         self.steps: list[Step] = []
         self.calls: dict[str, Step] = {}
