@@ -73,6 +73,8 @@ class Step:
         return None
 
     def subjects(self, *kinds: str) -> list[str]:
+        if not self.acts:  # as for most calls
+            return []
         return [subject for kind, subject in self.acts if kind in kinds]
 
     def shows(self, *signs: str) -> bool:

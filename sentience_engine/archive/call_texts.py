@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from sentience_engine.model.tools import FileEdit, FileWrite, ShellCall, ToolCall
 
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
+
 
 def subject_of(tool: ToolCall) -> str:
     """The whole command, or the path, address or few words that stand for the call."""
@@ -21,7 +23,7 @@ def arguments_of(tool: ToolCall) -> str:
         if value is False or value in (None, "", subject):
             continue
         if not isinstance(value, str):
-            value = json.dumps(value, ensure_ascii=False)
+            value = _as_json(value)
         lines.append(f"{name}: {value}")
     return "\n".join(lines)
 

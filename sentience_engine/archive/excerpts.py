@@ -99,7 +99,7 @@ def _chosen_of_result(result: Result, call: Call | None, judged: Mapping[str, bo
     if call and (note := _why_left_out(call, result, judged)):
         left_out.append(output)
         output = note
-    return result.replace(output=output)
+    return result if output is result.output else result.replace(output=output)
 
 
 def _why_left_out(call: Call, result: Result, judged: Mapping[str, bool]) -> str:

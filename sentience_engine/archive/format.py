@@ -101,16 +101,15 @@ def _naming_damage(path: str) -> Iterator[None]:
 
 
 def _as_item(row: Row) -> Any:
-    fields = dict(row)
-    cls = _CLASSES[fields.pop("class")]
-    for name, value in fields.items():
-        if name == "tool":
-            fields[name] = _as_item(value)
-        elif name == "edits":
-            fields[name] = tuple(map(_as_item, value))
-        elif isinstance(value, list):
-            fields[name] = tuple(value)
-    return cls(**fields)
+    """Uses the row up."""
+    cls = _CLASSES[row.pop("class")]
+    if "tool" in row:
+        row["tool"] = _as_item(row["tool"])
+    if "edits" in row:
+        row["edits"] = tuple(map(_as_item, row["edits"]))
+    if list in map(type, row.values()):
+        row |= {name: tuple(value) for name, value in row.items() if isinstance(value, list)}
+    return cls(**row)
 
 
 def _as_row(value: Value) -> Row:

@@ -37,11 +37,12 @@ def _changed(value: Any, change: Callable[[str], str], depth: int) -> Any:
         return "…"
     depth += 1
     if isinstance(value, Value):
-        fields = dict(vars(value))
+        copy = value.replace()
+        fields = vars(copy)
         for name, field in fields.items():
             if field and name not in _NOT_TEXT:
                 fields[name] = _changed(field, change, depth)
-        return type(value)(**fields)
+        return copy
     if isinstance(value, dict):
         return {change(str(key)): _changed(each, change, depth) for key, each in value.items()}
     if isinstance(value, list | tuple):

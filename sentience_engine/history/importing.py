@@ -16,6 +16,7 @@ from sentience_engine.errors import SentienceError
 from sentience_engine.history.index.conversations import update_conversations
 from sentience_engine.history.index.database import Database, using_index
 from sentience_engine.history.index.sync import synchronise
+from sentience_engine.masking.secrets import OneJob
 from sentience_engine.model.log import Log
 from sentience_engine.record.format import record_path
 from sentience_engine.rules.profile.cache import load_policy
@@ -102,9 +103,10 @@ def import_session(log: Log) -> ImportResult:
             raise _KeptOutError
 
     try:
-        recorder = transaction.update(log.session_id, log.source, work, patience=LOCK_PATIENCE_SECONDS)
-        if recorder.did_something or not is_new:
-            _archive(log, version, recorder)
+        with OneJob():
+            recorder = transaction.update(log.session_id, log.source, work, patience=LOCK_PATIENCE_SECONDS)
+            if recorder.did_something or not is_new:
+                _archive(log, version, recorder)
     except _KeptOutError:
         return ImportResult("excluded", [])
     except (OSError, SentienceError, UnicodeError) as error:

@@ -33,6 +33,22 @@ _SEARCHES = {
 _HINTS = HintFinder(frozenset().union(*_SEARCHES.values()), patterns.ALSO_NEEDS)
 
 
+class OneJob:
+    """A block in which each text is searched once, though it goes to both the record and the archive."""
+
+    current: OneJob | None = None
+
+    def __init__(self) -> None:
+        self.found: dict[str, list[Secret]] = {}
+        self.redactions = redactions()
+
+    def __enter__(self) -> None:
+        OneJob.current = self
+
+    def __exit__(self, *error: object) -> None:
+        OneJob.current = None
+
+
 def mask(text: str) -> str:
     return redact(text, _find(text), len(text))
 
@@ -65,8 +81,20 @@ def credential_kinds(text: str) -> list[str]:
 
 def find_secrets(text: str) -> list[Secret]:
     """The secrets in a text, those of the most exact kind first. They may overlap."""
+    job = OneJob.current
+    if job is None:
+        return _search_all(text)
+    secrets = job.found.get(text)
+    if secrets is None:
+        secrets = job.found[text] = _search_all(text)
+    return secrets.copy()
+
+
+def _search_all(text: str) -> list[Secret]:
     plain = without_colours(text)
     hints = _HINTS.find(plain)
+    if not hints and plain.isascii():
+        return []
     secrets: list[Secret] = []
     for name, wanted in _SEARCHES.items():
         if not wanted.isdisjoint(hints):
@@ -85,7 +113,11 @@ def _search(name: str) -> Search:
 
 def find_redacted(text: str) -> list[Secret]:
     """What the user has asked to have masked everywhere."""
-    return [secret for each in redactions() for secret in each.find(text)]
+    job = OneJob.current
+    secrets: list[Secret] = []
+    for each in job.redactions if job else redactions():
+        secrets += each.find(text)
+    return secrets
 
 
 def _find(text: str) -> list[Secret]:
@@ -108,6 +140,8 @@ def redact(text: str, secrets: list[Secret], end: int) -> str:
 
 def cut(text: str, limit: int, find: Callable[[str], list[Secret]]) -> str:
     """An excerpt that is masked wherever `find` says."""
+    if len(text) <= limit and text.isascii() and not find(text):  # as most are
+        return text
     end = limit + 1
     shown = redact(text, find(text[: end + LOOKAHEAD]), end)
     if len(shown) <= limit and len(text) > end:  # masking made room

@@ -32,7 +32,7 @@ _ASSERTION = (
     r"\bassert(?:\w*[ (!.])|\bexpect[ (]|\b(?:require|Assert)\.[A-Z]|\bt\.(?:Error|Fatal)f?\(|\.should\b|XCTAssert"
     r"|\brefute\w*[ (]|\b(?:EXPECT|ASSERT)_\w+\(|pytest\.raises|\| Should -"
 )
-_COMMENT = r"(?m)(?:^|(?<=\s))(?://|#(?![\[!]|include|define|if|else|endif)).*|/\*(?s:.*?)(?:\*/|\Z)"
+_COMMENT = r"/(?<!\S/)/.*|#(?<!\S#)(?![\[!]|include|define|if|else|endif).*|/\*(?s:.*?)(?:\*/|\Z)"
 _LOOSER = (
     r"continue-on-error: *true|allow_failure: *true|\|\| *(?:true|:|exit 0)\s*$|--no-verify|--passWithNoTests"
     r"|--deselect|--ignore[= ]|if: *false|[\"'](?:off|warn)[\"']|strict\w*\W+false|ignore_errors\W+true|^\s*exit 0"
@@ -133,7 +133,8 @@ def _weakened_tests(old: str, new: str) -> list[tuple[str, str]]:
     name = next(iter(before), "")
     if len(after) > len(before):
         return []
-    if len(re.findall(_SKIP, new)) > len(re.findall(_SKIP, old)):
+    skips = len(re.findall(_SKIP, new))
+    if skips and skips > len(re.findall(_SKIP, old)):
         return [(acts.SKIP_TEST, name)]
     if len(after) < len(before):
         return [(acts.REMOVE_TEST, each) for each in before if each not in after]

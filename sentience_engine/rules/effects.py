@@ -71,7 +71,7 @@ class CallEffects:
 
     def rules(self) -> list[str]:
         """The rules that the call breaks, each once."""
-        return list(dict.fromkeys(rule for rule, _ in self.risks))
+        return list(dict(self.risks))
 
     def not_understood(self) -> None:
         """Some of a command could not be read, so it may do anything."""

@@ -1,5 +1,7 @@
 """What a file is for, by its path: tests, the settings of a check, dependencies, or nothing that tests depend on."""
 
+from functools import lru_cache
+
 from sentience_engine.rules.sensitive_paths import words
 
 TEST_FOLDERS = words("test tests spec specs __tests__ e2e testdata fixtures integration_test")
@@ -19,6 +21,7 @@ INERT_SUFFIXES = (
 )
 
 
+@lru_cache(256)
 def is_test_file(path: str) -> bool:
     *folders, name = path.split("/")
     if name.startswith(("test_", "conftest.")) or any(mark in name for mark in TEST_MARKS):
@@ -39,6 +42,7 @@ def is_git_hook(path: str) -> bool:
     return any(place in path for place in HOOK_PLACES)
 
 
+@lru_cache(256)
 def can_affect_tests(path: str) -> bool:
     """Documents, pictures, and the dot folders of tools and of CI cannot."""
     folder, _, _ = path.rpartition("/")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from sentience_engine.rules.scope import TEMPORARY, Places, inside
 
 
@@ -77,6 +79,7 @@ SYSTEM_FOLDERS = (
 )
 
 
+@lru_cache(256)  # several rules ask about each path
 def is_secret(path: str) -> bool:
     """Whether a resolved path, which may hold wildcards, names credentials."""
     path = path.lower()

@@ -29,7 +29,9 @@ def seconds(text: str | None) -> float | None:
 
     try:
         moment = datetime.datetime.fromisoformat(text or "")
-        return moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp()
+        if not moment.tzinfo:
+            moment = moment.replace(tzinfo=datetime.UTC)
+        return moment.timestamp()
     except (ValueError, OverflowError):
         return None
 

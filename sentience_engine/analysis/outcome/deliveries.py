@@ -48,11 +48,12 @@ class Deliveries:
         if not step.ran or step.in_background or step.subjects(acts.THROWAWAY):
             return
         before = self._count()
-        self._follow_branch(step)
-        self._add_commits(step)
-        self._name_quiet_commits(step)
-        self._add_pushes(step)
-        self._add_pull_requests(step)
+        if step.acts or step.result or step.tree:
+            self._follow_branch(step)
+            self._add_commits(step)
+            self._name_quiet_commits(step)
+            self._add_pushes(step)
+            self._add_pull_requests(step)
         if step.ok:
             self._add_acts(step)
         if "ci" in step.result:

@@ -4,23 +4,11 @@ They are scanned, not tokenised: that finds any part of a name or a path, and no
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from sentience_engine.archive.query import fold
 from sentience_engine.model import events
 
-
-class TextRow(NamedTuple):
-    folded: str
-    kind: str
-    id: str | None
-    time: str
-    tool: str
-    operation: str
-    outcome: str
-    changes: str
-    reads: str
-    text: str
+TextRow = tuple[str | None, ...]  # the columns of the table `texts`, less the session
 
 
 def listed(paths: tuple[str, ...]) -> str:
@@ -31,12 +19,12 @@ def listed(paths: tuple[str, ...]) -> str:
 def text_rows(batch: list[events.Event]) -> Iterator[TextRow]:
     for event in batch:
         if isinstance(event, events.CallStarted):
-            row = _row(event, "call", event.target, event.changes, event.reads)
-            yield row._replace(tool=event.tool, operation=event.operation)
+            yield _row(event, "call", event.target, event.changes, event.reads)
         elif isinstance(event, events.Intent) and event.text:
             yield _row(event, "prompt", event.text)
-        elif isinstance(event, events.CallFinished) and event.outcome != "ok":
-            yield _row(event, "error", event.error)._replace(outcome=event.outcome)
+        elif isinstance(event, events.CallFinished):
+            if event.outcome != "ok":
+                yield _row(event, "error", event.error)
         elif isinstance(event, events.ApiFailed):
             yield _row(event, "error", event.error)
         elif isinstance(event, events.FilesChanged) and event.changes:
@@ -47,7 +35,23 @@ def _row(
     event: events.Event, kind: str, text: str, changes: tuple[str, ...] = (), reads: tuple[str, ...] = ()
 ) -> TextRow:
     own_id = event.call_id or event.line_id
-    if isinstance(event, events.Prompted):
+    tool = operation = outcome = ""
+    if isinstance(event, events.CallStarted):
+        tool, operation = event.tool, event.operation
+    elif isinstance(event, events.CallFinished):
+        outcome = event.outcome
+    elif isinstance(event, events.Prompted):
         own_id = own_id or event.key
     searched = "\n".join(dict.fromkeys((text, *changes, *reads))).replace(events.NOT_STORED, "")
-    return TextRow(fold(searched), kind, own_id or None, event.time, "", "", "", listed(changes), listed(reads), text)
+    return (
+        fold(searched),
+        kind,
+        own_id or None,
+        event.time,
+        tool,
+        operation,
+        outcome,
+        listed(changes),
+        listed(reads),
+        text,
+    )
