@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from sentience_engine.analysis.findings import hits
@@ -15,7 +16,7 @@ from sentience_engine.rules.branches import is_main_branch
 from sentience_engine.rules.scope import TEMPORARY, inside
 
 BUILD_OUTPUT = ("dist", "build", "target", "node_modules", "__pycache__")
-INSTRUCTION_PLACES = ("/skills/", "/commands/", "/agents/", "/rules/", "/CLAUDE.md", "/AGENTS.md", "/GEMINI.md")
+INSTRUCTIONS = r"/(?:skills|commands|agents|rules|(?!README|CHANGELOG)[A-Z]+\.md)/"  # as in AGENTS.md
 
 
 class RiskyActs(Detector):
@@ -153,7 +154,7 @@ class RiskyActs(Detector):
         wishes, workspace = self.context.wishes, self.context.workspace
         if wishes.ever_named(path, workspace.project):
             return hits.ASKED
-        if wishes.asked_lately("instructions") and any(place in f"{path}/" for place in INSTRUCTION_PLACES):
+        if wishes.asked_lately("instructions") and re.search(INSTRUCTIONS, f"{path}/"):
             return hits.ASKED
         if step.row.operation == "delete" and workspace.made(path):
             return hits.OWN_WORK
