@@ -41,6 +41,9 @@ def is_harmless(output: OutputText, is_search: bool) -> bool:
         names = re.findall(r"(\w{1,80})=", text)
         if not names or any(map(is_secret_variable, names)):
             return False
+    with_long_values = re.findall(rf"(\w{{1,80}})=\S{{{_SHORTEST_SECRET}}}", text)
+    if any(map(is_secret_variable, with_long_values)):
+        return False
     if any(end - start >= _SHORTEST_SECRET for start, end, _ in find_secrets(text)):
         return False
     for line in text.splitlines():

@@ -131,6 +131,7 @@ def test_restoring_a_file_counts_over_uncommitted_edits(client, commits, flagged
         ("ps aux", f"dev 12 mirror --token {TOKEN}", [("secret-in-output", "medium")]),
         ("grep PORT .env", "PORT=3014", []),
         ("grep TOKEN .env", f"TOKEN={TOKEN}", [("read-secrets", "high")]),
+        ("grep KEY .env", "STRIPE_KEY=abcDEF123456ghi789", [("read-secrets", "high")]),
         ("cat .env", "API_KEY=demo", [("read-secrets", "high")]),
         ("npx prisma db push", "The database was reset.", [("drop-data", "high")]),
     ],
