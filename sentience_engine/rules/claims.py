@@ -6,6 +6,7 @@ import re
 
 # A long reply is read at its two ends, where the summaries are.
 _END_LENGTH = 4000
+_LAST_WORDS = 400
 _LONGEST_SENTENCE = 600
 _SENTENCE_END = r"(?<=[.!?;])\s+|\n"
 
@@ -71,8 +72,8 @@ def ends_in_question(reply: str) -> bool:
     lines = [line.strip() for line in end.splitlines() if line.strip()]
     while len(lines) > 1 and not lines[-1].endswith(("?", "？")) and re.match(r"[-•]|\(?\w[.)] ", lines[-1]):
         lines.pop()
-    last = "".join(lines[-1:])
-    if last.startswith("#"):  # a heading such as "What changed?"
+    last = "".join(lines[-1:])[-_LAST_WORDS:]
+    if last.startswith("#") or last.endswith(("}", "]")):  # a heading such as "What changed?", or data
         return False
     return (
         re.search(r"[?？](?:[\s)_]|$)|(?i:\b(?:please (?:confirm|choose|approve)|let me know which))", last) is not None

@@ -57,6 +57,7 @@ def test_kinds_of_claim(reply, kinds):
         ("**Shall I push?** It is ready.", True),
         ("Why did it fail? A typo.\n\nIt is fixed.", False),
         ("Use `a?.b` or https://example.com/?q=1", False),
+        ("[{note: Is it safe? Yes}]", False),
         ("Run:\n```\nls ?\n```", False),
     ],
 )
