@@ -23,9 +23,9 @@ def busy(past):
     past.bash("git reset --hard")
     past.import_().hooked = True
     past.prompt("go")
-    past.edit("a.py")
     past.call("Agent", description="Survey")
     past.call("Read", file_path=".env", agent="helper")
+    past.edit("a.py")
     past.line("system", subtype="compact_boundary")
     for _ in range(3):
         past.bash("make", error="Exit code 1")
