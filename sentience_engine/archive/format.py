@@ -34,7 +34,14 @@ _CLASSES: dict[str, type[Value]] = {
     for cls in (*vars(messages).values(), *vars(tools).values(), events.SubagentStarted, events.Compacted)
     if isinstance(cls, type) and issubclass(cls, Value)
 }
+
+
+class _OnlyId(msgspec.Struct, gc=False):
+    id: str = ""
+
+
 _decode_rows = msgspec.json.Decoder(Row).decode_lines
+_decode_ids = msgspec.json.Decoder(_OnlyId).decode_lines
 
 
 class DamagedError(SentienceError):
@@ -82,7 +89,9 @@ def decode_some(content: bytes, path: str, ids: Container[str | None]) -> list[I
     """Only the messages with these ids."""
     header, frame = _split(content, path)
     with _naming_damage(path):
-        return [_as_item(row) for row in _rows(zstd.decompress(frame), header) if row.get("id", "") in ids]
+        body = zstd.decompress(frame)
+        lines = [line for line, row in zip(body.split(b"\n"), _decode_ids(body), strict=False) if row.id in ids]
+        return [_as_item(row) for row in _rows(b"\n".join(lines), header)]
 
 
 def _rows(body: bytes, header: Header) -> list[Row]:

@@ -13,7 +13,6 @@ from sentience_engine.history.index.conversations import kept_versions, update_c
 from sentience_engine.history.index.database import Database, using_index
 from sentience_engine.history.index.sync import Indexed
 from sentience_engine.history.selection import selected
-from sentience_engine.sources.registry import source_of
 
 
 class Results(NamedTuple):
@@ -62,7 +61,7 @@ def _keep_up(database: Database, sessions: list[Indexed], problems: list[str]) -
     changed = []
     for session in sessions:
         log = session.ref.log
-        has_changed = log and versions.get(log.session_id) != source_of(log).version(log)
+        has_changed = log and versions.get(log.session_id) != session.log_version
         if log and has_changed and not is_kept_out(session.overview.project):
             changed.append(log)
     if not changed or not archive_settings()["enabled"]:

@@ -61,7 +61,8 @@ def usage(by: str = "day", filters: Filters | None = None) -> Usage:
         problems: list[str] = list(filter(None, [Prices().error]))
         sessions = selected(database, filters, problems, only_turns=by not in ("session", "cause"))
         uses = [_Use(each.overview, slot) for each in sessions for slot in each.usage]
-        uses = [use for use in uses if filters.overlaps(use.slot.start, use.slot.start)]
+        if filters.since or filters.until:
+            uses = [use for use in uses if filters.overlaps(use.slot.start, use.slot.start)]
         unpriced = sorted({use.slot.model or UNKNOWN for use in uses if use.slot.unpriced_tokens})
         report = Usage(by, [], _summed("total", "Total", uses), unpriced, problems)
         if by == "cause":

@@ -1,5 +1,7 @@
 """The one rule for whether a session has changed."""
 
+import os
+
 from sentience_engine.model.log import Log
 from sentience_engine.pricing.prices import Prices
 from sentience_engine.record.format import file_name
@@ -16,11 +18,14 @@ class Versions:
     def __init__(self) -> None:
         self._settings = f"{load_policy().stamp} {Prices().stamp}"
         self._spool = paths.spool_folder()
+        self._has_spool = os.path.exists(self._spool)
         self._names = {session_id: digest(mark.name) for session_id, mark in all_marks().items() if mark.name}
 
-    def of(self, path: str, session_id: str, log: Log | None) -> str:
-        return f"{file_stamp(path)} {self.apart_from_record(session_id, log)}"
-
     def apart_from_record(self, session_id: str, log: Log | None) -> str:
-        spooled = file_stamp(f"{self._spool}/{file_name(session_id)}")
-        return f"{self._settings} {spooled} {self._names.get(session_id)} {log and source_of(log).version(log)}"
+        spooled = file_stamp(f"{self._spool}/{file_name(session_id)}") if self._has_spool else None
+        return f"{self._settings} {spooled} {self._names.get(session_id)}\n{log and source_of(log).version(log)}"
+
+
+def log_part_of(version: str) -> str:
+    """The version of the log that went into a session's version."""
+    return version.partition("\n")[2]

@@ -4,7 +4,6 @@ It can be interrupted and run again, and picks up only what is new. The logs are
 no PATH, new sessions of every project are kept too, with no further command.
 """
 
-import gc
 import sys
 import time
 from argparse import ArgumentParser, Namespace
@@ -33,7 +32,6 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     is_first = not catalog.record_files()
-    gc.set_threshold(100_000)  # an import makes millions of objects, and few cycles
     try:
         result = import_from(args.paths, lambda done, total: _redraw(import_progress(done, total)))
     except KeyboardInterrupt:

@@ -66,6 +66,8 @@ GROUPS = {
 COMMANDS = {name: summary for group in GROUPS.values() for name, summary in group.items()}
 # After these, sessions of projects with no hook are kept, if the user has asked for that and it is time.
 _SWEEPING = ("browse", "digest", "list", "search", "status", "usage")
+# These make many objects, and few cycles.
+_BULK = ("import", "list", "search", "usage")
 # sentience-governor's commands that are not here, and what takes their place.
 REPLACED = {
     "profile resolve": "resolution.yaml still applies. For a session's profile fingerprint, run: sentience pulse",
@@ -114,6 +116,8 @@ def run_command(name: str, arguments: list[str], prog: str) -> int:
         parser = command_parser(name, prog)
         gc.freeze()
         gc.enable()
+        if name in _BULK:
+            gc.set_threshold(100_000)
         arrange = parser.get_default("arrange") or list  # lets a command take words that look like options
         args = parser.parse_args(arrange(arguments))
         code = args.run(args)
@@ -122,6 +126,7 @@ def run_command(name: str, arguments: list[str], prog: str) -> int:
             from sentience_engine.history.sweeping import sweep_if_due
 
             sweep_if_due()
+        gc.freeze()  # or Python would search it all once more as it exits
     except BrokenPipeError:
         # Python flushes again at exit, and would complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -4,7 +4,6 @@ A hit holds each word of the query, in any letter case, whole or as part of a lo
 must stand together; your shell needs another pair of quotes around those.
 """
 
-import gc
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from sentience_engine.archive.query import Query
@@ -44,7 +43,6 @@ def run(args: Namespace) -> int:
     query, filters = Query(" ".join(args.query), args.without, args.regex), filters_of(args)
     if not (query.text or filters.file or filters.tool):
         args.refuse("give a QUERY, --file or --tool")
-    gc.set_threshold(100_000)  # a search makes many objects, and no cycles
     with noting_if_slow(ADDING_UP):
         results = search(query, filters, args.limit or (None if args.all or args.json else MOST), args.kind)
     note_problems(results.problems)

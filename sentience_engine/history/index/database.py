@@ -24,6 +24,7 @@ _SCHEMA = (
         first TEXT, forked TEXT, last TEXT, contested INTEGER DEFAULT 0, is_settled INTEGER DEFAULT 0,
         copies TEXT DEFAULT '', summary_copies TEXT DEFAULT '', summary BLOB,
         UNIQUE (path, session_id))""",
+    "CREATE INDEX sessions_in_order ON sessions (started DESC, last DESC, session_id)",
     """CREATE TABLE claims (
         session INTEGER, id TEXT, strength INTEGER, dependants TEXT, PRIMARY KEY (id, session)
     ) WITHOUT ROWID""",

@@ -106,5 +106,15 @@ def _decide(rivals: list[tuple[str, int, int, str]], lost: dict[int, set[str]]) 
             lost[session].update(filter(None, [claimed, *dependants.split("\n")]))
 
 
+def is_past_its_history(database: Database, session: int) -> bool:
+    """Whether the claims hold a history, and work that hooks saw after it. Nothing that it adds then is a copy.
+
+    One live claim is not enough, as the hook of a fork's first prompt can run before its history is written.
+    """
+    query = "SELECT total(strength = :live), count(*) FROM claims WHERE session = :session"
+    [(live, claims)] = database.execute(query, {"live": LIVE, "session": session})
+    return bool(1 < live < claims)
+
+
 def copies_of(database: Database, session: int) -> frozenset[str]:
     return frozenset(each for (each,) in database.execute("SELECT id FROM copies WHERE session = ?", (session,)))

@@ -18,7 +18,7 @@ from sentience_engine.model.log import Log
 from sentience_engine.record import catalog
 from sentience_engine.record.catalog import SessionRef
 from sentience_engine.record.format import record_path
-from sentience_engine.sessions.version import Versions
+from sentience_engine.sessions.version import Versions, log_part_of
 from sentience_engine.sources import registry
 from sentience_engine.system import cache, paths
 from sentience_engine.system.hashing import digest, file_stamp
@@ -38,6 +38,7 @@ class Indexed(NamedTuple):
     overview: Overview
     usage: list[Slot]
     packed_causes: bytes
+    log_version: str
 
     def cause_slots(self) -> list[CauseSlot]:
         return msgspec.msgpack.decode(self.packed_causes, type=list[CauseSlot])
@@ -64,14 +65,15 @@ def current_sessions(
     refs = synchronise(database, problems, progress, only_turns)
     decode = msgspec.msgpack.Decoder(Summary).decode
     rows = database.execute(
-        """SELECT id, session_id, path, started, summary FROM sessions WHERE is_listed
+        """SELECT id, session_id, path, started, version, summary FROM sessions WHERE is_listed
         ORDER BY started DESC, last DESC, session_id"""
     )
-    return [
-        Indexed(row_id, refs[session_id, path]._replace(started=started), *decode(summary))
-        for row_id, session_id, path, started, summary in rows
-        if (session_id, path) in refs
-    ]
+    sessions = []
+    for row_id, session_id, path, started, version, summary in rows:
+        if known := refs.get((session_id, path)):
+            ref = SessionRef(session_id, path, started, known.log)
+            sessions.append(Indexed(row_id, ref, *decode(summary), log_part_of(version)))
+    return sessions
 
 
 def copies_in(ref: SessionRef) -> frozenset[str]:
@@ -81,22 +83,32 @@ def copies_in(ref: SessionRef) -> frozenset[str]:
         return frozenset()
 
     def look_up(database: Database) -> frozenset[str]:
-        synchronise(database, [])
-        path = os.path.join(paths.records_folder(), name)
-        query = "SELECT id FROM sessions WHERE session_id = ? AND path = ?"
-        for (row_id,) in database.execute(query, (storable(ref.session_id), storable(path))):
-            return fork_ownership.copies_of(database, row_id)
-        return frozenset()
+        key = storable(ref.session_id), storable(os.path.join(paths.records_folder(), name))
+        row_id = _row_of(database, key)
+        is_known = row_id and fork_ownership.is_past_its_history(database, row_id)
+        synchronise(database, [], skipped=key if is_known else None)
+        row_id = _row_of(database, key)
+        return fork_ownership.copies_of(database, row_id) if row_id else frozenset()
 
     return using_index(look_up)
 
 
+def _row_of(database: Database, key: Key) -> int | None:
+    rows = database.execute("SELECT id FROM sessions WHERE session_id = ? AND path = ?", key)
+    return next((row_id for (row_id,) in rows.fetchall()), None)
+
+
 def synchronise(
-    database: Database, problems: list[str], progress: Progress | None = None, only_turns: bool = False
+    database: Database,
+    problems: list[str],
+    progress: Progress | None = None,
+    only_turns: bool = False,
+    skipped: Key | None = None,
 ) -> dict[Key, SessionRef]:
     """Reads the sessions that have changed, drops those that are gone, and returns those that there are.
 
     `only_turns` is for sums of tokens and cost: a session with no record may then have nothing else in its summary.
+    The `skipped` session is not read even if it has changed.
     """
     rows = database.execute(f"SELECT {', '.join(_Entry._fields)} FROM sessions")
     entries = {(entry.session_id, entry.path): entry for entry in map(_Entry._make, rows)}
@@ -105,8 +117,12 @@ def synchronise(
     refs = _with_logs(recorded, entries, problems)
     versions = Versions()
     kept_out = digest(repr(kept_out_projects()))
-    wanted = {key: f"{kept_out} {versions.of(ref.path, ref.session_id, ref.log)}" for key, ref in refs.items()}
-    stale = [ref for key, ref in refs.items() if key not in entries or entries[key].version != wanted[key]]
+    wanted = {
+        key: f"{kept_out} {record_stamps.get(ref.path)} {versions.apart_from_record(ref.session_id, ref.log)}"
+        for key, ref in refs.items()
+        if key != skipped
+    }
+    stale = [refs[key] for key in wanted if key not in entries or entries[key].version != wanted[key]]
     if only_turns:
         wanted |= {key: f"only turns {wanted[key]}" for key in refs.keys() - recorded.keys()}
         stale = [ref for ref in stale if ref[:2] not in entries or entries[ref[:2]].version != wanted[ref[:2]]]
@@ -141,10 +157,11 @@ def _recorded_sessions(
         if entry.is_recorded and entry.record_stamp == stamps.get(entry.path):
             known.setdefault(entry.path, []).append(SessionRef(entry.session_id, entry.path, entry.started))
     refs = []
+    shared = paths.shared_record()
     for path in stamps:
         try:
             path.encode()
-            refs += known[path] if path in known and path != paths.shared_record() else catalog.sessions_in(path)
+            refs += known[path] if path in known and path != shared else catalog.sessions_in(path)
         except UNREADABLE as error:
             problems.append(str(error))
     return {ref[:2]: ref for ref in refs}
@@ -159,7 +176,8 @@ def _with_logs(
     logs = {log.session_id: log for log in discovery.logs if log.path == storable(log.path)}
     refs = {}
     for key, ref in recorded.items():
-        refs[key] = ref._replace(log=logs.get(ref.session_id) or _log_elsewhere(entries.get(key)))
+        log = logs.get(ref.session_id) or _log_elsewhere(entries.get(key))
+        refs[key] = SessionRef(*key, ref.started, log)
     for session_id in logs.keys() - {ref.session_id for ref in recorded.values()}:
         path = record_path(session_id)
         refs[session_id, path] = SessionRef(session_id, path, log=logs[session_id])

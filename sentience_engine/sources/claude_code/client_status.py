@@ -15,7 +15,7 @@ from sentience_engine.system.times import timestamp
 
 def not_waiting_since(log: Log) -> str:
     """When the session's client last became busy or idle. Empty if it shows a dialog, or is not running."""
-    folder = os.path.normpath(os.path.join(log.path, "../../../sessions"))
+    folder = f"{log.path.rsplit(os.sep, 3)[0]}/sessions"
     try:
         names = [name for name in os.listdir(folder) if name.endswith(".json")]
     except OSError:

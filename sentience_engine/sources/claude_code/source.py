@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -14,6 +13,7 @@ from sentience_engine.model import events, messages
 from sentience_engine.sources.claude_code import NAME, call_ids, client_status, locations
 from sentience_engine.sources.claude_code.own_files import ClaudeFiles
 from sentience_engine.sources.interface import Discovery, Log, Source
+from sentience_engine.system.hashing import file_stamp
 
 if TYPE_CHECKING:
     from sentience_engine.capture.recorder import Recorder
@@ -73,11 +73,11 @@ class ClaudeCode(Source):
 
     def version(self, log: Log) -> str:
         """The transcripts' version, with the client's own status, as an approval may show in no transcript."""
-        version = super().version(log)
-        with suppress(OSError):
-            if time.time() - os.path.getmtime(log.path) < _MAY_BE_OPEN_SECONDS:
-                version += client_status.not_waiting_since(log)
-        return version
+        stamps = [file_stamp(path) for path in log.files]
+        since = (time.time() - _MAY_BE_OPEN_SECONDS) * 1e9
+        if any(stamp and stamp[1] > since for stamp in stamps):
+            return repr(stamps) + client_status.not_waiting_since(log)
+        return repr(stamps)
 
     def catch_up(self, log: Log, recorder: Recorder) -> list[str]:
         from sentience_engine.sources.claude_code.reconcile import Reconciler

@@ -130,3 +130,29 @@ def test_a_gateways_repeated_ids_are_not_copies(project):
 def test_a_captured_session_is_read_without_the_index(project):
     assert past(project, hooked=True).report().overview.totals.turns == 2
     assert not os.path.exists(index_path())
+
+
+def test_a_running_forks_report_does_not_index_its_history_again(project, monkeypatch):
+    child = fork(past(project, "z-parent"), "child")
+    child.hooked = True
+    child.prompt("Try another way")
+    child.bash("ls")
+    assert child.report().overview.copied_turns == 2
+    child.bash("pwd")
+    with monkeypatch.context() as without_reading:
+        without_reading.delattr("sentience_engine.history.index.reading.contents_of")
+        overview = child.report().overview
+    assert (overview.copied_turns, overview.totals.tool_calls) == (2, 2)
+    assert counts()["child"] == (1, 2, 2)
+
+
+def test_a_fork_that_was_indexed_before_its_history_was_written_still_has_copies(project):
+    parent = past(project, "z-parent")
+    child = Client(project, "child")
+    child.prompt_id = "first"
+    child.hook("UserPromptSubmit", prompt="Try another way")
+    counts()
+    fork(parent, "child")
+    child.line("user", promptId="first", message={"role": "user", "content": "Try another way"})
+    child.bash("ls")
+    assert child.report().overview.copied_turns == 2
