@@ -56,8 +56,12 @@ def methodology() -> dict[str, Any]:
             "shares": "A turn counts under its model, under its subagent, and under the last prompt before it.",
             "context": "The main agent's input on each turn: prompt, cached read and cached write.",
             "cache_misses": (
-                "Main-agent turns that read under half of what the turn before had cached, and sent more than that "
-                "half again. Caches under 4,096 tokens, and the turn after a compaction, do not count."
+                "Main-agent turns that sent again 4,096 tokens or more of the context of the turn before, where the "
+                "provider caches. cache_miss_tokens is the sum of those tokens."
+            ),
+            "causes": (
+                "Each turn's cost is split whole among its output, a cache miss and the parts of its context. Those "
+                "parts are estimated from how the context grew."
             ),
             "files": (
                 "Paths that a call evidently changed, and those that the git working tree shows as changed. One "

@@ -165,7 +165,8 @@ def test_spend_is_split_by_prompt_subagent_and_model_with_cache_misses(past):
     assert [(share.label, share.tokens) for share in spend.by_prompt] == [("dear", 35_100), ("cheap", 10_000)]
     assert [(share.key, share.cost_usd) for share in spend.by_subagent] == [("helper", pytest.approx(0.0001))]
     assert (len(spend.by_model), spend.context, spend.compactions) == (2, [10_000, 20_000, 15_000], [2])
-    assert (spend.cache_misses, spend.cache_miss_tokens) == (1, 20_000)
+    misses = {cause.reason: cause.tokens for cause in spend.causes if cause.kind == "cache_miss"}
+    assert (spend.cache_misses, misses) == (2, {"unknown": 10_000, "compaction": 10_000})
 
 
 def test_a_saved_state_gives_the_same_report_whatever_follows(busy, home, monkeypatch):
