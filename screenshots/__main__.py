@@ -3,17 +3,18 @@
 import asyncio
 import os
 import re
-import tempfile
 from pathlib import Path
 
-from screenshots.scenes import SCENES, fixed_clock, play, record_history
+from screenshots.scenes import SCENES, app_at, fixed_clock, play
 from sentience_tui import themes
-from sentience_tui.app import SentienceApp
+from sentience_tui.demo import sandbox
 
 SHOTS = {  # file: scene, size and theme
-    "session": ("session", (150, 44), themes.DARK),
-    "session-light": ("diff", (150, 44), themes.LIGHT),
-    "narrow": ("trace", (80, 24), themes.DARK),
+    "session": ("session", (140, 42), themes.DARK),
+    "diff": ("diff", (130, 30), themes.DARK),
+    "undo": ("undo", (100, 26), themes.DARK),
+    "session-light": ("conversation", (130, 42), themes.LIGHT),
+    "narrow": ("session", (80, 24), themes.DARK),
     "cost": ("cost", (130, 30), themes.DARK),
     "board": ("board", (120, 20), themes.DARK),
     "search": ("search", (120, 30), themes.DARK),
@@ -31,16 +32,13 @@ async def picture(app, keys, size):
 
 
 def main():
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ.clear()
-        os.environ.update(HOME=scratch)
-        with fixed_clock():
-            record_history()
-            for name, (scene, size, theme) in SHOTS.items():
-                themes.remember_theme(theme.name)
-                start, keys = SCENES[scene]
-                svg = asyncio.run(picture(SentienceApp(None, start=start), keys, size))
-                Path(__file__).with_name(f"{name}.svg").write_text(svg, encoding="utf-8")
+    os.environ.pop("NO_COLOR", None)
+    with fixed_clock(), sandbox.entered():
+        for name, (scene, size, theme) in SHOTS.items():
+            themes.remember_theme(theme.name)
+            start, keys = SCENES[scene]
+            svg = asyncio.run(picture(app_at(start), keys, size))
+            Path(__file__).with_name(f"{name}.svg").write_text(svg, encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -2,21 +2,18 @@
 
 import asyncio
 import os
-import shutil
 import time
 from contextlib import contextmanager
-from pathlib import Path
+from datetime import UTC, datetime
 from unittest.mock import patch
 
 from textual.events import Key
 
-from screenshots import sessions
-from sentience_engine.record.format import record_path
-from sentience_engine.sources.claude_code.locations import claude_home
-from sentience_engine.system import paths
-from sentience_engine.system.files import make_private_folder
-from sentience_tui.demo import bundled
+from sentience_engine.record import catalog
+from sentience_tui.app import SentienceApp
+from sentience_tui.demo import story
 
+NOW = datetime(2026, 3, 12, 14, 28, tzinfo=UTC).timestamp()
 PATIENCE_SECONDS = 60
 ROUNDS = 2
 KEY_NAMES = {"/": "slash", "?": "question_mark", "]": "right_square_bracket", "[": "left_square_bracket"}
@@ -27,19 +24,20 @@ SCENES = {
     "summary": ("demo", ["1"]),
     "key-events": ("demo", ["3"]),
     "trace": ("demo", ["4"]),
-    "finding": ("demo", ["enter", "enter"]),
+    "finding": ("demo", ["2", "j", "enter", "enter"]),
     "failure": ("demo", ["x", "enter"]),
-    "diff": ("demo", ["/", *"op:write money", "enter", "enter"]),
+    "diff": ("demo", ["5", *"jjj", "d"]),
+    "undo": ("demo", ["4", "g", *"j" * 12, "u"]),
+    "conversation": ("demo", ["8", "g"]),
     "filter": ("demo", ["/", *"git"]),
     "no-match": ("demo", ["/", *"zzz"]),
-    "raw": ("demo", ["4", "j", "r"]),
     "files": ("demo", ["5"]),
     "cost": ("demo", ["6"]),
     "pulse": ("demo", ["7"]),
     "help": ("demo", ["?"]),
     "export": ("demo", ["e"]),
     "board": ("sessions", []),
-    "search": ("sessions", ["/", *"file:money.py"]),
+    "search": ("sessions", ["/", *"rounding"]),
     "usage": ("sessions", ["3"]),
     "watch": ("watch", []),
 }
@@ -47,17 +45,17 @@ SCENES = {
 
 @contextmanager
 def fixed_clock():
-    with patch.dict(os.environ, TZ="UTC"), patch.object(time, "time", lambda: sessions.NOW):
+    with patch.dict(os.environ, TZ="UTC"), patch.object(time, "time", lambda: NOW):
         time.tzset()
         yield
     time.tzset()
 
 
-def record_history():
-    """A week of sessions, in the home folder that the environment names."""
-    sessions.history(Path(claude_home("projects")))
-    make_private_folder(paths.records_folder())
-    shutil.copyfile(bundled.SESSION.path, record_path(bundled.SESSION.session_id))
+def app_at(start):
+    """The app in a home where the demo has been played."""
+    if start == "demo":
+        return SentienceApp(catalog.find(story.SESSION_ID))
+    return SentienceApp(None, start=start)
 
 
 async def drain(pilot):

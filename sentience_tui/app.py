@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+import sys
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -21,7 +22,6 @@ from sentience_engine.errors import SentienceError
 from sentience_engine.history import sessions
 from sentience_engine.record.catalog import SessionRef
 from sentience_tui import themes
-from sentience_tui.demo import bundled
 from sentience_tui.folder import project_folder
 from sentience_tui.screens.session import SessionScreen
 from sentience_tui.textual_workarounds import KeysInOrder
@@ -111,14 +111,14 @@ class SentienceApp(KeysInOrder):
         if not self.is_headless:
             self.run_worker(partial(clipboard.copy, text), thread=True)
 
-    def open(self, ref: SessionRef, follow: bool = False, at: str = "", transcript: str = "") -> None:
+    def open(self, ref: SessionRef, follow: bool = False, at: str = "") -> None:
         """One session is open at a time, as each holds all its rows."""
         came_from = self.screen
         while any(isinstance(screen, SessionScreen) for screen in self.screen_stack):
             self.pop_screen()
         if came_from not in self.screen_stack and (reopen := getattr(came_from, "OPENED_BY", None)):
             getattr(self, f"action_{reopen}")()  # so that Escape still leads back to it
-        self.push_screen(SessionScreen(ref, follow, at, transcript))
+        self.push_screen(SessionScreen(ref, follow, at))
 
     def _records_changed(self) -> None:
         screen = self.screen
@@ -184,7 +184,11 @@ class SentienceApp(KeysInOrder):
             self.notify(one_line(str(error)), severity="error", markup=False)
 
     def action_demo(self) -> None:
-        self.open(bundled.SESSION, transcript=bundled.TRANSCRIPT)
+        """The demo has a home of its own, and so a process of its own."""
+        import subprocess
+
+        with self.suspend():
+            subprocess.run([sys.executable, "-P", "-m", "sentience_tui", "demo"], check=False)
 
     def action_sessions(self) -> None:
         self._go(self._board())

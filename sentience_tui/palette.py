@@ -22,7 +22,7 @@ MOVES = {"Down", "Up", "Page down", "Page up", "Top", "Bottom"}
 BUILT_IN = {"Focus Next", "Focus Previous", "Copy selected text", "palette"}
 WITHOUT_A_KEY = {
     "Theme": ("Choose among all themes", "change_theme"),
-    "Demo": ("Open the bundled session", "demo"),
+    "Demo": ("Try the app on made-up sessions", "demo"),
     "Import": ("Bring in past sessions from Claude Code's transcripts", "import"),
 }
 

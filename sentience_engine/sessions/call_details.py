@@ -38,16 +38,15 @@ class _Exchange:
 class CallDetails:
     """Safe to share between threads."""
 
-    def __init__(self, session_id: str, log_path: str = "") -> None:
+    def __init__(self, session_id: str) -> None:
         self.was_sought = False  # only the first look can take long
         self._reader = ConversationReader(session_id)
-        self._log_path = log_path
         self._made: tuple[Conversation | None, dict[str, _Exchange]] = (None, {})
 
     def conversation(self, identity: Identity) -> Conversation | None:
         source = identity.source if source_named(identity.source) else identity.vendor
         try:
-            return self._reader.read(source, self._log_path or identity.log)
+            return self._reader.read(source, identity.log)
         finally:
             self.was_sought = True
 

@@ -78,6 +78,7 @@ def _run(session_id: str, *script: events.Event | Step, policy: Policy | None = 
             happened += _events(step, f"turn-{turns}", policy)
         else:
             happened.append(step)
+    happened.append(events.Ended())
     recorder = Recorder(WriterState(session_id, ""), policy, "demo-agent")
     for event in happened:
         recorder.add(event.replace(time=TIME))

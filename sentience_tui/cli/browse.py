@@ -22,7 +22,10 @@ SWITCH_SECONDS = 0.0005
 
 def configure(parser: ArgumentParser) -> None:
     add_target(parser)
-    for action, meaning in {"sessions": "start at the sessions board", "demo": "open the bundled session"}.items():
+    for action, meaning in {
+        "sessions": "start at the sessions board",
+        "demo": "open the demo",
+    }.items():
         parser.add_argument(f"--{action}", dest="start", action="store_const", const=action, default="", help=meaning)
 
 
@@ -30,7 +33,17 @@ def run(args: Namespace) -> int:
     ref = None if args.start else first_session(args.target)
     if not has_terminal():
         raise SentienceError("the app needs a terminal. `sentience open` prints the same panes.")
+    if args.start == "demo":
+        return _launch_demo()
     return launch(ref, start=args.start)
+
+
+def _launch_demo() -> int:
+    from sentience_tui.demo import sandbox, story
+
+    print("Playing some made-up sessions in a scratch folder, which is removed when you quit…", file=sys.stderr)
+    with sandbox.entered():
+        return launch(catalog.find(story.SESSION_ID))
 
 
 def has_terminal() -> bool:

@@ -1,4 +1,4 @@
-"""Open a bundled session in the app, or run the analyzers on a small example. Nothing is recorded."""
+"""Try the app on made-up sessions, or run the analyzers on an example. Your files and history are not touched."""
 
 from argparse import ArgumentParser, Namespace
 

@@ -1,1 +1,1 @@
-"""A made-up session, recorded by the real engine. `python -m screenshots.demo` makes it again."""
+"""The demo: made-up sessions, played to the real hook in a scratch home, with real files to diff and undo."""

@@ -47,10 +47,10 @@ class SessionScreen(BaseScreen):
         Binding("e", "export", "Export", tooltip="Write this session to a file"),
     ]
 
-    def __init__(self, ref: SessionRef, follow: bool = False, at: str = "", transcript: str = "") -> None:
+    def __init__(self, ref: SessionRef, follow: bool = False, at: str = "") -> None:
         """`at` is the id of a call or prompt to select."""
         super().__init__()
-        self.feed = Feed(ref, partial(self.call_later, self._take), self.sentience.pace, transcript)
+        self.feed = Feed(ref, partial(self.call_later, self._take), self.sentience.pace)
         self.snapshot: Snapshot | None = None
         self.pane = "trace" if follow or at else "summary"
         self.panes, self._head = SessionLayout(self.feed), SessionHeader(ref.path)
@@ -108,7 +108,7 @@ class SessionScreen(BaseScreen):
             if is_whole and report.overview.state_at(time.time()) != "ended":
                 self.trace.action_bottom()
             self.action_pane(self._first_pane(report) if is_whole else "trace")
-        if is_whole and not self.feed.transcript:
+        if is_whole:
             self._head.check_capture(report.overview.project)
 
     def _first_pane(self, report: Report) -> str:
@@ -201,10 +201,9 @@ class SessionScreen(BaseScreen):
             "failures": has_failures and self.pane != "detail",
             "filter": not self._filter.display,
             "match": bool(self._history.query),
-            "resume": bool(report) and not self.feed.transcript and self.feed.state.identity.is_coding_agent,
+            "resume": bool(report) and self.feed.state.identity.is_coding_agent,
             "diff": self.pane == "files" and bool(report and report.files),
-            "restore": bool(report and report.files and report.overview.origin != "reconstructed")
-            and not self.feed.transcript,
+            "restore": bool(report and report.files and report.overview.origin != "reconstructed"),
             "export": bool(self.snapshot and self.snapshot.progress == 1),  # a part would pass for the whole
         }.get(action, True)
 

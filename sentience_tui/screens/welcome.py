@@ -21,7 +21,7 @@ from sentience_tui.widgets.pane import Banner
 
 class WelcomeScreen(BaseScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("d", "app.demo", "Demo", tooltip="Open the bundled session"),
+        Binding("d", "app.demo", "Demo", tooltip="Try the app on made-up sessions"),
         Binding("i", "import", "Import", tooltip="Bring in past sessions from your agents' logs"),
     ]
 

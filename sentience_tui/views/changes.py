@@ -58,7 +58,3 @@ def how_changed(file: ChangedFile) -> str:
     if not file.certain:
         return "may have changed"
     return count(len(file.calls), "call") if file.calls else "cause not known"
-
-
-def _lines(file: ChangedFile) -> int:
-    return (file.added or 0) + (file.removed or 0)

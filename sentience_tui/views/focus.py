@@ -31,8 +31,9 @@ def focus_in_brief(report: Report) -> Iterator[Line]:
     for position, finding in enumerate(report.findings[:IN_BRIEF]):
         title = (f"{SEVERITY_GLYPHS[finding.severity]} {heading(finding)}", finding.severity)
         about = short_path(next(iter(finding.targets), ""), report.overview.project)
-        left = (*label_column("" if position else "Focus"), title, ("  ", ""))
-        yield Line(left, (" ".join(about.split()), "muted"), link=("finding", str(position)))
+        about = " ".join(about.split())
+        left = label_column("" if position else "Focus")
+        yield Line(left, title, link=("finding", str(position)), after=(f"  {about}", "muted"))
     remarks: list[Span] = []
     if not report.findings:
         remarks.append(("✓ no findings", "good") if is_clean(report) else ("no findings", ""))

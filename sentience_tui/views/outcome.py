@@ -109,7 +109,7 @@ def _facts(overview: Overview, files: list[Span], now: float) -> Iterator[Fact]:
     if outcome.cause and outcome.state == "stopped":
         yield Fact("Stopped", ((outcome.cause, "bad"),))
     elif outcome.cause:
-        yield Fact("Waits for", ((outcome.cause, "medium"),))
+        yield Fact("Needs you", ((outcome.cause, "medium"),))
     if overview.source == GOVERNOR:
         yield Fact("Changed", (("not known: this record holds no commands, paths or output", "muted"),))
         return

@@ -30,6 +30,7 @@ class Line(NamedTuple):
     wrap: bool = False  # continue on more rows, with blanks in place of `left`
     extra: tuple[Span, ...] = ()  # shown before `right`, where that leaves the body enough room
     whole: tuple[Span, ...] = ()  # in place of the body: text in several styles that wraps and loses nothing
+    after: Span = ("", "")  # follows the body, and is cut to the room that it leaves
 
     def layout(self, width: int) -> list[list[Span]]:
         """The rows that the line takes at this width."""
@@ -55,6 +56,8 @@ class Line(NamedTuple):
         if len(text) > 4 * width:  # only its ends can show
             text = text[: 2 * width] + text[-2 * width :]
         text, extra = one_line(text), _visible(self.extra)
+        if self.after[0] and room - cells(text) >= LEAST_ROOM:
+            return [(text, style), (fit(one_line(self.after[0][: 4 * width]), room - cells(text)), self.after[1])]
         if room - width_of(extra) < min(cells(text), BODY_ROOM):
             extra = []
         return [(fit(text, room - width_of(extra), self.keep_end), style), *extra]

@@ -80,6 +80,7 @@ class SessionLayout(Horizontal):
         if self.is_wide != self.has_class("-together"):
             self.set_class(self.is_wide, "-together")
             self._draw_summary()
+        self.set_class(main == "files", "-diffs")
         for name, widget in self.by_name.items():
             widget.display = name in shown
         self._left.display = any(name not in RIGHT for name in shown)

@@ -40,18 +40,12 @@ class Snapshot(NamedTuple):
 
 
 class Feed:
-    """Calls `publish` with each Snapshot, or with a sentence when the record cannot be read.
+    """Calls `publish` with each Snapshot, or with a sentence when the record cannot be read."""
 
-    With `transcript`, the session is no part of the user's history, and that file is all there is of it.
-    """
-
-    def __init__(
-        self, ref: SessionRef, publish: Callable[[Snapshot | str], object], pace: Pace, transcript: str = ""
-    ) -> None:
+    def __init__(self, ref: SessionRef, publish: Callable[[Snapshot | str], object], pace: Pace) -> None:
         self.ref = ref
-        self.transcript = transcript
-        self.details = CallDetails(ref.session_id, transcript)
-        self._follower = Follower(sessions.with_log(ref), None if transcript else sessions.copies_of)
+        self.details = CallDetails(ref.session_id)
+        self._follower = Follower(sessions.with_log(ref), sessions.copies_of)
         self._publish = publish
         self._pace = pace
         self._stopped = Event()
@@ -94,7 +88,7 @@ class Feed:
         changed = self._read_record()
         if self._stopped.is_set():
             return
-        if not self.transcript and time.monotonic() >= self._next_look_at_log:
+        if time.monotonic() >= self._next_look_at_log:
             self._next_look_at_log = time.monotonic() + LOG_SECONDS
             changed |= self._follower.read_the_rest()
         if not self._last or self._last.progress < 1:
@@ -153,7 +147,7 @@ class Feed:
             self.details.fill(rows, state.identity)
         self._pace.give_way()
         report = loader.report()
-        if progress == 1 and not self.transcript:
+        if progress == 1:
             add_line_counts(report)
         self._pace.give_way()
         flagged = flagged_rows(report)

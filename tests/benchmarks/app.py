@@ -1,7 +1,7 @@
 """Times the app in a real terminal on a long record, beside toolong: python -m tests.benchmarks.app
 
 TOOLONG is the path of its `tl`, if that is not on PATH.
-The record is the bundled demo over and over, so it has far more prompts, subagents and findings than real work does.
+The record is the demo over and over, so it has far more prompts, subagents and findings than real work does.
 Memory and idle time are read from /proc, and so need Linux.
 """
 
@@ -20,14 +20,16 @@ import termios
 import time
 from pathlib import Path
 
+from sentience_engine.record import catalog
 from sentience_engine.system.times import seconds, timestamp
-from sentience_tui.demo import bundled
+from sentience_tui.demo import sandbox, story
 from tests.benchmarks.measure import SCRIPTS, heading, row, scratch_home
 
 COLUMNS, LINES = 160, 48
 EVENTS, RUNS = 500_000, 7
 STEPS = 600  # calls with numbered paths, so that the row which a key brings into sight can be told
-DEMO = Path(bundled.SESSION.path).read_text().splitlines(keepends=True)
+with sandbox.entered():
+    DEMO = Path(catalog.find(story.SESSION_ID).path).read_text().splitlines(keepends=True)
 READ = next(line for line in DEMO if '"tool_id":"Read"' in line)
 
 
@@ -135,9 +137,10 @@ def spread(delays):
 def main():
     toolong = os.environ.get("TOOLONG") or shutil.which("tl")
     with scratch_home() as home:
-        record = home / f"{bundled.SESSION.session_id}.jsonl"
+        record = home / f"{story.SESSION_ID}.jsonl"
         write_record(record, EVENTS)
-        rates = [SCRIPTS / "sentience", "pulse", bundled.SESSION.path]
+        (home / "short.jsonl").write_text("".join(DEMO))
+        rates = [SCRIPTS / "sentience", "pulse", home / "short.jsonl"]
         subprocess.run(rates, env={"HOME": str(home)}, capture_output=True, check=True)
         browse = [SCRIPTS / "sentience", "browse", record]
         rivals = [(browse, "step-0000"), *([([toolong, record], "event_id")] if toolong else [])]

@@ -1,4 +1,5 @@
-import pytest
+import time
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -6,7 +7,7 @@ from sentience_engine.analysis import trace_filter
 from sentience_engine.analysis.report import Row, Subagent
 from sentience_engine.analysis.timeline import timeline_of
 from sentience_engine.history import sessions
-from sentience_tui.demo import bundled
+from sentience_tui.demo import story
 
 AGENTS = st.sampled_from([None, "a", "b", "c"])
 
@@ -27,33 +28,34 @@ def test_nesting_loses_no_row_whatever_claims_to_start_what(agents, starters):
     assert sorted(row.index for row in trace_filter.nested(calls(*agents), subagents)) == list(range(len(agents)))
 
 
-@pytest.mark.parametrize(
-    ("query", "matches"),
-    [
-        ("", 34),
-        ("GIT push", 2),
-        ('"push origin"', 1),
-        ("unauthorized", 1),
-        ("tool:edit", 3),
-        ("tool:", 34),
-        ("op:write tool:write", 2),
-        ("agent:reviewer", 2),
-        ("agent:main tool:read", 4),
-        ("file:money.py", 2),
-        ("file:money.py is:change", 1),
-        ("is:failed", 3),
-        ("is:failed !git", 2),
-        ("is:flagged", 1),
-        ("is:test", 3),
-        ("is:test is:failed", 1),
-        ("is:nonsense", 0),
-        ("round(", 1),
-    ],
-)
-def test_queries(query, matches):
-    reading = sessions.read(bundled.SESSION, keep_rows=True)
+QUERIES = {
+    "": 34,
+    "GIT push": 2,
+    '"push origin"': 1,
+    "unauthorized": 1,
+    "tool:edit": 5,
+    "tool:": 34,
+    "op:write tool:write": 1,
+    "agent:explore": 4,
+    "agent:main tool:read": 4,
+    "file:money.py": 3,
+    "file:money.py is:change": 2,
+    "is:failed": 4,
+    "is:failed !git": 3,
+    "is:flagged": 1,
+    "is:test": 3,
+    "is:test is:failed": 2,
+    "is:nonsense": 0,
+    "round(": 1,
+}
+
+
+def test_queries():
+    story.play(time.time())
+    reading = sessions.read(sessions.find(story.SESSION_ID), keep_rows=True)
     rows = reading.state.trace.rows
-    assert sum(map(trace_filter.matcher(query, reading.report(), {rows[3].index: "high"}), rows)) == matches
+    matchers = {query: trace_filter.matcher(query, reading.report(), {rows[3].index: "high"}) for query in QUERIES}
+    assert {query: sum(map(matches, rows)) for query, matches in matchers.items()} == QUERIES
 
 
 def test_a_long_pause_takes_a_minute_of_the_timeline():

@@ -1,10 +1,12 @@
 """Starts the app as a user would, and reads what is on its screen."""
 
+import time
 from contextlib import asynccontextmanager
 
 from screenshots.scenes import play, settle, until
 from sentience_engine.record import catalog
 from sentience_tui.app import SentienceApp
+from sentience_tui.demo import story
 
 NARROW, WIDE = (80, 24), (120, 40)
 
@@ -41,3 +43,10 @@ async def using(target=None, size=NARROW, **options):
     async with app.run_test(size=size) as pilot:
         await settle(pilot)
         yield User(pilot)
+
+
+def demo(**options):
+    """The app on the demo's main session, which is played in the test's home if it is not there yet."""
+    if not catalog.all_sessions():
+        story.play(time.time())
+    return using(story.SESSION_ID, **options)

@@ -6,14 +6,9 @@ import pytest
 from rich.cells import cell_len
 
 from screenshots.scenes import fixed_clock
-from sentience_engine.record import catalog
-from sentience_tui.demo import bundled
+from sentience_tui.demo import story
 from tests.sessions import Client
-from tests.tui.app.driving import WIDE, using
-
-
-def demo(**options):
-    return using(start="demo", **options)
+from tests.tui.app.driving import WIDE, demo, using
 
 
 def targets(user):
@@ -21,7 +16,7 @@ def targets(user):
 
 
 async def test_each_pane_has_the_text_of_its_command(run, monkeypatch):
-    async with using(bundled.SESSION.path, size=(100, 24)) as user:
+    async with demo(size=(100, 24)) as user:
         shown = {}
         for key, title in enumerate(["Summary", "Focus", "Key Events", "Full Trace"], 1):
             await user.press(str(key))
@@ -29,68 +24,67 @@ async def test_each_pane_has_the_text_of_its_command(run, monkeypatch):
         monkeypatch.setenv("COLUMNS", str(user.app.focused.width))
         await user.press("7")
         pulse = user.app.focused.text
-    printed = run("sentience", "open", bundled.SESSION.path).stdout
-    hint = re.search(r"\n +To hide one.*?outside-project\)", printed, re.DOTALL)[0]
-    assert all(text in hint for text in ("sentience profile accept RULE", "force-push", "read-secrets"))
+    printed = run("sentience", "open", story.SESSION_ID).stdout
+    hint = re.search(r"\n +To hide one.*?lost-work\)", printed, re.DOTALL)[0]
+    assert all(text in hint for text in ("sentience profile accept RULE", "force-push", "weakened-tests"))
     # Alone on the screen, Summary also names the worst findings.
     shown["Summary"], replaced = re.subn(r"\n Focus  .*(?:\n {12}.*)*", "", shown["Summary"])
     sections = "\n\n".join(f"{title}\n{text}" for title, text in shown.items())
     assert (printed.replace(hint, "").rstrip("\n").partition("\n\n")[2], replaced) == (sections, 1)
     assert "Undeclared intent" in pulse
-    assert pulse in run("sentience", "pulse", bundled.SESSION.path).stdout
+    assert pulse in run("sentience", "pulse", story.SESSION_ID).stdout
 
 
 async def test_a_small_first_screen_has_the_outcome_the_findings_and_the_cost():
     async with demo() as user:
-        assert all(text in user.sees for text in ("1 commit", "Tests  ", "▲ Force push", "about $0.90"))
+        assert all(text in user.sees for text in ("2 commits", "failed, failed, passed", "▲ Force push", "about $0."))
         await user.press("enter")
-        assert targets(user) == ["git push --force origin main"]
+        assert targets(user) == ["git push --force origin fix-refunds"]
 
 
 async def test_a_finding_leads_to_its_call_and_escape_comes_back():
     async with demo() as user:
         assert "▲ Force push" in user.sees
-        await user.press("2", "j", "enter")
-        assert targets(user) == ["/home/dev/shop/.env"]
+        await user.press("2", "G", "enter")
+        assert targets(user) == ["rm NOTES.txt"]
         await user.press("enter")
-        assert "It needs a key." in user.sees
+        assert "should stay out of the commit" in user.screen.detail.text
         await user.press("a")
-        assert user.app.clipboard.startswith("accept:\n  - rule: read-secrets\n")
+        assert user.app.clipboard.startswith("accept:\n  - rule: lost-work\n")
         await user.press("escape", "escape")
-        assert (user.screen.pane, user.app.focused.link) == ("focus", ("finding", "1"))
+        assert (user.screen.pane, user.app.focused.link) == ("focus", ("finding", "2"))
         assert len(targets(user)) == 34
-    assert catalog.all_sessions() == []
 
 
 async def test_files_and_cost_lead_to_their_calls():
     async with demo() as user:
         await user.press("5")
         assert "⏎ Open" in user.sees
-        await user.press("G", "k", "enter")
+        await user.press("G", "k", "k", "enter")
         assert targets(user) == ["sed -i 's/int(share \\* 100)/to_cents(share)/' shop/refunds.py"]
-        await user.press("escape", "6", "G", *"kkkk", "enter")
+        await user.press("escape", "6", "G", *"kkk", "enter")
         assert [row.tool for row in user.screen.trace.rows] == ["Agent", "Bash", "Read", "Read", "Read"]
         await user.press("escape", "k", "enter")
-        assert len(targets(user)) == 6
+        assert len(targets(user)) == 4
         assert all(row.agent for row in user.screen.trace.rows)
         await user.press("escape", "G", "enter")
-        assert user.screen.trace.row.target == "Write up what happened, then commit and push"
+        assert user.screen.trace.row.target == "Commit it and open a pull request"
 
 
 async def test_filter_matches_findings_and_copy():
     async with demo() as user:
         await user.press("/", *"push", "enter")
-        assert targets(user)[1:] == ["git push origin main", "git push --force origin main"]
+        assert targets(user) == ["git push origin fix-refunds", "git push --force origin fix-refunds"]
         await user.press("j", "escape")
         assert len(targets(user)) == 34
         await user.press("4", "/", *"env", "enter", "G", "escape")
         assert "--env-file" in user.screen.trace.row.target
         await user.press("/", *"push", "escape", "g", "N", "y")
-        assert user.app.clipboard == "git push --force origin main"
+        assert user.app.clipboard == "git push --force origin fix-refunds"
         await user.press("]")
-        assert user.screen.trace.row.target.endswith(".env")
+        assert user.screen.trace.row.tests == "failed"
         await user.press("[", "[")
-        assert user.screen.trace.row.tool == "Write"
+        assert user.screen.trace.row.target == "rm NOTES.txt"
         await user.press("/", *"zzz")
         assert "Nothing matches. Escape clears it." in user.sees
 
@@ -124,7 +118,8 @@ async def test_the_working_folder_may_be_removed(home, monkeypatch):
         await user.press("escape")
         await user.press("Q")
         await user.press("escape")
-        await user.app.run_action(f"open_session({bundled.SESSION.path!r})")
+        story.play(time.time())
+        await user.app.run_action(f"open_session({story.SESSION_ID!r})")
         await user.press()
         assert "Force push" in user.sees
 
@@ -177,31 +172,32 @@ async def test_the_palette_offers_each_action_once():
 
 async def test_failures_show_why():
     async with demo() as user:
-        await user.press("x", "j", "enter")
+        await user.press("x", "g", "j", "j", "enter")
         assert "401 Unauthorized" in user.sees
 
 
 async def test_folding_and_raw_events():
     async with demo() as user:
-        await user.press("4", *"j" * 8, "space")
+        await user.press("4", "g", *"j" * 8, "space")
         assert "+4 folded" in user.sees
         assert user.screen.trace.row.tool == "Agent"
         await user.press("space", "minus")
         assert [row.kind for row in user.screen.trace.rows] == ["prompt"] * 3
         await user.press("minus", "j", "r", "y")
-        assert json.loads(user.app.clipboard)["payload"]["target"].startswith("git status")
+        assert json.loads(user.app.clipboard)["payload"]["target"].startswith("git log")
         await user.press("r")
-        assert user.screen.trace.row.target.startswith("git status")
+        assert user.screen.trace.row.target.startswith("git log")
 
 
 async def test_mouse():
     async with demo(size=WIDE) as user:
+        await user.press("4", "g")
         await user.pilot.click("#trace", offset=(30, 3))
         await user.press()
         assert user.screen.detail.subject.tool == "Grep"
         await user.pilot.click("TimelineStrip", offset=(110, 0))
         await user.press()
-        assert "--force" in user.screen.trace.row.target
+        assert "gh pr create" in user.screen.trace.row.target
         await user.pilot.click("Tabs", offset=(60, 0))
         await user.press()
         assert user.screen.pane == "cost"
@@ -328,7 +324,7 @@ async def test_capture_problems_are_shown(project, run):
 
 
 async def test_export_never_overwrites(home):
-    name = bundled.SESSION.session_id[:12]
+    name = story.SESSION_ID[:12]
     async with demo() as user:
         await user.press("e", "enter")
         await user.press("e", "enter")

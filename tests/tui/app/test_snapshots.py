@@ -2,9 +2,11 @@
 
 import pytest
 
-from screenshots.scenes import SCENES, fixed_clock, play, record_history
+from screenshots.scenes import NOW, SCENES, app_at, fixed_clock, play
+from sentience_engine.record.catalog import find
 from sentience_tui import themes
 from sentience_tui.app import SentienceApp
+from sentience_tui.demo import story, week
 from tests.tui.app.driving import NARROW, WIDE
 
 LARGE = (200, 50)
@@ -28,9 +30,10 @@ def clock():
 def test_screen(snap_compare, scene, size, theme):
     start, keys = SCENES[scene]
     if start != "demo":
-        record_history()
+        week.play(NOW)
+    story.play(NOW)
     themes.remember_theme(f"sentience-{theme}")
-    assert snap_compare(SentienceApp(None, start=start), terminal_size=size, run_before=lambda pilot: play(pilot, keys))
+    assert snap_compare(app_at(start), terminal_size=size, run_before=lambda pilot: play(pilot, keys))
 
 
 @pytest.mark.parametrize("start", ["", "sessions", "watch"], ids=["welcome", "board", "watch"])
@@ -39,11 +42,9 @@ def test_no_sessions(snap_compare, start):
 
 
 def test_empty_panes(snap_compare, home):
-    from sentience_engine.record.catalog import find
-    from sentience_tui.demo import bundled
-
+    story.play(NOW)
     record = home / "empty.jsonl"
-    with open(bundled.SESSION.path) as demo:
+    with open(find(story.SESSION_ID).path) as demo:
         record.write_text(demo.readline())
     app = SentienceApp(find(str(record)))
     assert snap_compare(app, terminal_size=WIDE, run_before=lambda pilot: play(pilot, []))

@@ -1,7 +1,13 @@
+from pathlib import Path
+
 import pytest
 
 from sentience_engine.analysis import spend
 from sentience_engine.analysis.policy.analyzers import BASELINE_SHARE
+from sentience_tui.cli.main import main
+from sentience_tui.demo import sandbox, story
+from sentience_tui.demo.project import COMMITTED, UNCOMMITTED
+from tests.checkpoints import picture
 
 
 @pytest.mark.parametrize(
@@ -48,3 +54,19 @@ def test_explain_states_the_thresholds_that_the_engine_uses(sentience):
     figures = sentience("explain", "--json").json["figures"]
     assert f"over {BASELINE_SHARE:.0%}" in figures["codes"]
     assert f"under {spend.SMALLEST_CACHE:,} tokens" in figures["cache_misses"]
+
+
+def test_the_demo_can_be_undone_and_leaves_nothing_behind(home, monkeypatch):
+    monkeypatch.setenv("SENTIENCE_HOME", str(home / "records"))
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "claude"))
+    before = picture(home)
+    with sandbox.entered():
+        project = Path.cwd()
+        assert main(["restore", story.SESSION_ID, "--prompt", "1", "--yes"]) == 0
+        assert {name: (project / name).read_text() for name in COMMITTED | UNCOMMITTED} == COMMITTED | UNCOMMITTED
+    assert not project.parent.exists()
+    assert picture(home) == before
+
+
+def test_the_showcase_has_finished(sentience):
+    assert "stopped" not in sentience("pulse", "--showcase").words.lower()

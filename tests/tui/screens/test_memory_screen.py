@@ -22,7 +22,7 @@ from tests.engine.memory.sessions import (
     remember,
 )
 from tests.sessions import Client
-from tests.tui.app.driving import using
+from tests.tui.app.driving import demo, using
 
 
 class Host(App):
@@ -115,7 +115,7 @@ async def test_escape_leads_back_from_a_drafts_session(project):
     session.id = client.id
     client.prompt("The job")
     session.struggle()
-    async with using(start="demo") as user:
+    async with demo() as user:
         await user.press("M")
         await user.press("o")
         assert user.screen.feed.ref.session_id == client.id
