@@ -28,6 +28,7 @@ async def picture(app, keys, size):
         svg = app.export_screenshot(title="sentience", simplify=True)
     # Rich's template loads a font from the web, and without xml:space some viewers drop leading spaces.
     svg = re.sub(r"\s*@font-face \{.*?\}", "", svg, flags=re.DOTALL)
+    svg = svg.replace("font-variant-east-asian: full-width;", "font-variant-ligatures: none;")
     return svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
 
 

@@ -28,7 +28,7 @@ SCENES = {
     "failure": ("demo", ["x", "enter"]),
     "diff": ("demo", ["5", *"jjj", "d"]),
     "undo": ("demo", ["4", "g", *"j" * 12, "u"]),
-    "conversation": ("demo", ["8", "g"]),
+    "conversation": ("demo", ["8"]),
     "filter": ("demo", ["/", *"git"]),
     "no-match": ("demo", ["/", *"zzz"]),
     "files": ("demo", ["5"]),

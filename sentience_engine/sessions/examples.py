@@ -78,7 +78,6 @@ def _run(session_id: str, *script: events.Event | Step, policy: Policy | None = 
             happened += _events(step, f"turn-{turns}", policy)
         else:
             happened.append(step)
-    happened.append(events.Ended())
     recorder = Recorder(WriterState(session_id, ""), policy, "demo-agent")
     for event in happened:
         recorder.add(event.replace(time=TIME))
@@ -87,7 +86,7 @@ def _run(session_id: str, *script: events.Event | Step, policy: Policy | None = 
         count += not isinstance(event, events.TurnUsage)  # a step's result and its tokens stand for one line
         event.index = count - 1
     state = SessionState(session_id, Prices())
-    state.add(recorder.events)
+    state.add([*recorder.events, events.Ended(time=TIME)])
     return report_of(state, RecordCounts(path="", events=count), policy)
 
 

@@ -90,7 +90,7 @@ def write_record(path, events):
         file.writelines([DEMO[0], *(read_call(f"step-{step:04}") for step in range(STEPS))])
         for turn in range(-(-(events - STEPS) // (len(DEMO) - 2))):
             for text, at, name in zip(pieces[::3], [*pieces[1::3], None], [*pieces[2::3], None], strict=True):
-                file.write(text + (timestamp(times[at] + turn * 600) if at else f"{name}{turn:x}x" if name else ""))
+                file.write(text + (timestamp(times[at] + turn * 3600) if at else f"{name}{turn:x}x" if name else ""))
 
 
 def first_rows(command, home, text):

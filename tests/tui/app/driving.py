@@ -1,10 +1,12 @@
 """Starts the app as a user would, and reads what is on its screen."""
 
+import os
 import time
 from contextlib import asynccontextmanager
 
 from screenshots.scenes import play, settle, until
 from sentience_engine.record import catalog
+from sentience_engine.record.format import record_path
 from sentience_tui.app import SentienceApp
 from sentience_tui.demo import story
 
@@ -47,6 +49,6 @@ async def using(target=None, size=NARROW, **options):
 
 def demo(**options):
     """The app on the demo's main session, which is played in the test's home if it is not there yet."""
-    if not catalog.all_sessions():
+    if not os.path.exists(record_path(story.SESSION_ID)):
         story.play(time.time())
     return using(story.SESSION_ID, **options)

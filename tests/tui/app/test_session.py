@@ -31,7 +31,7 @@ async def test_each_pane_has_the_text_of_its_command(run, monkeypatch):
     shown["Summary"], replaced = re.subn(r"\n Focus  .*(?:\n {12}.*)*", "", shown["Summary"])
     sections = "\n\n".join(f"{title}\n{text}" for title, text in shown.items())
     assert (printed.replace(hint, "").rstrip("\n").partition("\n\n")[2], replaced) == (sections, 1)
-    assert "Undeclared intent" in pulse
+    assert "Why it matters" in pulse
     assert pulse in run("sentience", "pulse", story.SESSION_ID).stdout
 
 
@@ -68,7 +68,7 @@ async def test_files_and_cost_lead_to_their_calls():
         assert len(targets(user)) == 4
         assert all(row.agent for row in user.screen.trace.rows)
         await user.press("escape", "G", "enter")
-        assert user.screen.trace.row.target == "Commit it and open a pull request"
+        assert user.screen.trace.row.target.startswith("Good. Check it")
 
 
 async def test_filter_matches_findings_and_copy():
