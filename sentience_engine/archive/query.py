@@ -5,8 +5,12 @@ import unicodedata
 from bisect import bisect
 from collections.abc import Iterable
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from sentience_engine.errors import SentienceError
+
+if TYPE_CHECKING:
+    from sentience_engine.archive.patterns import Pattern
 
 MOST_WORDS = 500
 SNIPPET_LEAD = 30
@@ -66,11 +70,16 @@ class Query:
         return self.matches_folded(fold(text))
 
     def matches_folded(self, folded: str) -> bool:
-        if self._regex and not self._regex.search(folded):
+        if self._regex and not self._regex.find(folded):
             return False
         if any(_holds(folded, term) for term in self._unwanted):
             return False
         return all(_holds(folded, term) for term in self.terms)
+
+    def check_time(self) -> None:
+        """Raises SentienceError if a regular expression ran out of time, so that hits may be missing."""
+        if self._regex:
+            self._regex.check_time()
 
     def is_exact_in(self, folded: str) -> bool:
         """Whether a matching text has the words together on one line, as they were typed."""
@@ -89,15 +98,15 @@ class Query:
     def marks(self, text: str) -> list[str]:
         """The strings to highlight in a text."""
         if self._regex:
-            return [found[0] for found in self._regex.finditer(text) if found[0].strip()][:MOST_WORDS]
+            return [found for found in self._regex.find_all(text) if found.strip()][:MOST_WORDS]
         if self.phrase and self.phrase in fold(text):
             return [self.phrase]
         return self.terms
 
     def _best_match(self, text: str) -> int:
         if self._regex:
-            found = self._regex.search(text)
-            return found.start() if found else 0
+            found = self._regex.find(text)
+            return found[0] if found else 0
         if together := _pattern(self.phrase).search(text):
             return together.start()
         # The place where the most different terms are close together.
@@ -136,8 +145,7 @@ def _single_spaced(text: str) -> str:
     return " ".join(text.split())
 
 
-def _compiled(pattern: str) -> re.Pattern[str]:
-    try:
-        return re.compile(pattern, re.IGNORECASE | re.MULTILINE)
-    except (re.error, OverflowError, RecursionError) as error:
-        raise SentienceError(f"{pattern!r} is not a regular expression: {error}") from None
+def _compiled(source: str) -> "Pattern":
+    from sentience_engine.archive.patterns import Pattern  # its library is slow to load
+
+    return Pattern(source)

@@ -52,7 +52,9 @@ def projects_at(folder: str, projects: set[str | None]) -> set[str | None]:
     """Which of these projects a folder stands for: those in its repository, or else the nearest one around it."""
     folder = os.path.realpath(folder)
     too_wide = ("/", os.path.realpath(os.path.expanduser("~")))
-    real = {project: os.path.realpath(project.replace("\0", "")) for project in projects if project}
+    # A path from Windows is relative here, and would seem to lie in any folder.
+    local = [project for project in projects if project and os.path.isabs(project)]
+    real = {project: os.path.realpath(project.replace("\0", "")) for project in local}
     root = root_of(folder)
     if root and root not in too_wide:
         return {project for project, path in real.items() if inside(path, root)}

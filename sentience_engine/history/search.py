@@ -42,6 +42,7 @@ def search(
         conversations = ConversationSearch(database, sessions, asked, filters, kinds) if asked.text or kinds else None
         if conversations:
             found = conversations.added_to(found, most)
+        asked.check_time()
         shown = ranked(found)[:limit]
         for each in shown:
             each.hit.snippet = asked.snippet(each.matched)

@@ -4,6 +4,7 @@ import pytest
 
 from sentience_engine.archive.query import Query
 from sentience_engine.archive.store import ARCHIVE
+from sentience_engine.errors import SentienceError
 from sentience_engine.history.filters import Filters
 from sentience_engine.history.search import search
 from tests.engine.history.past import bring_in, fork, past
@@ -95,3 +96,11 @@ def test_a_damaged_conversation_is_named_and_its_record_still_searched(client):
     results = search("total")
     assert ([hit.kind for hit in results.hits], results.without_conversation) == (["prompt"], 1)
     assert "is damaged" in results.problems[0]
+
+
+def test_a_pattern_that_backtracks_without_end_is_stopped(client, monkeypatch):
+    monkeypatch.setattr("sentience_engine.archive.patterns.SPARE_SECONDS", 0.05)
+    client.prompt("a" * 60 + "!")
+    with pytest.raises(SentienceError, match="takes too long"):
+        search(Query(r"^(a|aa)+\1$", is_regex=True))
+    assert kinds(Query("a{60}", is_regex=True)) == ["prompt"]

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from sentience_engine.history import latest, sessions
+from sentience_engine.history.latest import projects_at
 from tests.sessions import Client
 
 
@@ -78,3 +79,9 @@ def test_the_gate_and_the_export_take_this_project_and_name_its_other_active_ses
     assert (gate.returncode, beside.id[:8] in gate.stderr) == (3, True)
     exported = run("sentience", "export", cwd=project).stdout
     assert ("Ship the cart" in exported, "private matter" in exported) == (True, False)
+
+
+def test_a_project_from_windows_lies_in_no_folder_here(project, monkeypatch):
+    (project / ".git").mkdir(exist_ok=True)
+    monkeypatch.chdir(project)
+    assert projects_at(str(project), {"C:\\work\\shop", str(project)}) == {str(project)}
