@@ -9,8 +9,9 @@ from __future__ import annotations
 import os
 
 from sentience_engine.masking.colours import among_colours, without_colours
-from sentience_engine.masking.scanning import Secret, positions
+from sentience_engine.masking.scanning import Secret
 from sentience_engine.system.fast_imports import blake2b
+from sentience_engine.system.substrings import positions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from sentience_engine.system.substrings import Substrings
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -81,6 +83,7 @@ TOPICS = {
     "system": ("sudo install cron system service", r"\b(?:sudo|install|cron|systemd|systemctl|service)"),
     "kill": ("kill stop", r"\bp?kill|\bstop (?:all|every)"),
 }
+_HINTS = Substrings(hint for hints, _ in TOPICS.values() for hint in hints.split())
 
 _SENTENCE_END = r"[.!?;,]\s|\n|\bbut\b"
 _NEGATION = r"(?:\b(?:never|not|no|dont|without|avoid|stop|why did you|pas|jamais|nicht)\b|n't\b)(?! (?:forget|worry))"
@@ -96,10 +99,11 @@ _NAME = r"(?<![\w./~-])[@~.]?[\w.-]*+(?:/[\w.@-]++)++|(?<![\w./-])(?=[\w.-]{0,80
 def read_topics(text: str) -> tuple[list[str], list[str]]:
     """The topics that the text asks for, and those that it forbids: "never push" is not asking for a push."""
     lowered = _prose(text).lower().replace("’", "'")
+    present = _HINTS.found_in(lowered)
     asks, forbids = [], []
     for topic, (hints, pattern) in TOPICS.items():
         is_mentioned = False
-        for position in _mentions(lowered, hints, pattern):
+        for position in _mentions(lowered, [hint for hint in hints.split() if hint in present], pattern):
             is_mentioned = True
             if not _is_negated(lowered, position):
                 asks.append(topic)
@@ -110,9 +114,9 @@ def read_topics(text: str) -> tuple[list[str], list[str]]:
     return asks, forbids
 
 
-def _mentions(text: str, hints: str, pattern: str) -> Iterator[int]:
+def _mentions(text: str, hints: list[str], pattern: str) -> Iterator[int]:
     """Where the pattern matches. It is tried only around the hints, since a prompt may be a long plan."""
-    for hint in hints.split():
+    for hint in hints:
         position = text.find(hint)
         for _ in range(MOST_MENTIONS):
             if position < 0:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from sentience_engine.masking.patterns import API_KEY, PASSWORD
-from sentience_engine.masking.scanning import Hints, Secret, compiled, positions
+from sentience_engine.masking.scanning import Hints, Secret, compiled
 from sentience_engine.masking.values import could_be
+from sentience_engine.system.substrings import positions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,6 +6,7 @@ import re
 from functools import cache
 
 from sentience_engine.masking.colours import without_colours
+from sentience_engine.system.substrings import Substrings
 
 HEAD_LENGTH = 20_000
 TAIL_LENGTH = 40_000
@@ -34,10 +35,12 @@ class OutputText:
 
     def matches(self, *table: tuple[str, str]) -> list[re.Match[str]]:
         """The lines that hold an entry's hint and start with its pattern. Without the hint, none is even compiled."""
-        text = self.text
+        hints = _hints_of(table).found_in(self.text) if len(table) > 1 else self.text
+        if not hints:
+            return []
         found: dict[int, re.Match[str]] = {}  # by line, so that a line counts once
         for hint, pattern in table:
-            if hint not in text:
+            if hint not in hints:
                 continue
             match = _compiled(pattern).match
             for number, line in enumerate(self.lines):
@@ -46,6 +49,11 @@ class OutputText:
                     if matched:
                         found[number] = matched
         return [found[number] for number in sorted(found)]
+
+
+@cache
+def _hints_of(table: tuple[tuple[str, str], ...]) -> Substrings:
+    return Substrings(hint for hint, _ in table)
 
 
 @cache

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from sentience_engine.masking.secrets import excerpt
+from sentience_engine.system.substrings import Substrings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,6 +61,7 @@ SIGNS = {
     "dirty": ("Changes not staged for commit", "Changes to be committed", "Your local changes", "unstaged changes"),
     "conflict": ("CONFLICT (",),
 }
+_PHRASES = Substrings(phrase for phrases in SIGNS.values() for phrase in phrases)
 
 _CI_STATES = {
     "failed": "fail|failure|failed|timed_out|startup_failure",
@@ -116,11 +118,13 @@ def read_pull_requests(output: OutputText) -> list[str]:
     if "/pull" not in output.text and "/merge_requests/" not in output.text:
         return []
     pattern = rf'(?m)(?:^|[ \t]|"(?:html_|web_)?url": ?")({_PULL_REQUEST})(?:"|[ \t\r]*$)'
-    return list(dict.fromkeys(re.findall(pattern, output.text)))[:3]
+    with_addresses = "\n".join([line for line in output.text.split("\n") if "://" in line])
+    return list(dict.fromkeys(re.findall(pattern, with_addresses)))[:3]
 
 
 def read_signs(output: OutputText) -> list[str]:
-    return [sign for sign, phrases in SIGNS.items() if any(phrase in output.text for phrase in phrases)]
+    found = _PHRASES.found_in(output.text)
+    return [sign for sign, phrases in SIGNS.items() if any(phrase in found for phrase in phrases)]
 
 
 def has_clean_short_status(output: OutputText, call: str) -> bool:

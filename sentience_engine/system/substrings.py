@@ -1,0 +1,55 @@
+"""Looks for many fixed strings at once."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable, Iterator
+
+    from ahocorasick_rs import BytesAhoCorasick
+
+# Searching this many bytes for one string at a time takes as long as loading the automaton.
+_WORTH_AN_AUTOMATON = 20_000
+
+
+class Substrings:
+    """A hook's few words do not pay for an automaton, so one is built only once much has been searched."""
+
+    def __init__(self, wanted: Iterable[str]) -> None:
+        self._wanted = list(set(wanted))
+        self._searched = 0
+        self._automaton: BytesAhoCorasick | None = None
+
+    def found_in(self, text: str) -> Collection[str]:
+        """Those that the text holds."""
+        if self._is_worth_automaton(len(text)):
+            return self._all_at_once(text.encode(errors="surrogatepass"))
+        return {each for each in self._wanted if each in text}
+
+    def starts_in(self, ascii_text: bytes) -> dict[str, list[int]]:
+        """Where each one that the text holds starts."""
+        if self._is_worth_automaton(len(ascii_text)):
+            return self._all_at_once(ascii_text)
+        text = ascii_text.decode()
+        return {each: list(positions(each, text)) for each in self._wanted if each in text}
+
+    def _is_worth_automaton(self, length: int) -> bool:
+        self._searched += length + 100
+        return self._searched >= _WORTH_AN_AUTOMATON
+
+    def _all_at_once(self, text: bytes) -> dict[str, list[int]]:
+        if self._automaton is None:
+            from ahocorasick_rs import BytesAhoCorasick, Implementation
+
+            self._automaton = BytesAhoCorasick(map(str.encode, self._wanted), implementation=Implementation.DFA)
+        found: dict[str, list[int]] = {}
+        for number, start, _ in self._automaton.find_matches_as_indexes(text, overlapping=True):
+            found.setdefault(self._wanted[number], []).append(start)
+        return found
+
+
+def positions(part: str, text: str) -> Iterator[int]:
+    start = text.find(part)
+    while start >= 0:
+        yield start
+        start = text.find(part, start + 1)
