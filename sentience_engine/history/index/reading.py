@@ -17,21 +17,14 @@ from sentience_engine.sessions.loader import SessionLoader, no_collection
 from sentience_engine.sources.registry import source_of
 
 
-def contents_of(ref: SessionRef) -> Contents | KeptOut | Unreadable:
+def read(job: tuple[SessionRef, bool]) -> Contents | KeptOut | Unreadable:
+    """The job says whether its turns are enough, if the session has no record."""
+    ref, only_turns = job
     try:
         with no_collection():
+            if only_turns and ref.log and not os.path.exists(ref.path):
+                return _read_turns(ref, ref.log)
             return _read(ref)
-    except UNREADABLE as error:
-        return Unreadable(ref, str(error))
-
-
-def turns_of(ref: SessionRef) -> Contents | KeptOut | Unreadable:
-    """Like `contents_of`, but of a session with no record it reads only the turns."""
-    if not ref.log or os.path.exists(ref.path):
-        return contents_of(ref)
-    try:
-        with no_collection():
-            return _read_turns(ref, ref.log)
     except UNREADABLE as error:
         return Unreadable(ref, str(error))
 
@@ -53,10 +46,10 @@ def _read(ref: SessionRef) -> Contents | KeptOut:
     loader = SessionLoader(ref)
     claims = Claims()
     texts: list[TextRow] = []
-    for read in (loader.stream.recorded, loader.stream.unrecorded):
+    for batches in (loader.stream.recorded, loader.stream.unrecorded):
         if is_kept_out(loader.state.identity.project):
             break  # what was recorded before the project was kept out stays, and its log adds nothing
-        for batch in read():
+        for batch in batches():
             if batch.starts_over:
                 claims, texts = Claims(), []
             loader.add(batch)

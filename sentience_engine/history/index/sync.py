@@ -1,7 +1,7 @@
 """Keeps the index in step with the records and the logs on disk."""
 
 import os
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from itertools import chain, islice
 from typing import NamedTuple
@@ -29,6 +29,7 @@ Key = tuple[str, str]  # a session's id, and the path of its record
 Progress = Callable[[int, int], object]  # hears how many sessions are done, of how many
 SESSIONS_A_WRITE = 100
 _INSERT_UNLISTED = "INSERT INTO sessions (session_id, path, version, is_listed) VALUES (?, ?, ?, 0)"
+_ONLY_TURNS = "only turns"  # starts the version of a session of which no more was read
 _TABLES = ("claims", "copies", "texts")
 
 
@@ -86,7 +87,12 @@ def copies_in(ref: SessionRef) -> frozenset[str]:
         key = storable(ref.session_id), storable(os.path.join(paths.records_folder(), name))
         row_id = _row_of(database, key)
         is_known = row_id and fork_ownership.is_past_its_history(database, row_id)
-        synchronise(database, [], skipped=key if is_known else None)
+        skipped = key if is_known else None
+        # Turns alone, which are quick to read, tell which sessions are related. Only those need all of their claims.
+        synchronise(database, [], only_turns=True, in_full={key}, skipped=skipped)
+        query = "SELECT session_id, path FROM sessions WHERE contested AND instr(version, ?) = 1"
+        if related := set(database.execute(query, [_ONLY_TURNS])):
+            synchronise(database, [], only_turns=True, in_full={key, *related}, skipped=skipped)
         row_id = _row_of(database, key)
         return fork_ownership.copies_of(database, row_id) if row_id else frozenset()
 
@@ -103,12 +109,13 @@ def synchronise(
     problems: list[str],
     progress: Progress | None = None,
     only_turns: bool = False,
+    in_full: Iterable[Key] = (),
     skipped: Key | None = None,
 ) -> dict[Key, SessionRef]:
     """Reads the sessions that have changed, drops those that are gone, and returns those that there are.
 
-    `only_turns` is for sums of tokens and cost: a session with no record may then have nothing else in its summary.
-    The `skipped` session is not read even if it has changed.
+    `only_turns` is for sums of tokens and cost: a session with no record may then have nothing else in its summary,
+    unless it is among those `in_full`. The `skipped` session is not read even if it has changed.
     """
     rows = database.execute(f"SELECT {', '.join(_Entry._fields)} FROM sessions")
     entries = {(entry.session_id, entry.path): entry for entry in map(_Entry._make, rows)}
@@ -123,8 +130,9 @@ def synchronise(
         if key != skipped
     }
     stale = [refs[key] for key in wanted if key not in entries or entries[key].version != wanted[key]]
-    if only_turns:
-        wanted |= {key: f"only turns {wanted[key]}" for key in refs.keys() - recorded.keys()}
+    brief = (wanted.keys() - recorded.keys()).difference(in_full) if only_turns else set()
+    if brief:
+        wanted |= {key: f"{_ONLY_TURNS} {wanted[key]}" for key in brief}
         stale = [ref for ref in stale if ref[:2] not in entries or entries[ref[:2]].version != wanted[ref[:2]]]
     gone = [entry for key, entry in entries.items() if key not in refs]
     if gone:
@@ -132,7 +140,7 @@ def synchronise(
             for entry in gone:
                 _remove(database, entry.session_id, entry.path)
         cache.keep_only(list(record_stamps))
-    with closing(_read_all(stale, only_turns, progress)) as results:
+    with closing(_read_all(stale, brief, progress)) as results:
         while some := list(islice(results, SESSIONS_A_WRITE)):
             with writing(database):
                 for result in some:
@@ -192,17 +200,16 @@ def _log_elsewhere(entry: _Entry | None) -> Log | None:
 
 
 def _read_all(
-    refs: list[SessionRef], only_turns: bool, progress: Progress | None
+    refs: list[SessionRef], brief: set[Key], progress: Progress | None
 ) -> Generator[Contents | KeptOut | Unreadable, None, None]:
     if not refs:
         return
-    from sentience_engine.history.index.reading import contents_of, turns_of  # it loads all of the analysis
+    from sentience_engine.history.index.reading import read  # it loads all of the analysis
 
-    read = turns_of if only_turns else contents_of
-    jobs = sorted(((_size_of(ref), ref) for ref in refs), key=lambda job: job[0])
+    jobs = sorted(((_size_of(ref), (ref, ref[:2] in brief)) for ref in refs), key=lambda job: job[0])
     # One goes first and alone: if that starts the price library, the workers inherit it.
     with closing(in_parallel(read, jobs[1:])) as others:
-        results = chain((read(ref) for _, ref in jobs[:1]), others)
+        results = chain((read(job) for _, job in jobs[:1]), others)
         for done, result in enumerate(results, 1):
             yield result
             if progress:

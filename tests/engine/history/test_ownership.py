@@ -4,6 +4,8 @@ from itertools import permutations
 
 import pytest
 
+from sentience_engine.history import sessions
+from sentience_engine.history.index import reading
 from sentience_engine.history.index.database import index_path
 from sentience_engine.history.search import search
 from sentience_engine.history.usage import usage
@@ -140,7 +142,7 @@ def test_a_running_forks_report_does_not_index_its_history_again(project, monkey
     assert child.report().overview.copied_turns == 2
     child.bash("pwd")
     with monkeypatch.context() as without_reading:
-        without_reading.delattr("sentience_engine.history.index.reading.contents_of")
+        without_reading.delattr("sentience_engine.history.index.reading.read")
         overview = child.report().overview
     assert (overview.copied_turns, overview.totals.tool_calls) == (2, 2)
     assert counts()["child"] == (1, 2, 2)
@@ -156,3 +158,14 @@ def test_a_fork_that_was_indexed_before_its_history_was_written_still_has_copies
     child.line("user", promptId="first", message={"role": "user", "content": "Try another way"})
     child.bash("ls")
     assert child.report().overview.copied_turns == 2
+
+
+def test_a_report_reads_only_the_turns_of_logs_that_are_not_related(project, monkeypatch):
+    past(project, "stranger")
+    go_on(fork(past(project, "z-parent"), "child"))
+    read_whole = []
+    read = reading._read
+    monkeypatch.setattr(reading, "_read", lambda ref: read_whole.append(ref.session_id) or read(ref))
+    totals = sessions.report(sessions.find("child")).overview.totals
+    assert (totals.prompts, totals.tool_calls, totals.turns) == (1, 0, 1)
+    assert read_whole == ["child", "z-parent"]
