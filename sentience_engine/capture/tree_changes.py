@@ -21,6 +21,10 @@ MOST_PATHS = 1000
 # The next word that is no option is a folder that the command works in, or a worktree that it removes.
 _BEFORE_A_FOLDER = ("cd", "pushd", "-C", "remove")
 _MOST_FOLDERS = 4
+_WRITING_SIGNS = ("--output", "system(", " -fprint", " -fls", "json.tool ", "'w ", "/w ", "/gw ")
+_WRITING_OPTIONS = {"tree": "-o", "shuf": "-o", "time": "-o", "/usr/bin/time": "-o", "awk": "-f", "sed": "-f"}
+_WRITE_TO_SECOND_OPERAND = ("uniq", "xxd")
+_ONE_COMMAND_A_LINE = str.maketrans("|;&", "\n\n\n")
 
 
 class TreeChanges:
@@ -46,13 +50,14 @@ class TreeChanges:
         from sentience_engine.checkpoints import watch
 
         words = (tool.command or "").split() if isinstance(tool, ShellCall) else []
-        cleans = "git" in words and "clean" in words  # which reaches into ignored folders, where no scan looks
+        # `git clean` reaches into ignored folders, where no scan looks.
+        cleans = "clean" in words and any(word.endswith("git") for word in words)
         watch.before_call(
             self._session_id,
             call.call_id,
             self._project,
             self._cwd,
-            named=[*effects.changes, self._cwd] if cleans else effects.changes,
+            named=[*effects.changes, self._cwd, self._project] if cleans else effects.changes,
             scan=scan,
             folders=_folders_among(words, self._cwd),
             subagent=call.agent is not None,
@@ -95,7 +100,25 @@ def _may_change_any_file(tool: ToolCall, effects: CallEffects) -> bool:
         from sentience_engine.rules.outside_tools import is_named_for_reading
 
         return effects.operation != "read" or not is_named_for_reading(tool)
-    return effects.operation != "read" or "not_understood" in effects.traits
+    if effects.operation != "read" or "not_understood" in effects.traits:
+        return True
+    return isinstance(tool, ShellCall) and _may_write_aside(tool.command or "")
+
+
+def _may_write_aside(command: str) -> bool:
+    """Whether a command that the rules take for reading has a way to write. A wrong yes costs only a scan."""
+    if any(sign in command for sign in _WRITING_SIGNS):
+        return True
+    for simple in command.translate(_ONE_COMMAND_A_LINE).splitlines():
+        program, *arguments = simple.split() or [""]
+        operands = [word for word in arguments if not word.startswith("-")]
+        if program in _WRITING_OPTIONS and _WRITING_OPTIONS[program] in arguments:
+            return True
+        if program in _WRITE_TO_SECOND_OPERAND and len(operands) > 1:
+            return True
+        if "/" in program and not program.startswith(("/bin/", "/usr/")) and "=" not in program:
+            return True  # a script of the project's, whatever it is called
+    return False
 
 
 def _only_runs_git(effects: CallEffects) -> bool:

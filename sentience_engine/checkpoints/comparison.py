@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from sentience_engine.checkpoints.open_calls import OpenCall
     from sentience_engine.checkpoints.snapshots import Difference, Snapshot
 
+_CLOCK_TICK = 0.02  # a file's times lag the clock by up to this
+
 
 def look_before(call: OpenCall) -> Start:
     scanned, gap = [], ""
@@ -48,6 +50,7 @@ class Comparison:
         self._call = call
         self._start = start
         self._differences: dict[str, Difference] = {}
+        self._earlier: list[Snapshot] = []
         self.gap = start.gap
         self.scanned: list[Snapshot] = []
         self.bases = {start.base} if os.path.isdir(layout.base(start.base)) else set()
@@ -72,6 +75,8 @@ class Comparison:
                 change.named = True
             if old is None and versions.content_id(new) and versions.content_id(new) in deleted:
                 change.moved_from = deleted[versions.content_id(new)]
+            elif self._is_moved_in(change):
+                change.moved_in = True
             changes.append(change)
         return changes
 
@@ -87,6 +92,15 @@ class Comparison:
                     moves.append(HeadMove(root=root, branch=branch, before=before, after=after, commits=commits))
         return moves
 
+    def _is_moved_in(self, change: Change) -> bool:
+        """Whether a file is older than the call, and yet its bytes were nowhere to be seen at the start."""
+        content_id = versions.content_id(change.new)
+        if not (content_id and self._call.keep and _was_moved(change, self._call.started - _CLOCK_TICK)):
+            return False
+        if any(version.endswith(content_id) for version in self._start.versions.values()):
+            return False
+        return not any(snapshot.holds(content_id) for snapshot in self._earlier)
+
     def _compare_tree(self, root: str, tree_saver: objects.Saver) -> None:
         from sentience_engine.checkpoints import snapshots, trees
 
@@ -100,6 +114,7 @@ class Comparison:
         except OSError as error:
             self.gap = explained(error)
             return
+        self._earlier.append(before)
         self.scanned.append(after)
         self.bases |= {before.base, after.base}
         found = list(snapshots.differences(before, after))
@@ -116,6 +131,22 @@ class Comparison:
             # Inside a scanned tree, what had to be named is what git ignores.
             is_ignored = any(inside(path, snapshot.root) for snapshot in self.scanned)
             self._differences[path] = (path, old, new, is_ignored)
+
+
+def _was_moved(change: Change, started: float) -> bool:
+    """Whether the file that is now at a path existed under some other name before `started`."""
+    try:
+        found = os.lstat(change.path)
+        if found.st_mtime >= started or found.st_nlink > 1:
+            return False
+        if change.old and os.lstat(os.path.dirname(change.path)).st_mtime < started:
+            return False  # it was written in place
+        from sentience_engine.system.birth import birth_time
+
+        # An old date alone may come from `tar` or `cp -p`. If nothing tells, it is safer to think that it was moved.
+        return (birth_time(change.path) or 0) < started
+    except OSError:
+        return False
 
 
 def _is_news(old: str | None, new: str | None) -> bool:

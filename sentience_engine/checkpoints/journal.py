@@ -34,6 +34,7 @@ class Change(Value):
     ignored: bool = False  # by git
     named: bool = False  # the call said that it would change this path
     moved_from: str = ""  # a file with the same bytes that the call deleted
+    moved_in: bool = False  # from where no scan looks, so this may be its only copy
     doubt: str = ""
     others: Sequence[Sequence[str]] = ()  # the session and id of each other call that may have made it
 

@@ -18,6 +18,8 @@ SECONDS = 1.0
 MOST_PATHS = 1000
 MOST_IN_A_FOLDER = 2000
 _NOT_FILES = ("/dev/", "/proc/", "/sys/")
+# The rules count these as disposable, but people keep drafts and results in them that no build makes again.
+_SCRATCH_FOLDERS = ("scratch", "tmp", "temp", ".tmp", ".temp", "output")
 
 
 def resolved(named: Iterable[str]) -> list[str]:
@@ -124,8 +126,9 @@ def _read_folder(path: str, found: os.stat_result, base: str, saver: objects.Sav
 
 
 def _is_worth_saving(path: str, version: str, snapshot: Snapshot) -> bool:
-    reason = versions.skip_reason(version)
-    return reason in (versions.IGNORED, versions.LARGE) and not scope.is_disposable(path, snapshot.root)
+    if versions.skip_reason(version) not in (versions.IGNORED, versions.LARGE):
+        return False
+    return os.path.basename(path).lower() in _SCRATCH_FOLDERS or not scope.is_disposable(path, snapshot.root)
 
 
 def _expanded(name: str) -> list[str]:

@@ -120,7 +120,7 @@ def _swaps_kind(action: Action) -> bool:
 
 def _take(step: Action, contents: Contents) -> None:
     parent, name = os.path.split(step.path)
-    with _opened(parent, make=step.wanted is not None) as folder:
+    with _opened(parent, make=step.wanted is not None) as folder, _writable(folder):
         if step.wanted is None:
             _check_unchanged(step)
             remove = os.rmdir if versions.is_folder(step.current) else os.unlink
@@ -190,6 +190,20 @@ def _opened(path: str, make: bool) -> Iterator[int]:
         yield folder
     finally:
         os.close(folder)
+
+
+@contextmanager
+def _writable(folder: int) -> Iterator[None]:
+    """Lets its owner write in a read-only folder for a moment."""
+    found = os.fstat(folder)
+    is_closed = found.st_uid == os.geteuid() and not found.st_mode & stat.S_IWUSR
+    if is_closed:
+        os.fchmod(folder, stat.S_IMODE(found.st_mode) | stat.S_IWUSR)
+    try:
+        yield
+    finally:
+        if is_closed:
+            os.fchmod(folder, stat.S_IMODE(found.st_mode))
 
 
 def _cause(error: OSError) -> str:

@@ -18,6 +18,7 @@ CHANGED_SINCE = "it was changed since, and the two do not merge"
 IN_THE_WAY = "a file or link is now where its folder was"
 HOLDS_OTHER_FILES = "a folder with other files is now in its place"
 MAY_BE_ONLY_COPY = "it may be a moved file that cannot be put back"
+MOVED_IN = "it was moved here, so it may be the only copy; name it after -- to restore it anyway"
 SAME_FILE = "on this disk, its earlier name is only another spelling of it"
 IN_GIT = "git's own data is left alone"
 DOUBTS = {
@@ -46,6 +47,7 @@ class Plan:
     left: dict[str, str] = field(default_factory=dict)  # path -> why it cannot come back
     gaps: list[str] = field(default_factory=list)  # why some changes may be unknown
     heads: list[journal.HeadMove] = field(default_factory=list)  # each repository's first move
+    restored: dict[str, set[str | None]] = field(default_factory=dict)  # what earlier restores put at each path
 
     @property
     def is_whole(self) -> bool:
@@ -56,9 +58,11 @@ class Plan:
 def in_place(entries: Sequence[journal.Entry], paths: Sequence[str] = ()) -> Plan:
     """The plan for undoing these calls' changes to `paths`, or to all."""
     plan, histories = _begin(entries, paths)
+    restores = [entry for entry in journal.of_session(plan.session_id) if entry.is_restore]
+    plan.restored = {path: {change.new for _, change in each} for path, each in journal.by_path(restores).items()}
     for path, history in histories.items():
         try:
-            _plan_path(plan, path, history, is_asked_for=bool(paths))
+            _plan_path(plan, path, history, is_asked_for=path in paths)
         except Conflict:
             plan.left[path] = CHANGED_SINCE
         except OSError:
@@ -132,6 +136,8 @@ def _plan_path(plan: Plan, path: str, history: History, is_asked_for: bool) -> N
     current = on_disk(path, plan.contents)
     if versions.is_folder(current) and versions.is_folder(first.old) and not versions.is_folder(last.new):
         return  # it has been made again
+    if _came_to_nothing(changes) and current not in plan.restored.get(path, ()):
+        return  # whatever it holds now is somebody else's doing, even if the calls had it so for a while
     steps = [(change.new, change.old) for change in reversed(changes)]
     if _is_same_unread_file(path, last.new):
         steps[0] = (current, last.old)
@@ -141,16 +147,23 @@ def _plan_path(plan: Plan, path: str, history: History, is_asked_for: bool) -> N
     if wanted == current:
         return
     # Bringing back what is gone overwrites nothing, whoever deleted it.
-    doubts = [change.doubt for change in changes if change.doubt in DOUBTS]
+    doubts = [DOUBTS[change.doubt] for change in changes if change.doubt in DOUBTS]
+    doubts += [MOVED_IN for change in changes if change.moved_in]
     if doubts and current is not None and not is_asked_for:
         if not versions.is_folder(current):
-            plan.left[path] = DOUBTS[doubts[0]]
+            plan.left[path] = doubts[0]
     elif wanted is not None and not versions.is_folder(wanted) and plan.contents.get(wanted) is None:
         plan.left[path] = why_missing(wanted)
     elif versions.skip_reason(current):
         plan.left[path] = f"it cannot be saved first: {why_missing(current)}"
     else:
         plan.actions.append(Action(path, current, wanted, merged=wanted != first.old))
+
+
+def _came_to_nothing(changes: list[journal.Change]) -> bool:
+    """Whether the changes, with none by others between them, lead back to where they began."""
+    following = [*changes[1:], changes[0]]
+    return all(change.new == after.old for change, after in zip(changes, following, strict=True))
 
 
 def _is_same_unread_file(path: str, version: str | None) -> bool:

@@ -138,7 +138,9 @@ class _History:
             return other == path
         tree = other.removesuffix(self._name(path))
         was_inner_worktree = tree.startswith(f"{self._trees[0]}/") and os.path.dirname(tree).endswith("worktrees")
-        return tree in self._trees or was_inner_worktree
+        # The project has been moved since, or the log comes from another machine.
+        was_elsewhere = os.path.basename(tree) == os.path.basename(self._trees[0]) and not os.path.exists(tree)
+        return tree in self._trees or was_inner_worktree or was_elsewhere
 
     def _from_checkpoints(self, path: str) -> Iterator[Dated]:
         entries = journal.of_all_sessions([self._name(path)])

@@ -15,7 +15,9 @@ from tests.checkpoints import Agent, sh
 # What the hook has loaded anyway is left out. Git's time counts.
 ONE_HOOK = """
 import fcntl, gc, json, os, re, resource, sys
-gc.disable()  # as in the hook
+from sentience_engine.system import quick_start
+quick_start.install()  # as in the hook
+gc.disable()
 import sentience_engine.capture.recorder, sentience_engine.rules.sensitive_paths, sentience_engine.system.settings
 used = lambda: sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
 moment, call, project, *named = sys.argv[1:]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sentience_engine.checkpoints import layout, settings
+from sentience_engine.checkpoints import journal, layout, restore, restore_plan, settings
 from sentience_engine.model.events import FilesChanged
 from sentience_engine.record import catalog
 from sentience_engine.sessions.event_stream import EventStream
@@ -107,3 +107,29 @@ def test_nothing_is_kept_for_a_user_who_stores_no_text(project, home):
     really(client, "echo 1 > made")
     client.finish()
     assert [part for part in layout.PARTS if layout.listing(part)] == []
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git diff --output=NOTES.txt",
+        "ls; uniq run.sh NOTES.txt",
+        "sed -n 'w NOTES.txt' run.sh",
+        "awk 'BEGIN { system(\"rm NOTES.txt\") }'",
+        "find src -fprint NOTES.txt",
+        "shuf -o NOTES.txt run.sh",
+        "./ls",
+    ],
+)
+def test_a_reader_that_writes_is_watched(live, project, command):
+    sh(project, "echo 'rm NOTES.txt' > ls; chmod +x ls")
+    really(live, command)
+    assert list(files(live)) == ["NOTES.txt"]
+
+
+def test_a_scratch_folder_is_saved_before_git_clean(live, project):
+    settings.change(enabled=True)
+    sh(project, "mkdir scratch; echo mine > scratch/draft; echo scratch >> .git/info/exclude")
+    really(live, "true&&git clean -qfdx")
+    restore.carry_out(restore_plan.in_place(journal.of_session(live.id)))
+    assert (project / "scratch/draft").read_text() == "mine\n"

@@ -134,7 +134,7 @@ def test_unknown_is_not_absent(agent, project):
     agent.run("rm .gitignore")
     agent.run("git checkout -q .gitignore")
     agent.run("mv data moved")
-    assert agent.restore() == {"data": "an ignored folder", "moved/rows": restore_plan.MAY_BE_ONLY_COPY}
+    assert agent.restore() == {"data": "an ignored folder", "moved/rows": restore_plan.MOVED_IN}
     assert (project / "build/out.js").exists()
 
 

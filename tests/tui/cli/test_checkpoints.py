@@ -193,3 +193,11 @@ def test_checkpoints_are_shown_switched_and_purged(sentience, calls, project):
     assert "expired" in sentience("restore", "--prompt", 1, "--yes").stderr
     sentience("checkpoints", "off")
     assert not settings.read().enabled
+
+
+def test_blame_follows_a_moved_project_and_takes_no_copy_for_it(sentience, live, calls, project, home):
+    sh(home, "mkdir code; cp -a shop code/shop")
+    assert written(sentience, home / "code/shop/src/a.py") == {}
+    sh(home, "mv shop other")
+    rows = json.loads(sentience("blame", "src/a.py:2", "--json", cwd=home / "code/shop").stdout)
+    assert rows[0]["call"] == calls[0]

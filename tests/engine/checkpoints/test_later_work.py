@@ -1,0 +1,102 @@
+"""A restore never takes away what is the person's, even where it looks like a call's."""
+
+import time
+
+import pytest
+
+from sentience_engine.checkpoints import restore_plan
+from sentience_engine.system.birth import birth_time
+from tests.checkpoints import picture, sh
+
+
+@pytest.fixture
+def thesis(home):
+    """A file of the person's, where no scan looks."""
+    sh(home, "mkdir -p far/part; echo 'the only copy' > far/part/thesis; tar cf far.tar far")
+    if birth_time(str(home / "far")) is None:
+        pytest.skip("this file system does not say when a file was made")
+    time.sleep(0.1)
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        ("mv ../far/part/thesis .", "thesis"),
+        ("mv ../far/part .", "part/thesis"),
+        ("mv ../far/part/thesis NOTES.txt", "NOTES.txt"),
+    ],
+)
+def test_a_file_that_a_script_moved_in_stays_until_it_is_named(agent, project, thesis, command, name):
+    agent.run(command)
+    moved_in = (project / name).read_text()
+    assert agent.restore() == {name: restore_plan.MOVED_IN}
+    assert (project / name).read_text() == moved_in
+    assert agent.restore(paths=[name]) == {}
+    assert picture(project).get(name, (0, b""))[1] != moved_in.encode()
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cp -a ../far .",
+        "cp -p ../far/part/thesis NOTES.txt",
+        "tar xf ../far.tar",
+        "ln ../far/part/thesis .",
+        "mv NOTES.txt old; mv .env NOTES.txt; chmod 700 run.sh; mv src lib",
+    ],
+)
+def test_a_file_that_only_has_an_old_date_is_undone(agent, project, thesis, command):
+    before = picture(project)
+    agent.run(command)
+    assert (agent.restore(), picture(project)) == ({}, before)
+
+
+def test_work_that_the_agent_only_looked_at_stays_when_the_person_takes_it_up(agent, project):
+    sh(project, "git stash -qu")
+    agent.run("git stash pop -q")
+    agent.run("git stash -qu")
+    sh(project, "git stash pop -q")
+    mine = picture(project)
+    assert (agent.restore(), picture(project)) == ({}, mine)
+
+
+def test_a_file_that_came_and_went_is_removed_after_a_restore_brought_it_back(agent, project):
+    before = picture(project)
+    agent.run("echo 1 > draft")
+    agent.run("rm draft")
+    assert (agent.restore(since=2), (project / "draft").exists()) == ({}, True)
+    assert (agent.restore(), picture(project)) == ({}, before)
+
+
+def test_naming_a_folder_does_not_give_up_the_persons_files_in_it(agent, project):
+    call = agent.start()
+    sh(project, "echo mine > src/new.py")
+    agent.finish(call, reported_late=True)
+    assert list(agent.restore(paths=["src"])) == ["src/new.py"]
+    assert (project / "src/new.py").exists()
+
+
+@pytest.mark.parametrize(
+    ("setup", "command"),
+    [
+        ("chmod -R a-w src", "chmod -R u+w src; rm -r src"),
+        ("chmod a-w src/a.py", "rm -f src/a.py; echo 1 > src/a.py; chmod 400 src/a.py"),
+        ("true", "echo 1 > src/deep/b.py; echo 2 > src/new; chmod -R a-w src"),
+        ("true", "mkdir -p mod/v1; echo 1 > mod/v1/f; chmod -R a-w mod"),
+        ("chmod a-w src", "echo 1 > src/a.py"),
+    ],
+)
+def test_read_only_files_and_folders(agent, project, setup, command):
+    sh(project, setup)
+    before = picture(project)
+    agent.run(command)
+    after = picture(project)
+    assert (agent.restore(), picture(project)) == ({}, before)
+    assert (agent.undo_restore(), picture(project)) == ({}, after)
+
+
+def test_a_repository_with_sha256_ids(agent, project):
+    sh(project, "rm -rf .git; git init -q --object-format=sha256; git add src; git commit -qm one; echo 1 >> src/a.py")
+    before = picture(project)
+    agent.run("git reset -q --hard; git rm -qr src/deep; git commit -qm two")
+    assert (agent.restore(), picture(project)) == ({}, before)
