@@ -58,7 +58,7 @@ def start_alerts(session_id: str, may_have_news: Callable[[], bool], ends_work: 
     from sentience_engine.attention.settings import is_notify_on
 
     if is_notify_on() and may_have_news():
-        run_detached(lambda: _alert(session_id, about_budgets=False))
+        run_detached(lambda: _alert(session_id, about_budgets=False), is_urgent=True)
     if budgets.has_limits() and (budgets.claim_recount() or ends_work):
         run_detached(lambda: _alert(session_id, about_budgets=True))
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 _NICENESS = 5
 
 
-def run_detached(work: Callable[[], object]) -> None:
+def run_detached(work: Callable[[], object], is_urgent: bool = False) -> None:
     """Forks, and does the work in the child. Only for a process that has no threads, and ends soon after."""
     if os.fork():
         return
@@ -21,7 +21,8 @@ def run_detached(work: Callable[[], object]) -> None:
         for stream in (0, 1, 2):
             os.dup2(nowhere, stream)
         os.closerange(3, 256)
-        os.nice(_NICENESS)
+        if not is_urgent:
+            os.nice(_NICENESS)
         work()
     finally:
         os._exit(0)

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentience_engine.analysis.outcome.reply import excerpt
+from sentience_engine.analysis.outcome.reply import excerpt, question_in
 
 
 def test_markup_code_and_tables_give_way_to_the_prose():
@@ -20,3 +20,14 @@ def test_a_closing_question_outlasts_the_middle():
 def test_it_is_one_short_line(reply, with_question):
     text = excerpt(reply, 40, with_question)
     assert len(text) <= 40 and "\n" not in text
+
+
+def test_a_question_is_found_wherever_a_long_reply_was_cut():
+    for rest in ("x = 1\n```", "cart.py` |\n| 6 | tax.py |"):
+        reply = f"Like so:\n```py\ny = 2\n…\n{rest}\n\nReady to commit?"
+        assert question_in(reply, 200) == "Ready to commit?"
+        assert excerpt(reply, 200).endswith("Ready to commit?")
+
+
+def test_a_short_question_comes_with_what_it_is_about():
+    assert question_in("It took a while. I would drop the table. Go?", 200) == "I would drop the table. Go?"
