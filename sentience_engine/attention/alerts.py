@@ -67,17 +67,23 @@ def what_it_asks(overview: Overview) -> str:
     if present.is_question:
         return present.target or "It has a question for you."
     if present.tool:
-        return f"May it use {present.tool}? {present.target}".strip()
+        return f"May it use {present.tool}? {within_project(present.target, overview)}".strip()
     if overview.state == "waiting":
         return "It waits for permission."
     return question_in(_last_reply(overview), REPLY_LENGTH) or "It has a question for you."
+
+
+def within_project(target: str, overview: Overview) -> str:
+    """A path without the project's folder, which would take the room of what matters."""
+    return target.removeprefix(f"{overview.project}/")
 
 
 def _findings(overview: Overview) -> Iterator[Alert]:
     for concern in overview.concerns:
         is_undecided = concern.is_running and concern.rule in _JUDGED_BY_RESULT and overview.state == "working"
         if concern.severity == "high" and not is_undecided:
-            text = ": ".join(filter(None, [without_unknown_outcome(concern.title), concern.target]))
+            target = within_project(concern.target, overview)
+            text = ": ".join(filter(None, [without_unknown_outcome(concern.title), target]))
             key = f"{overview.session_id} {concern.rule} {concern.call or concern.time}"
             yield Alert(FINDING, overview.session_id, overview.project, text, concern.time, key, concern.call)
 

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from sentience_engine.analysis.outcome.ending import NEEDS_YOU
 from sentience_engine.analysis.report import Overview
-from sentience_engine.attention.alerts import what_it_asks
+from sentience_engine.attention.alerts import what_it_asks, within_project
 from sentience_engine.sessions.marks import NO_MARK, Mark, all_marks
 from sentience_engine.system.times import timestamp
 
 OPEN_QUESTION_SECONDS = 3 * 86400
 UNREAD_SECONDS = 7 * 86400
+CLOCK_SKEW_SECONDS = 3600
 _RANKS = {"waiting": 2, "working": 1}
 
 
@@ -57,6 +58,8 @@ class Inbox:
 def item_of(session: Overview, mark: Mark, now: float) -> Item:
     """A mark holds until the session does something more."""
     active = session.last_active or ""
+    if active > timestamp(now + CLOCK_SKEW_SECONDS):  # a wrong clock must not keep it on top
+        return Item(session, "ended", is_unread=False)
     state = session.state_at(now)
     is_open_question = session.outcome.state == NEEDS_YOU and active > timestamp(now - OPEN_QUESTION_SECONDS)
     if is_reviewed(session, mark):
@@ -73,7 +76,7 @@ def is_reviewed(session: Overview, mark: Mark) -> bool:
 
 
 def action_of(session: Overview) -> str:
-    return f"{session.present.tool} {session.present.target}".strip()
+    return f"{session.present.tool} {within_project(session.present.target, session)}".strip()
 
 
 def _latest_news(session: Overview) -> str:

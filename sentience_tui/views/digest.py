@@ -12,7 +12,7 @@ from sentience_tui.views.pane import BLANK, Line, Pane, Span, label_column, sent
 from sentience_tui.views.sessions import HOW_TO_START
 from sentience_tui.views.styles import SEVERITY_GLYPHS
 from sentience_tui.views.summary import name_of, title_of
-from sentience_tui.views.text import age, cells, count, fit, local, money
+from sentience_tui.views.text import age, cells, count, fit, local, money, short_path
 
 MOST = 5  # sessions in a section
 PROJECTS_SHOWN = 3
@@ -115,7 +115,7 @@ class _Rows:
         for concern in map(latest.__getitem__, rules[: self._most_concerns]):
             left = ((f"   {SEVERITY_GLYPHS[concern.severity]} {concern.title}  ", concern.severity),)
             link = ("call", f"{entry.session.session_id} {concern.call}")
-            lines.append(Line(left, (concern.target, "muted"), link=link, keep_end=True))
+            lines.append(Line(left, (short_path(concern.target, entry.session.project), "muted"), link=link, keep_end=True))
         left_out = len(rules) - (len(lines) - 1)
         if left_out:
             lines[-1] = lines[-1]._replace(right=((f"  and {left_out:,} more", "muted"),))
