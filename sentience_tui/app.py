@@ -195,7 +195,7 @@ class SentienceApp(KeysInOrder):
 
     def action_digest(self) -> None:
         board = self._board()
-        board.pane = "digest"
+        board.turn_to("digest")
         self._go(board)
 
     def _board(self) -> BoardScreen:

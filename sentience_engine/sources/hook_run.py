@@ -67,7 +67,7 @@ class HookRun:
 
     def catch_up(self) -> None:
         """Records what the log has gained, however long that takes."""
-        if not self._observed:
+        if not self._observed or self.moment == hooks.STOP:
             time.sleep(_LAST_LINES_SECONDS)
         self._record(self._source.find(self.session_id, self._log_path), _LOCK_PATIENCE_SECONDS)
 

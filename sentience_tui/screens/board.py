@@ -101,6 +101,12 @@ class BoardScreen(BaseScreen):
         self.action_pane(self.pane)
         self.set_interval(1, self._rescan_if_due)
 
+    def turn_to(self, pane: str) -> None:
+        """Also before the screen is first shown."""
+        self.pane = pane
+        if self.is_mounted:
+            self.action_pane(pane)
+
     def on_screen_resume(self) -> None:
         self._take_news()
         self._rescan()

@@ -115,7 +115,9 @@ class _Rows:
         for concern in map(latest.__getitem__, rules[: self._most_concerns]):
             left = ((f"   {SEVERITY_GLYPHS[concern.severity]} {concern.title}  ", concern.severity),)
             link = ("call", f"{entry.session.session_id} {concern.call}")
-            lines.append(Line(left, (short_path(concern.target, entry.session.project), "muted"), link=link, keep_end=True))
+            lines.append(
+                Line(left, (short_path(concern.target, entry.session.project), "muted"), link=link, keep_end=True)
+            )
         left_out = len(rules) - (len(lines) - 1)
         if left_out:
             lines[-1] = lines[-1]._replace(right=((f"  and {left_out:,} more", "muted"),))

@@ -137,6 +137,9 @@ def test_another_agent_s_hook_notifies_too(notified, run, home, project):
     payload |= {"hook_event_name": "PermissionRequest", **bash("make deploy")}
     run("sentience-agent-hook", "codex", input=json.dumps(payload))
     assert notified.wait_for(1) == [("needs_you", "May it use exec_command? make deploy")]
+    rollout.finish("Shall I tag it too?")
+    run("sentience-agent-hook", "codex", input=json.dumps(payload | {"hook_event_name": "Stop"}))
+    assert notified.wait_for(2)[1] == ("needs_you", "Shall I tag it too?")
 
 
 def test_status_shows_a_command_that_keeps_failing(live, notified, run):
