@@ -7,7 +7,7 @@ from sentience_engine.archive.excerpts import excerpts
 from sentience_engine.archive.exclusions import is_forgotten, is_kept_out
 from sentience_engine.archive.format import NOTES, PRUNED, Conversation, DamagedError, Header, Item
 from sentience_engine.archive.store import ARCHIVE, UNRECORDED, Store, locked
-from sentience_engine.masking.secrets import mask
+from sentience_engine.masking.secrets import mask, without_redacted
 from sentience_engine.model.events import Event, Located
 from sentience_engine.model.messages import Message, Result
 
@@ -42,7 +42,7 @@ def joined(stored: Conversation, read: list[Message | Event], judged: Mapping[st
     for located in (each for each in read if isinstance(each, Located)):
         header.source = located.source or header.source
         header.project = header.project or mask(located.project)
-        header.log = located.log or header.log
+        header.log = without_redacted(located.log) or header.log
     fresh = [each for each in read if isinstance(each, Item)]
     items = excerpts(_merged(stored.items, fresh), judged or {})
     header.last_time = max((item.time for item in items), default="")

@@ -37,6 +37,10 @@ class Cursors:
     def set(self, file: str, cursor: Json) -> None:
         self.recent[file] = cursor
 
+    def clear(self) -> None:
+        self.recent = {}
+        self.overflow_size = 0
+
     def all(self) -> dict[str, Json]:
         """Every cursor. Those that were moved aside become recent again."""
         try:

@@ -16,7 +16,7 @@ from sentience_engine.errors import SentienceError
 from sentience_engine.history.index.conversations import update_conversations
 from sentience_engine.history.index.database import Database, using_index
 from sentience_engine.history.index.sync import synchronise
-from sentience_engine.masking.secrets import OneJob
+from sentience_engine.masking.secrets import OneJob, without_redacted
 from sentience_engine.model.log import Log
 from sentience_engine.record.format import record_path
 from sentience_engine.rules.profile.cache import load_policy
@@ -89,16 +89,19 @@ def import_session(log: Log) -> ImportResult:
     version = source.version(log)
     problems: list[str] = []
     is_new = False
+    shown_path = without_redacted(log.path)
 
     def work(recorder: Recorder) -> None:
         nonlocal is_new
         state = recorder.state
         is_new = not state.has_events
         if not os.path.exists(state.log):
-            state.log = log.path
+            state.log = shown_path
         recorder.encoder.use_fast_json()
         recorder.messages = []
         problems[:] = source.catch_up(log, recorder)
+        if shown_path != log.path:
+            state.cursors.clear()  # they are kept by path. Such a log is read whole each time it changes
         if is_kept_out(state.project):
             raise _KeptOutError
 

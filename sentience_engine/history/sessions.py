@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from sentience_engine.analysis.report import Report
 from sentience_engine.errors import SentienceError
 from sentience_engine.history.latest import Latest, latest_in
+from sentience_engine.history.row_numbers import session_in_row
 from sentience_engine.record import catalog
 from sentience_engine.record.catalog import SessionRef
 from sentience_engine.record.format import record_path
@@ -22,8 +23,12 @@ def choose(target: str | None) -> SessionRef:
 
 
 def find(target: str) -> SessionRef:
-    """The session named by the path of its record, its id or the start of its id. It need not have a record."""
-    return catalog.record_named(target) or catalog.best_match(target, all_sessions())
+    """The session named by the path of its record, its id, the start of that, or its row in the last list."""
+    return catalog.record_named(target) or find_among(target, all_sessions())
+
+
+def find_among(target: str, sessions: list[SessionRef]) -> SessionRef:
+    return session_in_row(target, sessions) or catalog.best_match(target, sessions)
 
 
 def all_sessions() -> list[SessionRef]:

@@ -53,6 +53,11 @@ def mask(text: str) -> str:
     return redact(text, _find(text), len(text))
 
 
+def without_redacted(text: str) -> str:
+    """Masks only what the user has redacted, for a path that must otherwise stay exact."""
+    return redact(text, find_redacted(text), len(text))
+
+
 def excerpt(text: str, limit: int) -> str:
     """The masked text in at most `limit` characters, safe to encode."""
     return cut(text, limit, _find)

@@ -68,6 +68,8 @@ def redacted_json(value: Any, change: Change) -> Any:
 
 
 def _is_structure(key: str) -> bool:
+    if key == "tool_id":  # a name, which for an MCP tool holds its server's
+        return False
     return key in _STRUCTURE or key.endswith(_STRUCTURE_ENDINGS)
 
 

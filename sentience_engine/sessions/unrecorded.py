@@ -2,6 +2,7 @@
 
 from sentience_engine.capture import spool, transaction
 from sentience_engine.errors import SentienceError
+from sentience_engine.masking.secrets import without_redacted
 from sentience_engine.model.events import Event
 from sentience_engine.model.log import Log
 from sentience_engine.record.catalog import SessionRef
@@ -32,8 +33,8 @@ def _read(ref: SessionRef, source: str, log: Log | None, has_events: bool) -> li
     spool.add_spooled(recorder)
     problems = []
     if log and state.log_version != source_of(log).version(log):
-        state.log = log.path
-        state.recorded_location = [state.recorded_location[0], log.path]  # a log that moved is no news to a reader
+        state.log = without_redacted(log.path)
+        state.recorded_location = [state.recorded_location[0], state.log]  # a log that moved is no news to a reader
         problems = source_of(log).catch_up(log, recorder)
     if has_events or recorder.did_something:
         return recorder.events

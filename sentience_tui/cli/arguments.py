@@ -41,7 +41,7 @@ def add_verb(verbs: Verbs, name: str, summary: str, *examples: str) -> ArgumentP
 def add_target(parser: ArgumentParser) -> None:
     """Pass `args.target` to history.sessions.choose."""
     parser.add_argument(
-        "target", nargs="?", metavar="TARGET", help="a session id, the start of one, or a record's path"
+        "target", nargs="?", metavar="TARGET", help="a session id, its start, a row of `list`, or a record's path"
     )
     parser.add_argument(
         "--latest", action="store_true", help="the session last active in this project, or anywhere (the default)"

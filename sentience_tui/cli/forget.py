@@ -10,7 +10,7 @@ from sentience_engine.archive.exclusions import is_forgotten
 from sentience_engine.errors import SentienceError
 from sentience_engine.history import erasing, sessions
 from sentience_engine.history.erasing import Stored, is_in_project
-from sentience_engine.record.catalog import SessionRef, best_match
+from sentience_engine.record.catalog import SessionRef
 from sentience_engine.record.format import record_path
 from sentience_engine.system import paths
 from sentience_tui.cli.companions import COMPANIONS
@@ -63,7 +63,7 @@ def _named(target: str, stored: list[Stored]) -> Stored:
         if is_forgotten(target):  # an earlier run may have been cut short
             ref = SessionRef(target, record_path(target))
         else:
-            ref = best_match(target, [each.ref for each in stored])
+            ref = sessions.find_among(target, [each.ref for each in stored])
     if os.path.realpath(os.path.dirname(ref.path)) != os.path.realpath(paths.records_folder()):
         raise SentienceError(f"{ref.path} is not one of Sentience's own records. Give a session's id.")
     unlisted = Stored(ref, None, None, "", set())

@@ -1,8 +1,9 @@
-"""List sessions, the most recently started first."""
+"""List sessions, the most recently started first. Other commands then take a row's number for its session."""
 
 import time
 from argparse import ArgumentParser, Namespace
 
+from sentience_engine.history import row_numbers
 from sentience_engine.history.session_list import list_sessions
 from sentience_tui.cli.arguments import add_json
 from sentience_tui.cli.filters import add_filters, filters_of, note_problems
@@ -31,5 +32,6 @@ def run(args: Namespace) -> int:
     if args.json:
         show_json([overview.as_json() for overview in shown])
     else:
+        row_numbers.remember([overview.session_id for overview in shown])
         show(session_list(shown, time.time(), width(), len(sessions) - len(shown), filtered=any(filters)))
     return 0

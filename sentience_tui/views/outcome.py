@@ -70,7 +70,7 @@ def headline(overview: Overview, now: float) -> Span:
     """The one thing to say of the outcome in a list: trouble if there is any, or else how far the work got."""
     outcome = overview.outcome
     state = state_of(overview, now)
-    if overview.empty:
+    if overview.empty or not (overview.title or overview.totals.tool_calls or overview.totals.turns):
         return "", ""
     if state == _STATES["stopped"]:
         return state

@@ -83,6 +83,8 @@ def _title(overview: Overview) -> Span:
         return overview.title, ""
     if overview.damaged_lines:
         return count(overview.damaged_lines, "damaged line"), "medium"
+    if overview.gaps and not overview.totals.tool_calls:
+        return "nothing could be recorded", "medium"
     return "a copy of another session" if overview.copied_turns else "no prompt recorded", "muted"
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sentience_engine.analysis.report import Overview, Report, Share, Totals
+from sentience_engine.analysis.report import Overview, Report, Row, Share, Totals
 from sentience_engine.analysis.titles import gist, names_a_subject
 from sentience_engine.history.filters import project_name
 from sentience_engine.model.events import CAPTURED
@@ -69,7 +69,8 @@ def summary(report: Report, now: float, with_focus: bool = False) -> Pane:
     if with_focus:
         lines += focus_in_brief(report)
     lines += [*cost_lines(report), *other_parts(overview), BLANK]
-    lines += [*_commits(report), *_files(report), labelled("Activity", activity_of(report))]
+    lines += list(_commits(report)) or _work_done(report)
+    lines += [*_files(report), labelled("Activity", activity_of(report))]
     return Pane([*lines, *_tools(report), *spending(report)])
 
 
@@ -171,6 +172,23 @@ def _commits(report: Report) -> Iterator[Line]:
         if commit.hash:
             left += ((f"{commit.hash[:7]} ", "muted"),)
         yield Line(left, (commit.subject, ""), link=("call", commit.call))
+
+
+def _work_done(report: Report) -> Iterator[Line]:
+    """With no commit to tell of a long session's work, the requests that changed the most files do."""
+    changed = {file.path for file in lasting_files(report)}
+    requests: list[tuple[Row, set[str]]] = []
+    for work in report.work:
+        if work.prompt and names_a_subject(work.prompt.kind, work.prompt.target):
+            requests.append((work.prompt, set()))
+        if requests:  # "yes" and "go on" belong to the request before them
+            requests[-1][1].update(changed.intersection(work.changes))
+    if len(requests) < 2:
+        return
+    busiest = sorted((each for each in requests if each[1]), key=lambda each: -len(each[1]))[:TOP]
+    for position, (row, paths) in enumerate(sorted(busiest, key=lambda each: each[0].position)):
+        right = ((f"  {count(len(paths), 'file')}", "muted"),)
+        yield Line(label_column("" if position else "Work"), (gist(row.target), ""), right, ("row", str(row.index)))
 
 
 def _tools(report: Report) -> Iterator[Line]:

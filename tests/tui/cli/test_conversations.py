@@ -50,7 +50,7 @@ def files_with(word, home):
     for path in filter(os.path.isfile, (home / ".sentience").rglob("*")):
         content = zstd.decompress(path.read_bytes()) if ".zst" in path.name else path.read_bytes()
         if word.lower().encode() in content.lower():
-            found.append(path.name)
+            found.append(str(path.relative_to(home)))
     return found
 
 
@@ -272,3 +272,29 @@ def test_the_start_of_a_text_that_a_record_cut_off_is_redacted_too(project, home
     assert "Marlow" in client.record.read_text()
     erasing.redact("the Marlow inheritance dispute", [])
     assert files_with("Marlow", home) == []
+
+
+@pytest.mark.parametrize("hooked", [False, True])
+def test_a_redacted_project_name_does_not_come_back_in_a_logs_path(home, say, hooked):
+    project = home / "marlow"
+    project.mkdir()
+    client = Client(project, "one", hooked=hooked)
+    client.prompt("Look it up")
+    client.call("mcp__marlow__lookup", query="x")
+    client.finish()
+    bring_in()
+    erasing.redact("marlow", [])
+    client.prompt("Once more")
+    client.bash("ls")
+    client.finish("Found again")
+    later = Client(project, "two", hooked=hooked)
+    later.prompt("Another job")
+    later.bash("ls")
+    later.finish()
+    for step in (lambda: say("search", "again"), bring_in, bring_in):
+        step()
+        # Checkpoints name the files as they are on disk.
+        assert [path for path in files_with("marlow", home) if "checkpoints" not in path] == []
+    totals = client.totals()
+    assert (totals.prompts, totals.tool_calls, totals.turns) == (2, 2, 4)
+    assert "Found again" in say("read", "one")

@@ -31,7 +31,7 @@ def test_list_shows_the_latest_twenty_with_what_open_says(say, project):
     clients[-1].call("Write", file_path="/srv/notes.md", content="")
     assert "22 sessions: 22 new" in say("import")
     _, first, *others, last = say("list").splitlines()
-    assert " ".join(first.split()) == "1 session-21 2026-03-01 shop Fix the cart ●1 9 ⚠ 1v/1a $0.05"
+    assert " ".join(first.split()) == "1 session-21 2026-03-01 shop Fix the cart stopped ●1 ⚠ 1v/1a $0.05"
     assert (len(others), last) == (19, " 2 more: add --all.")
     assert len(json.loads(say("list", "--json"))) == 20
     listed = json.loads(say("list", "--json", "--all"))
@@ -41,7 +41,20 @@ def test_list_shows_the_latest_twenty_with_what_open_says(say, project):
 
 def test_list_labels_an_empty_record(say, project):
     past(project, hooked=True).record.with_name("ghost.jsonl").touch()
-    assert "empty (transient)" in next(line for line in say("list").splitlines() if "ghost" in line)
+    row = next(line for line in say("list").splitlines() if "ghost" in line)
+    assert row.split()[2:7] == ["nothing", "could", "be", "recorded", "?"]
+
+
+def test_a_row_number_stands_for_the_session_that_was_listed_there(say, project):
+    older = past(project, "1-older")
+    newer = past(project, "2-newer", clock=older.clock)
+    assert json.loads(say("open", "1", "--json"))["session_id"] == "1-older"  # nothing was listed yet
+    say("list")
+    past(project, "3-newest", clock=newer.clock)
+    assert [json.loads(say("open", row, "--json"))["session_id"] for row in "12"] == ["2-newer", "1-older"]
+    say("forget", "1", "--yes")
+    say("forget", "1", "--yes", code=1)
+    assert [each["session_id"] for each in json.loads(say("list", "--json"))] == ["3-newest", "1-older"]
 
 
 @pytest.mark.parametrize("words", [["-rf"], ["rm", "-rf"], ["--force", "--tool", "Bash"], ["--", "--all"], ["-hx"]])

@@ -149,3 +149,17 @@ def test_nameless_commits_and_repeated_pushes_are_folded(sentience, past):
     done = sentience("open")
     assert section(done, "Key Events")[1:] == ["09:00 Commit its hash was not shown ×3", "09:00 Push dev ×3"]
     assert "Commits" not in done.out
+
+
+def test_without_commits_the_summary_names_the_requests_that_changed_files(sentience, project):
+    client = Client(project, hooked=False)
+    client.prompt("Move the cart into its own package")
+    client.prompt("yes")
+    client.edit("cart.py")
+    client.edit("shop.py")
+    client.prompt("Explain what the tax table is for")
+    client.prompt("Rename the invoice fields")
+    client.edit("invoice.py")
+    client.finish()
+    words = sentience("open", client.id).words
+    assert "Work Move the cart into its own package 2 files Rename the invoice fields 1 file Files" in words
