@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import cache
 from typing import NamedTuple
 
@@ -128,10 +128,12 @@ def _namer(by: str) -> Namer:
     @cache
     def period(start: str) -> tuple[str, str]:
         try:
-            day = datetime.fromisoformat(start).astimezone().date()
-            key = {"day": f"{day}", "week": f"{day - timedelta(days=day.weekday())}", "month": f"{day}"[:7]}[by]
+            day = date.fromtimestamp(datetime.fromisoformat(start).timestamp())
+            if by == "week":
+                day -= timedelta(days=day.weekday())
         except (ValueError, OverflowError):
-            key = UNKNOWN
+            return UNKNOWN, UNKNOWN
+        key = day.isoformat()[:7] if by == "month" else day.isoformat()
         return key, key
 
     others: dict[str, Namer] = {

@@ -117,7 +117,7 @@ def run_command(name: str, arguments: list[str], prog: str) -> int:
         gc.freeze()
         gc.enable()
         if name in _BULK:
-            gc.set_threshold(100_000)
+            gc.set_threshold(500_000)
         arrange = parser.get_default("arrange") or list  # lets a command take words that look like options
         args = parser.parse_args(arrange(arguments))
         code = args.run(args)
