@@ -4,6 +4,8 @@ from datetime import timedelta
 
 import pytest
 
+from tests.sessions import Client
+
 FAILED = "FAILED tests/test_cart.py::test_negative - assert 1 == 2\n1 failed, 7 passed in 0.12s"
 PASSED = "8 passed in 0.10s"
 
