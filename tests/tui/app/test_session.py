@@ -217,7 +217,7 @@ async def test_a_live_session_is_followed_until_the_user_scrolls_back(project):
         client.bash("git push --force origin main")
         await user.waits_for("+2 new")
         await user.waits_until(lambda: user.told)
-        assert user.told == ["▲ Force push in shop git push --force origin main"]
+        assert user.told == ["▲ High finding in shop Force push: git push --force origin main"]
         assert user.screen.trace.row.target == "echo 28"
         await user.press("f")
         assert "following" in user.sees
