@@ -28,6 +28,8 @@ FILTER_HINT = "text  tool:bash  op:write  agent:NAME  file:NAME  is:failed  is:f
 class SessionScreen(BaseScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "back", "Back", tooltip="Close the detail, clear the filter, or leave"),
+        Binding("d", "diff", "Diff", tooltip="Show this file's net diff"),
+        Binding("u", "restore", "Undo", tooltip="Undo the changes from here on, or to this file. It asks first"),
         Binding("slash", "filter", "Filter", tooltip=FILTER_HINT),
         Binding("right_square_bracket", "finding(1)", "Finding", tooltip="Go to the next flagged call"),
         Binding("left_square_bracket", "finding(-1)", "Previous finding", show=False),
@@ -42,8 +44,6 @@ class SessionScreen(BaseScreen):
         Binding("y", "copy", "Copy", show=False, tooltip="Copy the command, path or event"),
         Binding("a", "accept", "Copy acceptance", show=False, tooltip="Copy the lines that accept this finding"),
         Binding("c", "resume", "Copy resume command", show=False),
-        Binding("d", "diff", "Diff", tooltip="Show this file's net diff"),
-        Binding("u", "restore", "Undo", tooltip="Undo the changes from here on, or to this file. It asks first"),
         Binding("e", "export", "Export", tooltip="Write this session to a file"),
     ]
 

@@ -9,6 +9,8 @@ from textual.widget import Widget
 from sentience_tui.views.pane import Line, Link, Pane, Span
 from sentience_tui.widgets.virtual_list import VirtualList
 
+FIRST_STOPS = (("finding", "0"), ("hit", "0"))  # the cursor starts on the worst finding, or the best hit
+
 
 class Banner(Widget):
     """A few lines that take no focus, such as a header."""
@@ -79,8 +81,8 @@ class PaneView(VirtualList):
         runs = groupby(range(len(self._laid_out)), lambda at: self._laid_out[at][0].link)
         linked = [(link, list(run)) for link, run in runs if link]
         self._stops = [range(run[0], run[-1] + 1) for _, run in linked]
-        # At first the cursor is on the worst finding, if the pane has one.
-        same = [at for at, (link, _) in enumerate(linked) if link == (was or ("finding", "0"))]
+        wanted = (was,) if was else FIRST_STOPS
+        same = [at for at, (link, _) in enumerate(linked) if link in wanted]
         self._stop = min(same or range(len(linked)), key=lambda at: abs(at - self._stop), default=0)
         self.set_length(len(self._laid_out))
         if self.length != length and self.styles.is_auto_height:

@@ -40,7 +40,7 @@ async def test_search_opens_the_call_that_touched_a_file(project):
         await user.press("s", "/", *"file:cart.py since:x")
         assert "is not a time" in user.sees
         await user.press("backspace", *"7d")
-        await user.press("enter", "j", "enter")
+        await user.press("enter", "enter")
         assert (user.screen.feed.ref.session_id, user.screen.trace.row.id) == (wanted.id, call)
         await user.press("escape")
         assert "file:cart.py since:7d" in user.sees

@@ -49,7 +49,7 @@ async def test_a_search_hit_opens_the_conversation_at_its_place(client):
     async with using(client.id) as user:
         await user.press("s", "/", *"xfail kind:output")
         await user.waits_for("1 hit.")
-        await user.press("enter", "j", "enter")
+        await user.press("enter", "enter")
         await user.waits_for("│ 3 passed, 1 xfailed")
         assert "xfailed" in "".join(text for text, _ in user.screen.focused.spans_at(user.screen.focused.cursor))
 
