@@ -22,9 +22,10 @@ def sentinel(home: Path, *arguments: str, given: object = None) -> str:
     return done.stdout
 
 
-def measure(folder: Path, home: Path) -> None:
+def measure(folder: Path, home: Path, has_model: bool) -> None:
     (home / ".sentience" / "memory").mkdir(parents=True)
-    (home / ".sentience" / "memory" / "model").symlink_to(MODEL_FOLDER)
+    if has_model:
+        (home / ".sentience" / "memory" / "model").symlink_to(MODEL_FOLDER)
     for each in held_out(folder)[0]:
         note = Summary(problem=each.problem, failed_approaches=each.failed.splitlines(), solution=each.solution)
         (home / f"{each.id}.md").write_text(write_note(note), encoding="utf-8")
@@ -45,6 +46,9 @@ def measure(folder: Path, home: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="one with experiences.jsonl and queries.jsonl")
-    cached_encoder()
+    parser.add_argument("--no-model", action="store_true", help="match by words alone")
+    arguments = parser.parse_args()
+    if not arguments.no_model:
+        cached_encoder()
     with tempfile.TemporaryDirectory() as scratch:
-        measure(parser.parse_args().folder, Path(scratch))
+        measure(arguments.folder, Path(scratch), has_model=not arguments.no_model)

@@ -7,6 +7,7 @@ from msgspec import Struct
 from sentience_engine.errors import SentienceError
 from sentience_engine.masking.secrets import excerpt
 from sentience_engine.memory import phrasing, recall
+from sentience_engine.memory.embedded import keywords
 from sentience_engine.memory.projects import belongs_to
 from sentience_engine.memory.providers.choice import provider_for
 from sentience_engine.memory.settings import load_settings
@@ -37,5 +38,8 @@ def search_notes(query: str, project: str) -> list[Note]:
         hits = recall.search(store, provider, query, allowed)
     found = recall.with_error(allowed, list(failure_lines(query)))
     found += [hit.experience for hit in hits if hit.score >= provider.min_score - LENIENCE]
+    # An agent often searches by a name alone, which says nothing of a symptom and so scores low.
+    asked = keywords.stems(query)
+    found += [hit.experience for hit in hits if asked and asked <= keywords.stems(hit.experience.text)]
     notes = {each.id: Note(each.id, phrasing.context(each)) for each in found}
     return list(notes.values())[:MOST_NOTES]

@@ -18,6 +18,7 @@ LONGEST_DESCRIPTION = 1_000
 """A longer prompt, such as a plan, touches on everything. Only an error that it quotes counts."""
 _QUOTED = -0.3
 _SESSIONS_WORDS = 0.05
+_FEWEST_SHARED = 2
 _CUE_WORDS = 60
 _SAME_CUE = 0.5
 
@@ -53,11 +54,13 @@ def margins_for(prompt: str, experiences: Sequence[Experience]) -> dict[str, flo
 
 
 def _shares_words(prompt: str, experience: Experience) -> bool:
-    """Whether the prompt has half of the words of its error, or of its problem."""
+    """Whether the prompt has half of the words of its error, or of its problem. One word in common is chance."""
     said = set(subject_words(prompt))
-    texts = [*experience.error_signatures, *experience.problem.split(SEPARATOR)]
-    wanted = [subject_words(without_marker(text)) for text in texts]
-    return any(words and 2 * len(said.intersection(words)) >= len(words) for words in wanted)
+    for text in [*experience.error_signatures, *experience.problem.split(SEPARATOR)]:
+        wanted = subject_words(without_marker(text))
+        if len(said.intersection(wanted)) >= max(len(wanted) / 2, _FEWEST_SHARED):
+            return True
+    return False
 
 
 def with_error(experiences: Sequence[Experience], errors: Sequence[str]) -> list[Experience]:

@@ -7,6 +7,7 @@ from msgspec import Struct
 from sentience_engine.errors import SentienceError
 from sentience_engine.memory import diagnostics
 from sentience_engine.memory.diagnostics import Fault, Trouble
+from sentience_engine.memory.hooks import backlog
 from sentience_engine.memory.privacy import keeps_text
 from sentience_engine.memory.providers.choice import privacy_notice, provider_for
 from sentience_engine.memory.service import open_memory
@@ -27,7 +28,11 @@ class Status(Struct, kw_only=True):
     experiences: int | None = None
     """This and the other counts are None when the database cannot be read."""
     drafts: int | None = None
+    open_episodes: int | None = None
+    """Never above 0: a struggle is read from its session whole."""
     without_vector: int | None = None
+    waiting_events: int = 0
+    """The sessions that wait for the database to take their lessons."""
     problems: list[str]
     failing: list[Trouble]
     last_error: Fault | None
@@ -56,8 +61,10 @@ def check(settings: Settings, hooks: list[str]) -> Status:
     try:
         with open_memory(settings) as store:
             status.experiences, status.drafts = len(store.experiences), len(store.drafts)
+            status.open_episodes = 0
             if status.model:
                 status.without_vector = status.experiences - len(store.experiences.vectors(status.model))
     except SentienceError as error:
         status.problems.append(str(error))
+    status.waiting_events = len(backlog.waiting())
     return status

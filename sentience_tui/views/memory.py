@@ -190,6 +190,8 @@ def status(health: Status) -> RenderableType:
     ]
     if health.without_vector:
         warnings.append(f"No vector from this model for {health.without_vector:,}. Run: sentience memory reindex")
+    if health.waiting_events:
+        warnings.append(f"Waiting to be learnt from: {count(health.waiting_events, 'session')}")
     return Group(_fields(facts), *(block(f"● Warning: {warning}", "medium") for warning in warnings))
 
 

@@ -46,3 +46,13 @@ def test_version_2_keeps_its_counts_and_what_the_user_said(memory):
     assert [each["outcome"] for each in experience["advice"]] == ["not relevant"]
     [draft] = ask("review", "list")
     assert (draft["problem"], draft["times"]) == ("`gh pr diff 8 --stat` fails: unknown flag: --stat", 1)
+
+
+def test_status_keeps_its_keys_and_settings_of_version_1_still_apply(memory, home):
+    ask = memory("v1/memory-with-drafts.sql")
+    settings = {"debug": True, "analysis": {"frustrationThreshold": 0.6}}
+    (home / ".sentience" / "memory" / "settings.json").write_text(json.dumps(settings))
+    status = ask("status")
+    assert (status["enabled"], status["debug"], status["experiences"], status["drafts"]) == (True, True, 1, 2)
+    assert (status["open_episodes"], status["waiting_events"]) == (0, 0)
+    assert status["problems"] == ["analysis.frustrationThreshold is not a setting"]

@@ -22,9 +22,13 @@ def words(text: str) -> list[str]:
     return [word for word in _spaced(text).split() if len(word) > 1 and word not in _STOP_WORDS]
 
 
+def stems(text: str) -> set[str]:
+    return set(map(_stem, words(text)))
+
+
 def without_words_of(known: str, text: str) -> str:
-    stems = set(map(_stem, words(known)))
-    return re.sub(r"\w+", lambda word: "" if _stem(word[0].lower()) in stems else word[0], text)
+    unwanted = stems(known)
+    return re.sub(r"\w+", lambda word: "" if _stem(word[0].lower()) in unwanted else word[0], text)
 
 
 def bm25(query: str, texts: Sequence[str]) -> list[float]:

@@ -30,6 +30,7 @@ _READ = 8000
 _REMAINDER = 600
 _PROBLEM_WEIGHT = 0.5
 _SYMPTOM_IN_ORDER = 0.15
+_COVERAGE_SHARE, _ENOUGH_WORDS = 0.5, 8
 # The parts of a score, fitted by logistic regression on the three development sets.
 _BASE = 0.07
 _SYMPTOM_SHARE, _REMAINDER_SHARE, _PROBLEM_REMAINDER_SHARE = 0.31, 0.24, 0.37
@@ -75,7 +76,9 @@ def rank(query: str, candidates: Sequence[Candidate], encoder: Encoder | None) -
     rest = [each for each in candidates if each.id not in likeness]
     scale = MIN_SCORE / MIN_SCORE_WITHOUT_MODEL if encoder else 1
     for each, score in zip(rest, keywords.bm25(clues.text, [each.text for each in rest]), strict=True):
-        likeness[each.id] = _Likeness(score * scale, score * scale)
+        # A tool's name alone can score high. The same fault also has most of the problem's words.
+        fault = min(score, _COVERAGE_SHARE * clues.coverage(each)) if score else 0
+        likeness[each.id] = _Likeness(score * scale, fault * scale)
 
     for place, each in enumerate(sorted(candidates, key=lambda each: -likeness[each.id].subject)):
         if place < _SHORTLIST or clues.errors.intersection(each.signatures):
@@ -142,12 +145,18 @@ def _vector_without(known: str, text: str, encoder: Encoder) -> NDArray[float32]
 
 
 class _Clues:
-    """The exact things that a query says: its errors and its phrases."""
+    """The exact things that a query says: its errors, its phrases and its words."""
 
     def __init__(self, query: str) -> None:
         self.errors = set(error_signatures(query))
         self.text = query if len(query) <= _READ else "\n".join([*sorted(self.errors), query[:_READ]])
         self._phrases = _phrases(self.text)
+        self._stems = keywords.stems(self.text)
+
+    def coverage(self, candidate: Candidate) -> float:
+        """The share of the problem's words that the query has. Nobody repeats all of a long one."""
+        wanted = keywords.stems(candidate.problem[:_READ])
+        return len(wanted & self._stems) / min(len(wanted), _ENOUGH_WORDS) if wanted else 0
 
     def weigh(self, candidate: Candidate) -> float:
         # A pasted error often runs on into the developer's own words.

@@ -65,6 +65,12 @@ def test_the_mcp_tool_answers_for_the_callers_project(lesson, project, monkeypat
     assert memory_notes.search("", "the login page is blank") == {"notes": []}
 
 
+def test_the_agent_may_search_by_a_name_alone(lesson, project):
+    assert [note.id for note in search_notes("wrap", str(project))] == [lesson.id]
+    assert search_notes("wrap terraform", str(project)) == []
+    assert search_notes("", str(project)) == []
+
+
 def test_a_draft_never_reaches_the_agent(project):
     configure(recall={"shareWithClaude": True})
     remember("Slow builds", str(project), solution="Cache them")
@@ -120,6 +126,7 @@ def test_a_calm_report_recalls_what_failed_and_what_worked_once_a_session():
     [
         ("wrap fails: it has no bun subcommand", True),
         ("the build is failing", False),
+        ("bun crashes when I start the server", False),
         ("Fix the failing tests. " + "Then run wrap and bun. " * 50, False),
         ("Here is the plan. " * 100 + f"\n{NO_SUBCOMMAND}", True),
     ],

@@ -198,7 +198,10 @@ def test_reset_forgets_everything_but_the_settings(memory, is_damaged):
     if is_damaged:
         Path(load_settings().database).write_bytes(b"damaged" * 100)
         assert "is damaged" in memory("list", code=1)
-        assert memory("status", "--json", code=1)["drafts"] is None
+        Session().hook("stop")
+        status = memory("status", "--json", code=1)
+        assert (status["drafts"], status["waiting_events"]) == (None, 1)
+        assert "Waiting to be learnt from: 1 session" in memory("status", code=1)
     memory("reset", "--confirm")
     assert (experiences(), drafts(), Path(settings_file()).exists()) == ([], [], True)
 

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -32,6 +33,23 @@ def test_the_same_tool_with_another_fault_is_not_recalled(model):
     assert ranked("my postgres query is still really slow", model)[0].score < MIN_SCORE
 
 
+def test_a_brief_paraphrase_ranks_its_problem_first_and_far_above_another_fault(model):
+    best = ranked("postgres can't bind, something else is listening there", model)[0]
+    assert best.id == "port"
+    assert best.score > ranked("my postgres query is still really slow", model)[0].score + 0.2
+
+
+@pytest.mark.parametrize("query", ["postgres container is slow", "the old postgres container lost its data"])
+def test_without_the_model_a_tools_name_is_not_enough(query):
+    assert ranked(query, None)[0].score < MIN_SCORE_WITHOUT_MODEL
+
+
+def test_without_the_model_few_other_faults_are_recalled():
+    figures = evaluate.recall_figures(*datasets.recall_set(), None)
+    assert figures.hits >= 0.1
+    assert figures.false <= 0.05
+
+
 def test_a_store_of_one_can_recall_without_the_model():
     [match] = ranked("postgres says the port is in use again", None, evaluate.candidates(PROBLEMS[:1], None))
     assert match.score >= MIN_SCORE_WITHOUT_MODEL
@@ -54,7 +72,10 @@ def test_a_known_error_is_found_however_the_problem_was_worded():
 
 def test_another_error_counts_against_an_experience():
     query = "the nightly import job fails\nerror: disk quota exceeded"
-    quiet, other = (Candidate("a", "nightly import job", "", errors, None) for errors in ([], ["error: bad header"]))
+    problem = "nightly job"
+    quiet, other = (
+        Candidate("a", "nightly import job", problem, errors, None) for errors in ([], ["error: bad header"])
+    )
     assert rank(query, [other], None)[0].score < rank(query, [quiet], None)[0].score
 
 
