@@ -29,7 +29,7 @@ class Status(Struct, kw_only=True):
     """This and the other counts are None when the database cannot be read."""
     drafts: int | None = None
     open_episodes: int | None = None
-    """Never above 0: a struggle is read from its session whole."""
+    """Always 0, since a struggle is read from its session whole and never held open."""
     without_vector: int | None = None
     waiting_events: int = 0
     """The sessions that wait for the database to take their lessons."""

@@ -1,17 +1,18 @@
 """What the hooks and the MCP tool recall, and who is told."""
 
 import json
+import os
 import subprocess
 
 import pytest
 
 from sentience_engine.errors import SentienceError
-from sentience_engine.integrations.mcp_server import memory_notes
 from sentience_engine.memory import diagnostics
 from sentience_engine.memory.agent_search import search_notes
 from sentience_engine.memory.learning.editing import set_general
 from sentience_engine.memory.providers.embedded import Embedded
 from sentience_engine.memory.settings import load_settings
+from tests.conftest import SCRIPTS
 from tests.engine.memory.sessions import (
     CALM,
     CLEARED,
@@ -58,11 +59,15 @@ def test_an_error_behind_a_pipe_counts_unless_it_was_only_read(lesson, command, 
     assert ("hookSpecificOutput" in answer) == is_told
 
 
-def test_the_mcp_tool_answers_for_the_callers_project(lesson, project, monkeypatch):
-    monkeypatch.chdir(project)
-    [note] = memory_notes.search("", NO_SUBCOMMAND)["notes"]
+async def test_the_mcp_tool_answers_for_the_callers_project(lesson, project):
+    mcp = pytest.importorskip("mcp")
+    script = mcp.StdioServerParameters(command=str(SCRIPTS / "sentience-mcp-server"), env=dict(os.environ), cwd=project)
+    async with mcp.Client(script) as client:
+        found = await client.call_tool("sentience_memory_search", {"query": NO_SUBCOMMAND})
+        unrelated = await client.call_tool("sentience_memory_search", {"query": "the login page is blank"})
+    [note] = json.loads(found.content[0].text)["notes"]
     assert (note["id"], "Left out `wrap`" in note["note"]) == (lesson.id, True)
-    assert memory_notes.search("", "the login page is blank") == {"notes": []}
+    assert json.loads(unrelated.content[0].text) == {"notes": []}
 
 
 def test_the_agent_may_search_by_a_name_alone(lesson, project):

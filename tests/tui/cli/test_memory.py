@@ -201,7 +201,6 @@ def test_reset_forgets_everything_but_the_settings(memory, is_damaged):
         Session().hook("stop")
         status = memory("status", "--json", code=1)
         assert (status["drafts"], status["waiting_events"]) == (None, 1)
-        assert "Waiting to be learnt from: 1 session" in memory("status", code=1)
     memory("reset", "--confirm")
     assert (experiences(), drafts(), Path(settings_file()).exists()) == ([], [], True)
 

@@ -198,6 +198,7 @@ def test_a_draft_is_corrected_confirmed_edited_found_restored_and_deleted(page, 
     page.click("text=Save for later")
     page.fill("[name=lesson]", "Wrappers lag")
     page.dblclick("button:text('Confirm')")
+    page.wait_for_url(lambda address: "saved=1" not in address)  # unlike a click, it does not wait for the next page
     assert "Draft confirmed: stored as" in page.inner_text("[role=status]")
     stored = experiences()[0]
     assert (stored.solution, stored.lessons) == ("Call bun itself.\nThe wrapper lacks it.", ["Wrappers lag"])
