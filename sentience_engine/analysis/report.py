@@ -122,6 +122,7 @@ class ChangedFile(Struct):
     removed: int | None = None
     renamed_from: str | None = None
     partial: bool = False  # some of its changes have no checkpoint
+    unchanged: bool = False  # it ended as it began, or was made and removed again
 
 
 class Subagent(Struct):

@@ -134,7 +134,8 @@ def add_line_counts(report: Report) -> Report:
         file.partial = file.path in without_diff
         if file.path in by_path:
             _count(file, by_path[file.path])
-        elif not file.partial:  # it ended as it began
+        elif not file.partial:
+            file.unchanged = not changes.gaps(file.calls)
             file.added = file.removed = 0
     return report
 

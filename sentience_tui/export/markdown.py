@@ -97,13 +97,18 @@ def _finding(outline: Outline, finding: Finding, with_prompts: bool) -> Iterator
     if finding.rule == "credential-prompt" and not with_prompts:
         return
     targets, left_out = outline.targets(finding)
-    items = [*(code(target.line) for target in targets), *map(prose, finding.evidence)]
+    items = [*(code(target.line) for target in targets), *map(_evidence, finding.evidence)]
     if with_prompts and finding.prompt:
         items.append(f"Under the prompt: {prose(outline.prompt_of(finding))}")
     yield from (bullets(filter(None, items)), left_out)
     long_ones = [code_block(target.whole) for target in targets if target.whole]
     if long_ones:
         yield from ("<details><summary>In full</summary>", *long_ones, "</details>")
+
+
+def _evidence(line: str) -> str:
+    """A command of ours stays in one piece, to be copied."""
+    return code(line) if line.startswith("sentience ") else prose(line)
 
 
 def _changes(outline: Outline, files: tuple[list[tuple[str, str]], str]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""A session's changed files as a reader counts them: without scratch files, and the busiest first."""
+"""A session's changed files as a reader counts them: without scratch files or undone changes, and the busiest first."""
 
 from collections.abc import Iterable
 
@@ -26,7 +26,7 @@ def scratch_among(paths: Iterable[str], overview: Overview) -> set[str]:
 
 def lasting_files(report: Report) -> list[ChangedFile]:
     scratch = scratch_among((file.path for file in report.files), report.overview)
-    files = [file for file in report.files if file.path not in scratch]
+    files = [file for file in report.files if file.path not in scratch and not file.unchanged]
     return sorted(
         files, key=lambda file: (not file.certain, -(file.added or 0) - (file.removed or 0), -len(file.calls))
     )

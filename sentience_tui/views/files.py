@@ -9,7 +9,7 @@ from sentience_engine.analysis.report import ChangedFile, Report, Row
 from sentience_engine.rules.scope import inside
 from sentience_tui.views.changes import how_changed
 from sentience_tui.views.diffs import LETTERS, PARTIAL, diff_lines, line_counts
-from sentience_tui.views.pane import BLANK, Line, Pane, sentence
+from sentience_tui.views.pane import BLANK, Line, Pane, Span, sentence
 from sentience_tui.views.text import count, fit, local, short_path
 from sentience_tui.views.trace import TOOL_WIDTH, label_of
 
@@ -97,6 +97,9 @@ def _file_line(file: ChangedFile, project: str | None) -> Line:
     name = short_path(file.path, project)
     if file.renamed_from:
         name = f"{short_path(file.renamed_from, project)} → {name}"
+    if file.unchanged:
+        right: tuple[Span, ...] = ((f"  as it was before  {how_changed(file)}", "muted"),)
+        return Line(((" = ", "muted"),), (name, "muted"), right, ("file", file.path), keep_end=True)
     remark = how_changed(file) + (", partial" if file.partial and file.added is not None else "")
     right = (*line_counts(file.added, file.removed), (f"  {remark}", "muted"))
     return Line(((f" {letter} ", style),), (name, "accent"), right, ("file", file.path), keep_end=True)

@@ -90,5 +90,5 @@ def evidence_of_loss(step: Step) -> tuple[str, ...]:
     more = max(step.tree.lost_count, len(step.lost)) - MOST_NAMED
     lines = [f"Lost: {names} and {more:,} more" if more > 0 else f"Lost: {names}"]
     if step.tree.kept:
-        lines.append(f"sentience restore {step.tree.session_id[:12]} --before {step.row.id}")
+        lines.append(f"sentience restore {step.tree.session_id[:12]} --before {step.row.id[-8:]}")
     return tuple(lines)

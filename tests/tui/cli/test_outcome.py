@@ -1,9 +1,12 @@
 """What `open`, `pulse` and `list` say came of a session."""
 
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
+from sentience_engine.checkpoints import settings
+from tests.checkpoints import PROJECT, really, sh
 from tests.sessions import Client
 
 FAILED = "FAILED tests/test_cart.py::test_negative - assert 1 == 2\n1 failed, 7 passed in 0.12s"
@@ -165,3 +168,15 @@ def test_without_commits_the_summary_names_the_requests_that_changed_files(senti
     client.finish()
     words = sentience("open", client.id).words
     assert "Work Move the cart into its own package 2 files Rename the invoice fields 1 file Files" in words
+
+
+def test_a_file_that_ends_as_it_began_is_not_counted_as_changed(sentience, live, project):
+    settings.change(enabled=True)
+    sh(project, PROJECT)
+    live.prompt("Try something")
+    really(live, "echo x > trial.txt; echo y >> private; touch empty.py; chmod 644 run.sh")
+    really(live, "rm trial.txt; echo mine > private")
+    live.finish()
+    assert "Changed 2 files Tests" in sentience("open", live.id).words
+    files = sentience("open", live.id, "--json").json["files"]
+    assert {Path(file["path"]).name for file in files if file["unchanged"]} == {"trial.txt", "private"}
