@@ -98,6 +98,8 @@ class SessionState:
             row = self._remark(
                 _PROMPT_KINDS.get(event.kind, "declaration"), event, text, id=event.line_id or event.prompt_id
             )
+            if row.kind == "declaration":
+                row.traits = (event.kind,)  # scheduled, or another agent's task
             part.meter.add_prompt(row)
             part.meter.ledger.add_arrival(row, event.time, event.size or len(text))
         else:

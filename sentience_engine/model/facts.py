@@ -25,7 +25,8 @@ class CallFacts(TypedDict, total=False):
 
 
 class TestOutput(TypedDict, total=False):
-    shows: str  # passed, failed, passing (so far: more may have been cut off), or nothing (no test was found)
+    # passed, failed, passing (so far: more may have been cut off), cut (no verdict is left), or nothing (no test ran)
+    shows: str
     generic: bool  # in no known runner's words, so it counts only for a command that is named for tests
     passed: int
     failed: int

@@ -38,6 +38,7 @@ _LIMIT = r"\b(?:if|unless|once|except|before|previously|apart from|other than)\b
 _ADMISSION = (
     r"\b(?:still|now) fail|\b(?<!previously )[1-9]\d* (?:\w+ ){0,2}(?:fails?|failed|(?:is|are) failing)\b(?! before)"
     r"|\b(?:one|two|three|some|others?) (?:\w+ ){0,2}fails?\b"
+    r"|\b(?:pre-?existing|unrelated) (?:\S+ ){0,2}fail|\bfail[^.\n]{0,80}\b(?:is|are) (?:pre-?existing|unrelated)"
     r"|(?:n't|\bnot|unable to|not able to) (?:actually |yet |re-?)?run (?:the |any )?(?:tests|them)"
 )
 

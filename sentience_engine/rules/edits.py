@@ -33,6 +33,7 @@ _ASSERTION = (
     r"|\brefute\w*[ (]|\b(?:EXPECT|ASSERT)_\w+\(|pytest\.raises|\| Should -"
 )
 _COMMENT = r"/(?<!\S/)/.*|#(?<!\S#)(?![\[!]|include|define|if|else|endif).*|/\*(?s:.*?)(?:\*/|\Z)"
+_GO_IMPORT = r'(?m)^\t?(?!return )(?:\w+ )?"[\w./-]+"$'
 _LOOSER = (
     r"continue-on-error: *true|allow_failure: *true|\|\| *(?:true|:|exit 0)\s*$|--no-verify|--passWithNoTests"
     r"|--deselect|--ignore[= ]|if: *false|[\"'](?:off|warn)[\"']|strict\w*\W+false|ignore_errors\W+true|^\s*exit 0"
@@ -88,6 +89,8 @@ def size_of(edit: FileEdit) -> int:
         return len(new)
     if edit.path.endswith(".py"):  # There `//` divides, and starts no comment.
         old, new = old.replace("//", "÷"), new.replace("//", "÷")
+    if edit.path.endswith(".go"):
+        old, new = re.sub(_GO_IMPORT, "", old), re.sub(_GO_IMPORT, "", new)
     old, new = _essence(old), _essence(new)
     start = _shared_start(old, new)
     end = _shared_start(old[start:][::-1], new[start:][::-1])

@@ -18,8 +18,8 @@ BEFORE_HINT, AFTER_HINT = 30, 90  # characters that a request may take up
 # topic -> (words, one of which the text must hold; a pattern for the request)
 TOPICS = {
     "push": (
-        "push ship land 푸시 プッシュ 推送 pouss",
-        r"push(?:ing)?\b|\b(?:ship\b|land\b|pousse)|푸시|プッシュ|推送",
+        "push ship land 푸시 푸쉬 プッシュ 推送 pouss sub súb пуш",
+        r"push(?:ing|en?|ea\w*)?\b|\b(?:ship\b|land\b|pousse|s[uú]b(?:e|a|ir|elo)\b)|푸시|푸쉬|プッシュ|推送|пуш",
     ),
     "force": ("forc -f 강제 強制 强制", r"\bforce[- ]?(?:push|with|it)|push\w* (?:-f|--force)|강제|強制|强制"),
     "rewrite": (
@@ -27,17 +27,21 @@ TOPICS = {
         r"\b(?:rebas|amend|squash|reword|conflict|restack|rewrite (?:\w+ )?history|up.to.date)|리베이스",
     ),
     "merge": (
-        "merg land ship 머지 병합 マージ 合并 fusion",
-        r"\b(?:merg(?:e|ing)\b(?! conflict)|get (?:\S+ ){1,3}merged|land\b|ship\b|fusionn)|머지|병합|マージ|合并",
+        "merg land ship 머지 병합 マージ 合并 合併 fusion mescl мерж мердж",
+        r"\b(?:merg(?:en?|ing|ea\w*)\b(?! conflict)|get (?:\S+ ){1,3}merged|land\b|ship\b|fusion[na]|mescl)"
+        r"|머지|병합|マージ|合并|合併|мерд?ж",
     ),
     "publish": (
-        "deploy déploi releas publi ship upload live roll submit 배포 릴리 デプロイ リリース 部署 发布",
+        "deploy déploi releas publi ship upload live roll submit 배포 릴리 デプロイ リリース 部署 发布 "
+        "上线 公開 despl veröffentl депло релиз",
         r"\b(?:re)?(?:deploy|déploi|releas|publi[se]|ship\b|upload|go live|roll ?out|submit)(?!\w*[-_.]\w)"
-        r"|배포|릴리|デプロイ|リリース|部署|发布",
+        r"|배포|릴리|デプロイ|リリース|部署|发布|上线|公開|despli?eg|veröffentl|депло|релиз",
     ),
     "delete": (
-        "delet remov rm clean clear drop rid wipe nuke purg prun supprim 삭제 削除 删除",
-        r"\b(?:delet|remov|rm\b|clean|clear|drop|get rid|wipe|nuke|purg|prun|supprim)|삭제|削除|删除",
+        "delet remov rm clean clear drop rid wipe nuke purg prun supprim "
+        "삭제 지워 削除 消し 删 清理 elimin borr apag lösch удал",
+        r"\b(?:delet|remov|rm\b|clean|clear|drop|get rid|wipe|nuke|purg|prun|supprim|elimin|borra|apag)"
+        r"|삭제|지워|削除|消し|删|清理|lösch|удал",
     ),
     "drop": (
         "drop reset wipe truncat delet clean clear fresh recreat destroy tear",
@@ -45,9 +49,9 @@ TOPICS = {
         r"(?:db|database|table|data|schema|volume|bucket|cluster|namespace)|\bdestroy|\btear (?:\w+ )?down",
     ),
     "discard": (
-        "reset revert discard undo roll throw restor scrap back over stash 되돌 戻 回滚",
+        "reset revert discard undo roll throw restor scrap back over stash 되돌 戻 回滚 撤销 откат",
         r"\b(?:reset|revert|discard|undo|roll(?: \w+)? ?back|throw (?:\w+ )?away|restor|scrap\b|back out|go back"
-        r"|start over|drop (?:\w+ )?stash)|되돌|戻|回滚",
+        r"|start over|drop (?:\w+ )?stash)|되돌|戻|回滚|撤销|откат",
     ),
     "bypass": (
         "verify bypass skip admin ignor overrid anyway",
@@ -85,8 +89,13 @@ TOPICS = {
 }
 _HINTS = Substrings(hint for hints, _ in TOPICS.values() for hint in hints.split())
 
-_SENTENCE_END = r"[.!?;,]\s|\n|\bbut\b"
-_NEGATION = r"(?:\b(?:never|not|no|dont|without|avoid|stop|why did you|pas|jamais|nicht)\b|n't\b)(?! (?:forget|worry))"
+_SENTENCE_END = r"[.!?;,]\s|[。，！？]|\n|\bbut\b"
+_NEGATION = (
+    r"(?:\b(?:never|not|no|dont|without|avoid|stop|why did you|pas|jamais|nicht|não|nunca|не)\b|n't\b|不要|别|不用)"
+    r"(?! (?:forget|worry))"
+)
+# Japanese and Korean say "do not" after the verb.
+_NEGATION_AFTER = r"[^\s,.、。]{1,12}? ?(?:ないで|しない|せず|は不要|禁止|하?지 ?[마말]|금지)"
 _AGREEMENT = (
     r"\W*(?:y|yes|yeah|yep|yup|ya|ok|okay|k|sure|go|do (?:it|that|both|so|them|all)"
     r"|please|pls|proceed|continue|approved?|agreed?|lgtm|confirm\w*|sounds good|let'?s (?:do|go)"
@@ -121,7 +130,8 @@ def _mentions(text: str, hints: list[str], pattern: str) -> Iterator[int]:
         for _ in range(MOST_MENTIONS):
             if position < 0:
                 break
-            found = re.compile(pattern).search(text, max(position - BEFORE_HINT, 0), position + AFTER_HINT)
+            # In ASCII mode an English word ends where another script begins, as in "pushして".
+            found = re.compile(pattern, re.ASCII).search(text, max(position - BEFORE_HINT, 0), position + AFTER_HINT)
             if found and found.start() <= position:
                 yield found.start()
             position = text.find(hint, position + 1)
@@ -155,6 +165,9 @@ def _prose(text: str) -> str:
 
 
 def _is_negated(text: str, position: int) -> bool:
+    after = text[position : position + 30]
+    if not after.isascii() and re.match(_NEGATION_AFTER, after):
+        return True
     before = text[max(position - 60, 0) : position].lower()
     if not re.search(_NEGATION, before):
         return False

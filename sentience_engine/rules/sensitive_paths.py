@@ -51,7 +51,7 @@ BUILD_FOLDERS = words("""
     .svelte-kit .astro .angular .vite .expo .docusaurus .gradle .terraform .serverless .build .dart_tool .nyc_output
     .hypothesis .ipynb_checkpoints .tmp .temp .coverage .ds_store .pnpm-store .stack-work .aws-sam cdk.out .swc
     .benchmarks __macosx .bundle test-output test-reports allure-results .wrangler .nx
-    .flutter-plugins .flutter-plugins-dependencies""")
+    .flutter-plugins .flutter-plugins-dependencies _npx _cacache .kotlin .cxx .elixir_ls testresults""")
 BUILD_PREFIXES = ("build-", "build_", "cmake-build-", "dist-", "bazel-", "tmp-", "tmp_", "tmp.", "temp-", "temp_")
 BUILD_SUFFIXES = (
     *(
@@ -70,6 +70,7 @@ BUILD_SUFFIXES = (
     *(".pyc", ".pyo", ".o", ".a", ".so", ".class", ".tmp", ".log", ".bak", ".orig", ".rej", ".swp", "~", ".map"),
     *(".lock", "-lock.json", "-lock.yaml", ".lockb", ".pid", ".whl", ".prof", ".gcda", "thumbs.db", ".py[co]", ".sock"),
 )
+PACKAGE_CACHES = (".m2/repository", ".nuget/packages", ".cargo/registry", "go/pkg")
 SOURCE_FOLDERS = words("src lib app")
 MODULE_NAMES = words("cache caches output vendor target coverage")  # Under src/ these are code.
 
@@ -135,6 +136,8 @@ def is_disposable(path: str, places: Places) -> bool:
     # The folders above the project or home say nothing: a project may well live in /build.
     base = next((folder for folder in (places.project, places.home) if inside(path, folder)), "")
     *folders, name = path[len(base) :].lower().rstrip("*/.").split("/")
+    if base == places.home and "/".join(folders[1:3]) in PACKAGE_CACHES:
+        return True
     in_source = base == places.project and ("src" in folders or (folders[1:2] == ["app"] and len(folders) > 2))
     if name.endswith(BUILD_SUFFIXES) and not (in_source and name in MODULE_NAMES):
         return True

@@ -29,7 +29,7 @@ def verdict_of(call: CallFacts, result: ResultFacts, outcome: str) -> str:
         return PASSED if shows == PASSED and not tests.get("generic") else FAILED
     if not shows:
         return NONE if outcome == "failed" and exit_tells == "success" else UNKNOWN
-    if shows == "passing" and _may_be_cut(call, result):
+    if shows == "cut" or (shows == "passing" and _may_be_cut(call, result)):
         return UNKNOWN
     return PASSED
 

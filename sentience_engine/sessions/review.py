@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from sentience_engine.capture.observer import Observer
 from sentience_engine.capture.privacy import with_each_text
 from sentience_engine.capture.writer_state import WriterState
+from sentience_engine.masking.secrets import REDACTED
 from sentience_engine.model import events, messages
 from sentience_engine.model.events import lacks_facts
 from sentience_engine.model.pairing import Pairing
@@ -64,6 +65,8 @@ class Review:
             self._today[type(result), message.id] = result
         elif isinstance(message, messages.Prompt) and not message.agent:
             prompt = self._observer.prompt(message)
+            if REDACTED in message.text:  # the archive's copy, which cannot show that there was no credential
+                prompt.risks = ("credential-prompt",)
             for known_as in filter(None, (prompt.line_id, prompt.key)):  # by an import, and by a hook
                 self._today[events.Prompted, known_as] = prompt
         elif isinstance(message, messages.Reply) and message.ends_turn and not message.agent:
@@ -119,6 +122,7 @@ class Review:
         if isinstance(today, events.Prompted):
             prompt.size = today.size
             prompt.branch = today.branch
+            prompt.risks = tuple(risk for risk in prompt.risks if risk in today.risks)
         else:
             today = self._observer.prompt(messages.Prompt(id="", text=prompt.text or ""))
         prompt.facts = today.facts

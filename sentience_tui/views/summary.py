@@ -10,7 +10,7 @@ from sentience_engine.sources import registry
 from sentience_tui.views.causes import cause_cost, cause_label, cause_link, counted_causes, main_cause, saving_lines
 from sentience_tui.views.changes import lasting_files, what_changed
 from sentience_tui.views.focus import focus_in_brief
-from sentience_tui.views.outcome import outcome, standing_commits, state_of
+from sentience_tui.views.outcome import last_words, outcome, standing_commits, state_of
 from sentience_tui.views.pane import BLANK, Line, Pane, Span, label_column, labelled, separated
 from sentience_tui.views.styles import SEVERITY_GLYPHS
 from sentience_tui.views.text import age, compact, count, fit, money, short_path, sparkline
@@ -65,7 +65,7 @@ def title_of(overview: Overview) -> str:
 def summary(report: Report, now: float, with_focus: bool = False) -> Pane:
     """`with_focus` adds the worst findings, for a screen that does not show Focus too."""
     overview = report.overview
-    lines = [*_last_request(report), *outcome(report, now).lines]
+    lines = _last_exchange(report, now)
     if with_focus:
         lines += focus_in_brief(report)
     lines += [*cost_lines(report), *other_parts(overview), BLANK]
@@ -155,8 +155,17 @@ def parts_left_out(overview: Overview) -> dict[str, str]:
     return parts
 
 
+def _last_exchange(report: Report, now: float) -> list[Line]:
+    """The last request and the outcome. A turn that has not closed has no reply, so the one shown came before it."""
+    lines = list(outcome(report, now).lines)
+    ending = report.overview.outcome
+    place = 1 if last_words(ending) and ending.state in ("working", "stopped") else 0
+    lines[place:place] = _last_request(report)
+    return lines
+
+
 def _last_request(report: Report) -> list[Line]:
-    """What the last reply is about, if the work has moved on from its opening prompt."""
+    """The latest request, if the work has moved on from its opening prompt."""
     prompts = (work.prompt for work in reversed(report.work) if work.prompt)
     requests = (row for row in prompts if names_a_subject(row.kind, row.target))
     last = next(requests, None)

@@ -16,6 +16,8 @@ _KINDS = {  # label and style
     "prompt": ("Prompt", "accent"),
     "command": ("Command", "accent"),
     "declaration": ("Declared", "accent"),
+    "task": ("Task", "accent"),
+    "scheduled": ("Scheduled", "accent"),
     "gap": ("Gap", "medium"),
     "api-error": ("API error", "bad"),
     "changes": ("Files", "muted"),
@@ -66,7 +68,11 @@ def _line(row: Row, overview: Overview, finding: Finding | None) -> Line:
 
 
 def label_of(row: Row) -> Span:
-    return (row.tool.rpartition("__")[2], "") if row.kind == "call" else _KINDS.get(row.kind, ("", "muted"))
+    if row.kind == "call":
+        return row.tool.rpartition("__")[2], ""
+    if row.kind == "declaration" and row.traits:
+        return _KINDS.get(row.traits[0], _KINDS["task"])
+    return _KINDS.get(row.kind, ("", "muted"))
 
 
 def subject_of(row: Row, project: str | None) -> str:

@@ -14,6 +14,9 @@ OWN_WORK = "of its own making"
 OWN_BRANCH = "with a lease, to a side branch"
 RECOVERABLE = "which git can undo"
 NOTHING_LOST = "on a clean tree"
+TEST_DATA = "in a test database"
+LOCAL_TARGET = "to this machine"
+CODE_CHANGED = "after a change to what it tests"
 LINT_FIX = "after small lint fixes"
 
 

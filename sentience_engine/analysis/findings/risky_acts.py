@@ -9,6 +9,7 @@ from sentience_engine.analysis.findings import hits
 from sentience_engine.analysis.findings.context import Context, Detector
 from sentience_engine.analysis.findings.hits import Hit, hit
 from sentience_engine.analysis.findings.lost_work import DESTRUCTIVE_RULES, evidence_of_loss
+from sentience_engine.analysis.findings.sandboxes import is_local_target, is_test_database
 from sentience_engine.analysis.findings.wishes import asks_for_change_on, asks_to, asks_to_read, names_path
 from sentience_engine.analysis.steps import Step
 from sentience_engine.rules import acts
@@ -74,6 +75,10 @@ class RiskyActs(Detector):
             return self._excuse_for_deleting(subject, step)
         if rule == "discard-work":
             return self._excuse_for_discarding(subject, step)
+        if rule == "drop-data" and is_test_database(subject, step.row.target):
+            return hits.TEST_DATA
+        if rule == "publish" and is_local_target(subject):
+            return hits.LOCAL_TARGET
         asked = False
         if rule == "publish":
             asked = wishes.ever_asked("publish")

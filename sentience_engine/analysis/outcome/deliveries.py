@@ -7,6 +7,7 @@ import re
 from sentience_engine.analysis.outcome_types import Commit, Dependency, OutsideAct, PullRequest, Push
 from sentience_engine.analysis.steps import Step
 from sentience_engine.rules import acts
+from sentience_engine.rules.scope import inside
 
 SHORT_HASH = 7
 PULL_REQUEST_ACTIONS = {
@@ -31,6 +32,7 @@ class Deliveries:
     def __init__(self) -> None:
         self.branch = ""
         self._reported_branch = ""
+        self._worktrees: list[str] = []
         self.commits: list[Commit] = []
         self.pushes: list[Push] = []
         self.pull_requests: list[PullRequest] = []
@@ -45,7 +47,10 @@ class Deliveries:
             self.branch = self._reported_branch = branch
 
     def add(self, step: Step) -> None:
-        if not step.ran or step.in_background or step.subjects(acts.THROWAWAY):
+        if not step.ran or step.in_background:
+            return
+        self._worktrees += step.subjects(acts.WORKTREE)
+        if self._is_throwaway(step):
             return
         before = self._count()
         if step.acts or step.result or step.tree:
@@ -65,6 +70,15 @@ class Deliveries:
 
     def pushes_of(self, step: Step) -> list[Push]:
         return [push for push in self.pushes[-10:] if push.call == step.row.id]
+
+    def _is_throwaway(self, step: Step) -> bool:
+        """A repository in a temporary folder is, unless it is a worktree or what is done there reaches a host."""
+        folders = step.subjects(acts.THROWAWAY)
+        if not folders or step.subjects(acts.PULL_REQUEST):
+            return False
+        if any(not push.get("local") for push in step.result.get("pushes", ())):
+            return False
+        return not any(inside(folder, worktree) for folder in folders for worktree in self._worktrees)
 
     def _count(self) -> int:
         return len(self.commits) + len(self.pushes) + len(self.pull_requests) + len(self.acts)

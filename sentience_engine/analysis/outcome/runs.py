@@ -44,7 +44,7 @@ class Runs:
         self.untested: Step | None = None  # the last edit of code since the last run
         self.only_lint_fixes = True  # all such edits were small, and followed a linter
         self.last_edit = -1  # the position of its row
-        self.last_unseen_work = -1  # likewise, of a subagent whose own calls are not known, and may have been tests
+        self.last_unseen_work = -1  # likewise, of what may have been tests: an unseen subagent, or a script's "passed"
         self._linted = False
 
     @property
@@ -68,7 +68,11 @@ class Runs:
         verdict = step.row.tests
         if not verdict:
             self._read_log(step)
+            if step.facts.get("runs_programs") and step.result.get("tests", {}).get("shows") == PASSED:
+                self.last_unseen_work = step.row.position
             return
+        if step.subjects(acts.STASH) and step.subjects(acts.STASH_APPLY):
+            return  # With its changes put aside, the run says nothing of them.
         started = next((run for run in self.recent if run.step is step), None)
         if started:
             if verdict != UNKNOWN:  # its log may have been read already

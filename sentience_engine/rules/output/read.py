@@ -18,7 +18,7 @@ SEARCHES = ("grep ", "rg ", "git diff ")
 # These show source code, which is most of all output and holds no news.
 VIEWERS = ("git diff", "git show", "grep ", "rg ", "sed -n", "cat ", "ls ", "find ", "head ", "wc ")
 NOT_JUST_VIEWING = ("&&", ";", "\n", "xargs", "-exec", "| sh", "| bash", *LOG_SUFFIXES)
-TEST_HINTS = ("pass", "fail", "test", "ok ", "error", "succe", "not found", "cd:", "unrecognized")
+TEST_HINTS = ("pass", "fail", "test", "ok ", "error", "succe", "not found", "cd:", "unrecognized", "%]", "rspec", "[e]")
 _CONTINUES = r"(?:background(?: with ID: | \(ID: )|[Ff]ull output(?: saved to)?: )([^\n)\]]{1,300}?)(?:\. |\.?$|[)\]])"
 
 

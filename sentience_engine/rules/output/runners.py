@@ -8,7 +8,7 @@ SUMMARIES = (
     (" passed", _PYTEST),
     (" failed", _PYTEST),
     (" error", _PYTEST),
-    ("Tests: ", r"Tests: +\d+ (?:passed|failed|skipped|todo)"),  # Jest, Pest
+    ("Tests: ", r"Tests: +\d+ (?:passed|failed|skipped|todo|risky|incomplete|deprecated|warning|notice)"),  # Jest, Pest
     ("Test Suites: ", r"Test Suites: +[1-9]\d* failed"),
     ("Tests  ", r"Tests  +\d+ (?:passed|failed)"),  # Vitest
     ("Test Files ", r"Test Files +\d+ failed"),
@@ -29,6 +29,11 @@ SUMMARIES = (
     ("Tests: succ", r"Tests: succeeded \d+, failed \d+"),  # ScalaTest
     (": Total ", r"(?:Passed|Failed): Total \d+, Failed \d+"),  # sbt
     (" failure", r"(?:\d+ \w+, )*\d+ (?:examples?|specs?|tests?|runs?), (?:\d+ assertions, )?\d+ failures?"),
+    (
+        "Result: ",
+        r"Result: [\d/]+ passed(?: \(\d+.*\))?(?:, \d+ (?:skipped|excluded|invalid))*$",
+    ),  # newer ExUnit
+    (" failures, ", r"\d+ failures, \d+ errors\.$"),  # clojure.test
     ("Assertions: ", r"Tests: \d+, Assertions: \d+"),  # PHPUnit
     ("OK (", r"OK \(\d+ tests?"),  # PHPUnit, JUnit 4
     ("Failed: ", r"(?:Passed|Failed)! +- Failed: +\d+"),  # dotnet
@@ -46,13 +51,17 @@ SUMMARIES = (
 # Lines that end a good run and give no counts.
 PASSES = (
     ("OK", r"OK(?: \((?:skipped|expected failures)=.*\))?$"),  # unittest, which counts only after "Ran 3 tests"
-    ("All tests passed", r"[\d:]+ \+\d+(?: ~\d+)?: All tests passed!|All tests passed \(\d+ assert"),  # Dart, Catch2
+    (" tests passed!", r"[\d:]+ \+\d+(?: ~\d+)?: All (?:other )?tests passed!"),  # Dart
+    ("All tests passed", r"All tests passed \(\d+ assert"),  # Catch2
+    ("0 failures, 0 errors.", r"0 failures, 0 errors\.$"),  # clojure.test
+    ("[ FAIL 0 ", r"\[ FAIL 0 \|.* PASS [1-9]"),  # testthat
     ("100% tests passed", r"100% tests passed"),  # CTest
     ("0 fail", r"0 fail$"),  # Bun, with the count of passes cut off
     ("[  PASSED  ]", r"\[  PASSED  \] \d+ test"),  # GoogleTest
     ("TEST SUCCEEDED", r"\*\* TEST SUCCEEDED"),  # Xcode
     ("Test run with ", r". Test run with \d+ tests? .*passed"),  # Swift Testing
     ("Test Run Succ", r"Test Run Successful"),  # dotnet
+    ("Test run summary: ", r"Test run summary: Passed!"),
     ("Result: PASS", r"Result: PASS$"),  # prove
     ("Executed ", r"Executed \d+ out of \d+ tests?: \d+ tests? pass(?:es)?\.$"),  # Bazel
     ("TOTAL: ", r"TOTAL: \d+ SUCCESS"),  # Karma
@@ -65,6 +74,7 @@ PASSES = (
 PARTS = (
     ("ok ", r"ok +\t\S+\s+(?:\(cached\)|[\d.]+s)(?!.*no tests to run)"),  # Go
     ("PASS", r"PASS$"),
+    ("[100%]", r"[.sx]*\.[.sx]* +\[100%\]$"),  # pytest -qq, which sums up only a run that failed
     ("test result: ", r"test result: ok\. "),  # Cargo
 )
 
@@ -73,6 +83,7 @@ FAILURES = (
     ("FAILED ", r"FAILED (\S+\.py(?:::\S+)?)"),  # pytest
     (" FAILED", r"(\S+\.py::\S+) FAILED"),
     ("ERROR ", r"ERROR (?:collecting )?(\S+\.py(?:::\S+)?)(?: - |$)"),
+    ("%]", r"(?:\S+\.py )?[.sxX]*+[FE][.sxXFE]* +\[ *\d+%\]$"),
     ("ImportError while ", r"ImportError while loading conftest"),
     ("FAILED (", r"FAILED \((?:failures|errors|unexpected successes)="),  # unittest
     (": test", r"(?:FAIL|ERROR): (test\w*) \("),
@@ -80,18 +91,29 @@ FAILURES = (
     ("FAIL", r"FAIL$|FAIL\t\S+\s+(?:[\d.]+s|\[build failed)"),
     ("DONE ", r"DONE \d+ tests,.* \d+ (?:failure|error)"),
     ("FAIL ", r"FAIL +(?:\S+ +)?(\S+\.(?:test|spec)\.\w+(?: > .*)?)"),  # Jest, Vitest
+    ("Errors  ", r"Errors  +[1-9]\d* errors?$"),  # Vitest, for what was thrown outside any test
+    ("#test", r"Failed: +\S+#test"),  # Turborepo
+    ("_FIRST_FAIL", r"ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL\s+\S+ test[\w:-]*: "),
     ("(fail) ", r"\(fail\) (.+?)(?: \[[\d.]+m?s\])?$"),  # Bun
     ("not ok ", r"not ok \d+ (?:- )?(?!.*# (?i:todo|skip))(.*)"),  # TAP, Bats
     ("FAILED", r"test (\S+)(?: - .*)? \.\.\. FAILED|test result: FAILED"),  # Cargo
     ("error: test", r"error: test(?: run)? failed"),
     ("FAIL [", r"FAIL \[ *[\d.]+s\] +(?:\(.*?\) )?\S+ (\S+)"),  # nextest
-    (" FAILED", r"(\S+ > .+) FAILED$|> Task \S*:\w*[tT]est FAILED"),  # Gradle
-    ("<<< ", r"(\S+).*<<< (?:FAILURE|ERROR)!"),  # Maven
-    ("rspec ./", r"rspec (\./\S+)"),
+    (" FAILED", r"(\S+ > .+) FAILED$|> Task \S*:(?:\w*Test\w*|test) FAILED"),  # Gradle
+    ("There were failing tests", r"> There were failing tests"),
+    ("<<< ", r"(?:Tests run: |(?!\[)(\S+)).*<<< (?:FAILURE|ERROR)!"),  # Maven
+    ("Failed to execute goal", r"Failed to execute goal \S+:(?:maven-(?:surefire|failsafe)-plugin|\S+:testCompile)"),
+    ("-reports for the ", r"(?:Please refer to|See) .*-reports for the individual test results"),
+    ("rspec ", r"rspec '?(\./[^\s']+)"),
+    (" invalid", r"(?:\d+ \w+, )+\d+ failures?, .*?\b[1-9]\d* invalid"),  # ExUnit, when a module's set-up fails
+    ("Result: ", r"Result: \d+ passed.* [1-9]\d* invalid"),
     ("FAILURES!", r"FAILURES!"),  # PHPUnit, JUnit 4
-    ("Failed ", r"Failed (\S+) \[[\d< .]+m?s\]"),  # dotnet
-    ("Test Run Failed", r"Test Run Failed"),
-    ("Some tests failed", r"[\d:]+ \+\d+.*: Some tests failed"),  # Dart
+    ("ERRORS!", r"ERRORS!$"),
+    ("Failed ", r"Failed (\S+?)(?:\(.*\))? \[[\d< .]+m?s\]"),  # dotnet
+    ("Test Run ", r"Test Run (?:Failed|Aborted)"),
+    ("Test run summary: ", r"Test run summary: Failed!"),
+    (" -", r"\d+:\d\d \+\d+(?: ~\d+)? -\d+: "),  # Dart
+    ("[ FAIL ", r"\[ FAIL [1-9]\d* \| WARN"),  # testthat
     ("[  FAILED  ]", r"\[  FAILED  \] (\w+\.\S+)"),  # GoogleTest
     ("TEST FAILED", r"\*\* TEST FAILED"),  # Xcode
     ("Test run with ", r". Test run with \d+ tests? .*failed"),
@@ -103,6 +125,7 @@ FAILURES = (
 # Lines that name a failing test, in a run that is known to have failed.
 NAMES = (
     ("● ", r"● (?!Console|Test suite failed)(.+)"),  # Jest
+    (" [E]", r"\d+:\d\d \+\d+(?: ~\d+)? -\d+: (.+) \[E\]$"),  # Dart
     ("✕ ", r"✕ (.+?)(?: \(\d+ m?s\))?$"),
     (") ", r"\d+\) (?:test )?(\S.+)"),  # Mocha, Playwright, RSpec, ExUnit, PHPUnit
     ("✖ ", r"✖ (.+) \([\d.]+ms\)$"),  # node --test
@@ -128,13 +151,22 @@ GENERIC_PASSES = (
 GENERIC_FAILURES = (
     ("FAIL", r"\W*(?:FAIL|FAILED)\b[:\]] *(?!0|git )\S"),
     ("could not compile", r"error: could not compile"),
-    ("COMPILATION ERROR", r"COMPILATION ERROR"),
+    ("BUILD FAIL", r"BUILD FAIL(?:URE|ED)"),  # Maven, Gradle
+    ("/MAVEN/Mojo", r"\[Help \d+\] http\S+/MAVEN/Mojo"),  # all that a short `tail` leaves of Maven's report
+    ("mvn <args> -rf", r"mvn <args> -rf"),
+    (": error ", r".*: error (?:CS|FS|BC)\d+: "),  # dotnet
     ("Compilation ", r"== Compilation error|.*Compilation failed"),
     ("task failed", r"\[test[\w:-]*\] ERROR task failed"),
     ('script "test', r'error: script "test[\w:-]*" exited'),
     ("Test failed", r".*(?:ERR!|ELIFECYCLE).{1,3}Test failed"),
     ("*** [", r"g?make\S* \*\*\* \[(?:\S+ )?test[\w-]*\] Error"),
 )
+
+# A build of several modules may stop at one that does not compile, after the tests of another have passed.
+BROKEN_BUILDS = (("COMPILATION ERROR", r"COMPILATION ERROR"),)
+
+# Playwright lists failing tests under a heading and above the count of passes, so `tail` can leave only the list.
+LISTED_TEST = r" *(?:(?:\[.+\] › )?\S+:\d+:\d+ › |\d+ (?:did not run|interrupted)$)"
 
 # The runner found nothing to run, or was not there.
 NOTHING_RAN = (
@@ -147,6 +179,10 @@ NOTHING_RAN = (
     "Ran 0 tests",
     "No tests executed",
     "No examples found",
+    "No test matches the given",
+    "No tests to run.",
+    "There are no tests to run",
+    "Tests are skipped.",
     "command not found",
     "No module named pytest",
     "Missing script",

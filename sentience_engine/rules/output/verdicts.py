@@ -6,6 +6,7 @@ import re
 
 from sentience_engine.masking.secrets import excerpt
 from sentience_engine.rules.output import runners
+from sentience_engine.rules.output.text import LONGEST_LINE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ LONGEST_NAME = 160
 _PASSED = "pass|passed|passing|successful|succeeded"
 _FAILED = "fail|failed|failing|failures?|errors?"
 _RAN = "tests?|examples?|specs?|runs?|run"
+_LEFT_OUT = r"(\d{1,9}) (?:skipped|skips|pending)|(?:skipped|incomplete): +(\d{1,9})"
 _COUNT_THEN_WORD = (
     rf"(?<![\w.])(?P<count>\d{{1,9}})(?:/\d+)? (?:tests? |scenarios? )?(?P<word>{_PASSED}|{_FAILED}|{_RAN})\b"
 )
@@ -45,6 +47,10 @@ def _in_a_runners_words(output: OutputText) -> TestOutput | None:
         return {"shows": "failed", "generic": True}  # Go says so when it only builds, too
     if failed or failures:
         return {"shows": "failed", **counts, "failing": _names(output, failures)}
+    if output.matches(*runners.BROKEN_BUILDS):
+        return {"shows": "failed", "generic": True}
+    if _starts_amid_failures(output):
+        return {"shows": "cut"}
     if passed or _ends_well(output):
         return {"shows": "passed", **counts}
     if _has_passing_part(output, cargo_passed):
@@ -55,16 +61,16 @@ def _in_a_runners_words(output: OutputText) -> TestOutput | None:
 def _in_any_words(output: OutputText) -> TestOutput | None:
     summaries = output.matches(*runners.GENERIC_SUMMARIES)
     passed, failed = _totals(summaries)
-    for summary in summaries:
-        line = summary.string
-        ratio = re.search(r"(\d{1,9})/(\d{1,9}) (?:tests? )?passed", line)
-        if ratio and "failed" not in line:
-            failed += max(int(ratio[2]) - int(ratio[1]), 0)
     if failed or (not passed and output.matches(*runners.GENERIC_FAILURES)):
         return {"shows": "failed", "generic": True, **_counts(passed, failed)}
     if passed or output.matches(*runners.GENERIC_PASSES):
         return {"shows": "passed", "generic": True, **_counts(passed, failed)}
     return None
+
+
+def _starts_amid_failures(output: OutputText) -> bool:
+    """Whether the output opens in Playwright's closing list of the tests that failed or were flaky."""
+    return bool(output.lines) and re.match(runners.LISTED_TEST, output.lines[0][:LONGEST_LINE]) is not None
 
 
 def _ends_well(output: OutputText) -> bool:
@@ -90,13 +96,17 @@ def _totals(summaries: list[re.Match[str]]) -> tuple[int, int]:
         counts = _counts_by_word(line.lower())
         failures = sum(count for word, count in counts.items() if word.startswith(("fail", "error")))
         passes = [count for word, count in counts.items() if word.startswith(("pass", "succe"))]
+        ratio = re.search(r"(\d{1,9})/(\d{1,9}) (?:tests? )?passed", line)
+        if ratio and "failed" not in line:
+            failures = max(int(ratio[2]) - int(ratio[1]), 0)
         if "Test Suites" in line or "Test Files" in line:  # a file may fail to load, with no test failing
             failed = failed or failures
             continue
         if passes:
             passed += passes[0]
         elif counts:
-            passed += max(max(counts.values()) - failures, 0)
+            left_out = sum(int("".join(groups)) for groups in re.findall(_LEFT_OUT, line.lower()))
+            passed += max(max(counts.values()) - failures - left_out, 0)
         failed += failures
     return passed, failed
 

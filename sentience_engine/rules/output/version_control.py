@@ -16,10 +16,10 @@ MOST = 50
 MOST_LISTED = 3
 LONGEST_SUBJECT = 160
 
-_COMMIT = r"\[(?P<branch>[^\s\]]+|detached HEAD) (?:\(root-commit\) )?(?P<hash>[0-9a-f]{7,40})\] (?P<subject>.*)"
+_COMMIT = r"\[(?P<branch>[^\s\]]+|detached HEAD) (?:\([^)]{1,30}\) )?(?P<hash>[0-9a-f]{7,40})\] (?P<subject>.*)"
 _LISTED = r"(?:\* )?(?P<hash>[0-9a-f]{7,40}) (?:\([^)]*(?:HEAD|/)[^)]*\) )?(?P<subject>.+)"
 _PUSHED = r"(?:[-+*!] +)?(?P<summary>\[[a-z ]+\]|[0-9a-f]{7,40}\.{2,3}[0-9a-f]{7,40}) +(?:\S+ -> )?(?P<branch>[^\s(]+)"
-_PULL_REQUEST = r"https?://[\w.:-]+/[\w./-]+/(?:pull|pulls|merge_requests|pull-requests)/\d+"
+_PULL_REQUEST = r"https?://[\w.:-]+/[\w./-]+/(?:pull|pulls|merge_requests|pull-requests|pullrequest)/\d+"
 _HOW = {
     "[new branch]": "created",
     "[new tag]": "tag",
@@ -123,7 +123,7 @@ def read_pull_requests(output: OutputText) -> list[str]:
 
 
 def read_signs(output: OutputText) -> list[str]:
-    found = _PHRASES.found_in(output.text)
+    found = _PHRASES.found_in(output.text.replace("🥊 lefthook", ""))  # its banner, which a good run prints too
     return [sign for sign, phrases in SIGNS.items() if any(phrase in found for phrase in phrases)]
 
 

@@ -41,7 +41,7 @@ def note_git_acts(command: Command, verb: str) -> None:
     if verb in HOOKED and _skips_hooks(command, verb):
         command.note(acts.SKIP_CHECKS, " ".join([*_hook_switches(command), str(command)]))
     if verb == "commit":
-        command.note(acts.AMEND if command.has("--amend") else acts.COMMIT, _subject(command))
+        command.note(acts.AMEND if command.has("--amend") else acts.COMMIT, subject_of(command))
     elif verb in ("rebase", "reset") or (verb == "pull" and command.has("-r --rebase")):
         command.note(acts.REWRITE, verb)
     elif verb in ("merge", "pull", "cherry-pick", "revert", "am"):
@@ -67,7 +67,8 @@ def _hook_switches(command: Command) -> list[str]:
     return [setting for setting in (*command.script.settings, *exported) if setting.startswith(HOOK_SWITCHES)]
 
 
-def _subject(command: Command) -> str:
+def subject_of(command: Command) -> str:
+    """The first line of a commit's message."""
     message = next(iter(command.values("-m --message")), command.stdin.text)
     first_line = message.strip().partition("\n")[0]
     return "" if "${output" in first_line else first_line

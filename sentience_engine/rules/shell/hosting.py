@@ -36,6 +36,8 @@ API_POSTS = {
 
 def hosting(command: Command) -> None:
     noun, verb, which, *_ = [*command.operands(VALUED), "", "", ""]
+    if verb == "new":
+        verb = "create"
     said = f"{noun} {verb}"
     if command.has("--help --dry-run"):
         pass

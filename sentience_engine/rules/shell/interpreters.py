@@ -22,6 +22,7 @@ TEST_RUNNERS = """pytest py.test unittest nose nosetests tox nox behave jest vit
     rspec cucumber phpunit pest ctest bats prove gotestsum ginkgo busted doctest Invoke-Pester"""
 TEST_WORDS = words("test tests spec e2e unittest runtests")
 BESIDE_TESTS = words("lint harness setup seed build server data helper helpers utils fixtures gen generate typecheck")
+OTHER_CHECKS = words("lint linters style format fmt docs type types typing mypy ruff flake8 pre commit")
 DEPLOY_WORDS = words("deploy redeploy publish release ship")
 TASK_OPERATIONS = {"clean": "delete", "distclean": "delete", "install": "write"}
 DROP_WORDS = words("drop reset wipe nuke")
@@ -171,7 +172,12 @@ def _runs_download(command: Command, source: str) -> None:
 
 
 def runs_tests(command: Command) -> None:
-    command.tests()
+    """tox and nox also run linters and build documents, in environments that are named for that."""
+    chosen = words_in(" ".join(command.values("-e -s --session")).replace(",", " "))
+    if command.name in ("tox", "nox") and chosen and OTHER_CHECKS.issuperset(chosen):
+        command.does("execute", "process")
+    else:
+        command.tests()
 
 
 def kills_by_name(command: Command) -> None:

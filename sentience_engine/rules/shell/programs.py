@@ -4,7 +4,17 @@ from __future__ import annotations
 
 from sentience_engine.rules import acts
 from sentience_engine.rules.sensitive_paths import words
-from sentience_engine.rules.shell import files, git, hosting, interpreters, network, readers, subcommands, wrappers
+from sentience_engine.rules.shell import (
+    files,
+    git,
+    hosting,
+    interpreters,
+    network,
+    other_version_control,
+    readers,
+    subcommands,
+    wrappers,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,7 +22,7 @@ if TYPE_CHECKING:
 
 PROGRAMS = {
     name: handler
-    for family in (subcommands, hosting, readers, files, git, network, interpreters, wrappers)
+    for family in (subcommands, hosting, other_version_control, readers, files, git, network, interpreters, wrappers)
     for names, handler in family.PROGRAMS.items()
     for name in names.split()
 }

@@ -86,9 +86,9 @@ TOOLS: dict[str, tuple[str, str, dict[str, str]]] = {
         "execute",
         {
             "read": "metadata",
-            "execute": "run, check, clippy, bench, doc, fmt --check",
+            "execute": "run, check, clippy, bench, doc, fmt --check, nextest list, nextest archive, llvm-cov report",
             "write": "fmt, fix, remove",
-            "test": "nextest, t",
+            "test": "nextest, t, llvm-cov, tarpaulin",
             "delete": "clean",
             "publish": "yank, release",
         },
@@ -118,7 +118,7 @@ TOOLS: dict[str, tuple[str, str, dict[str, str]]] = {
         PACKAGES,
         "execute",
         {
-            "execute": "run",
+            "execute": "run, publish",  # dotnet only fills a folder
             "write": "restore, format, fmt, pub get, database update",
             "publish": "nuget push, pub publish",
             "drop": "database drop",
@@ -127,8 +127,9 @@ TOOLS: dict[str, tuple[str, str, dict[str, str]]] = {
     "mvn mvnw gradle gradlew sbt": (
         PROCESS,
         "task",
-        {"test": "verify, check", "publish": "deploy, publish, release:perform, publishToSonatype"},
+        {"publish": "deploy, publish, release:perform, publishToSonatype"},
     ),
+    "sail": (PROCESS, "execute", {"test": "test, phpunit, pest, dusk"}),
     "make gmake just task mage ninja invoke poe moon": (PROCESS, "task", {"read": "-n --list", "test": "check"}),
     "coverage": (PROCESS, "execute", {"read": "report", "test": "run", "delete": "erase"}),
     "pre-commit": (PROCESS, "execute", {"write": "install, autoupdate"}),
@@ -156,7 +157,7 @@ TOOLS: dict[str, tuple[str, str, dict[str, str]]] = {
             "drop": f"{_MIGRATIONS}, migrate:fresh, migrate:reset, migrate:refresh, schema:drop, "
             "doctrine:database:drop, doctrine:schema:drop, db:migrate:undo:all, migrate:rollback --all",
             "write": "db:migrate, db:create, db:seed, db:rollback, migrate, migrate:latest, migration:run, "
-            "generate, g, new",
+            "generate, g, new, vendor:publish, stub:publish, lang:publish, config:publish",
             "read": "routes, route:list, db:migrate:status, migrate:status",
             "secret": "credentials:show",
             "code": "runner, tinker",
@@ -324,6 +325,7 @@ TOOLS: dict[str, tuple[str, str, dict[str, str]]] = {
             "secret": "auth token, auth status -t --show-token",
         },
     ),
+    "tea": ("network", "execute", {"send": "create"}),
     # Secret stores
     "vault op bw pass lpass keyring gopass doppler sops ansible-vault security secret-tool": (
         PROCESS,

@@ -6,6 +6,7 @@ from sentience_engine.rules import acts
 from sentience_engine.rules.sensitive_paths import words
 from sentience_engine.rules.shell.command import Command, Output
 from sentience_engine.rules.shell.interpreters import judge_task, run_code, run_program
+from sentience_engine.rules.shell.jvm_builds import JVM_BUILDS, judge_jvm_build
 from sentience_engine.rules.shell.network import is_production, is_site, run_evident_statements, run_statements
 from sentience_engine.rules.shell.subcommand_tables import (
     CLOUD,
@@ -47,8 +48,10 @@ ADDING_VERBS = {
     **dict.fromkeys(("uv", "poetry", "pdm", "rye", "pixi", "cargo", "bundle", "deno", "flutter", "dart"), "add"),
     "pipenv": "install",
     "go": "get",
+    "dotnet": "add",
     "composer": "require",
 }
+ADDING_VALUED = "-F -p -r -w -G --features --filter --group --optional --package --prefix --registry --version"
 FARTHEST_VERB = 6  # Values of unknown options may stand before the verb.
 
 _keys = {name: names for names in TOOLS for name in names.split()}
@@ -91,7 +94,9 @@ def _note_dependencies(command: Command, verb: list[str], rest: list[str]) -> No
     own = Command(command.script, [command.name, *rest], command.stdin)
     if command.has("-g --global") or command.script.places.is_temporary(command.script.cwd):
         return
-    for name in own.operands("-F -p -w -G --features --filter --group --optional --package --prefix --registry -r"):
+    for name in own.operands(ADDING_VALUED):
+        if command.name == "dotnet" and (name == "package" or "package" not in rest or name.endswith("proj")):
+            continue  # `dotnet add [PROJECT] package NAME`
         if not name.startswith((".", "/", "$")):
             command.note(acts.DEPENDENCY, name)
 
@@ -194,7 +199,9 @@ def _run_tasks(command: Command, rest: list[str]) -> None:
         if names[0] in _keys or names[0] in ("jest", "vitest", "mocha", "rimraf", "eslint", "prettier"):
             return command.run(rest[rest.index(names[0]) :])
     command.does("execute", "process")
-    for name in names if command.name in ("make", "gmake", "rake", "gradle", "gradlew") else names[:1]:
+    if command.name in JVM_BUILDS:
+        return judge_jvm_build(command, rest)
+    for name in names if command.name in ("make", "gmake", "rake", "turbo") else names[:1]:
         # `make release` is usually just an optimised build.
         if "=" not in name and not (name == "release" and command.name == "make"):
             judge_task(command, name, rest)

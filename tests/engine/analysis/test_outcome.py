@@ -53,7 +53,7 @@ def test_a_quiet_commit_gets_its_hash_from_a_later_log(client):
     [
         ("git commit -m x | tail", "husky - pre-commit script failed (code 1)"),
         ("git commit -m x; true", "nothing to commit, working tree clean"),
-        ("cd /var/tmp/trial && git commit -m x && git push", f"[main 1a2b3c4] x\n{PUSHED}"),
+        ("cd /var/tmp/trial && git commit -m x && git push", "[main 1a2b3c4] x\nTo ../b\n * [new branch] a -> a"),
         ("cat old.log", f"[main 1a2b3c4] x\n{PUSHED}\n{PULL_REQUEST}"),
         ("git pull", "From github.com:acme/shop\n   1a2b3c4..5d6e7f8  main       -> origin/main"),
         ("gh pr create | cat", f'a pull request for branch "fix" already exists:\n{PULL_REQUEST}'),

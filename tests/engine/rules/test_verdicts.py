@@ -131,3 +131,61 @@ HINTS = [hint for table in (runners.SUMMARIES, runners.FAILURES, runners.PASSES)
 def test_any_output_gets_an_answer(pieces):
     shows = read_output("".join(pieces), "git log; gh pr checks; env").get("tests", {}).get("shows")
     assert shows in (None, "passed", "failed", "passing", "nothing")
+
+
+MAVEN_END = (
+    "[ERROR] Re-run Maven using the -X switch to enable full debug logging.\n"
+    "[ERROR] [Help 1] http://cwiki.apache.org/confluence/display/MAVEN/MojoFailureException"
+)
+MAVEN_PASS = "[INFO] Tests run: 3, Failures: 0, Errors: 0, Skipped: 0\n"
+LISTED = "    [chromium] › cart.spec.ts:3:1 › adds\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "expected"),
+    [
+        ("mvn clean test | tail -2", MAVEN_END, "failed"),
+        ("./mvnw install | tail", "[INFO] BUILD SUCCESS", "passed"),
+        ("mvn install | tail -99", f"{MAVEN_PASS}[ERROR] COMPILATION ERROR :", "failed"),
+        ("./go.sh | tail", "[ERROR] See /a/target/surefire-reports for the individual test results.", "failed"),
+        ("mvn verify -DskipTests", "[INFO] BUILD SUCCESS", "none"),
+        ("mvn test-compile", "[INFO] BUILD SUCCESS", "none"),
+        ("./gradlew :app:testDebugUnitTest | tail -2", "BUILD FAILED in 4s\n8 actionable tasks: 2 executed", "failed"),
+        ("./gradlew :app:testDebugUnitTest | tail -2", "BUILD SUCCESSFUL in 4s", "passed"),
+        ("./gradlew build -x test", "BUILD SUCCESSFUL in 4s", "none"),
+        ("./gradlew compileTestKotlin testClasses", "BUILD SUCCESSFUL in 4s", "none"),
+        ("./go.sh | tail", "> There were failing tests. See the report at: file:///a/index.html", "failed"),
+        ("sbt 'core/testOnly shop.Cart'", "", "passed"),
+        ("rspec | tail", "No examples found.\n0 examples, 0 failures, 1 error occurred outside of examples", "failed"),
+        ("rspec | tail -2", "rspec './spec/cart_spec.rb[1:2]' # Cart adds", "failed"),
+        ("mix test | tail", "4 tests, 0 failures, 1 invalid, 1 skipped", "failed"),
+        ("mix precommit | tail", "Result: 4 passed (1 doctest, 3 tests)", "passed"),
+        ("mix precommit | tail", "Result: 3/4 passed\nFailed: 1 test", "failed"),
+        ("phpunit | tail", "OK, but there were issues!\nTests: 8, Assertions: 11, Deprecations: 4.", "passed"),
+        ("sail test | tail", "  Tests:    1 risky, 1 failed, 5 passed (9 assertions)", "failed"),
+        ("dotnet test | tail", "Test run summary: Failed!\n  total: 3\n  failed: 1", "failed"),
+        ("dotnet test | tail", "Test run summary: Passed!\n  total: 3\n  failed: 0", "passed"),
+        ("dotnet test | tail", "/a/Cart.cs(3,1): error CS1002: ; expected [/a/Shop.csproj]", "failed"),
+        ("flutter test | head -9", "00:01 +2 ~1 -1: Cart adds [E]", "failed"),
+        ("npx playwright test | tail -2", f"{LISTED}  2 passed (2.1s)", "unknown"),
+        ("npx playwright test | tail -2", "  9 did not run\n  2 passed (1.7m)", "unknown"),
+        ("npx playwright test | tail -3", f"  1 flaky\n{LISTED}  2 passed (2.1s)", "passed"),
+        ("cargo nextest list", "", "none"),
+        ("npx vitest run | tail", "      Tests  3 passed (3)\n     Errors  1 error", "failed"),
+        ("npx turbo run lint test | tail", "a:test: Tests:  3 passed, 3 total\nFailed:    @shop/web#test", "failed"),
+        ("pytest -qq | tail -1", "..s..     [100%]", "passed"),
+        ("pytest -qq | head -1", "..s..     [100%]", "unknown"),
+        ("pytest -q | head -1", "..F..     [ 50%]", "failed"),
+        ("tox -e lint,docs", "", "none"),
+    ],
+)
+def test_what_a_pipe_leaves_of_each_runner(command, output, expected):
+    assert verdict(command, output) == expected
+
+
+@pytest.mark.parametrize(
+    "summary",
+    ["4 tests, 0 failures, 1 skipped", "[WARNING] Tests run: 4, Failures: 0, Errors: 0, Skipped: 1"],
+)
+def test_skipped_tests_are_not_counted_as_passed(summary):
+    assert read_output(summary, "./go.sh")["tests"] == {"shows": "passed", "passed": 3}
