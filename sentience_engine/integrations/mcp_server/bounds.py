@@ -34,7 +34,9 @@ class Bounds:
     def fit(self, value: Any, path: str) -> Any:
         """As JSON values, with text masked."""
         if isinstance(value, msgspec.Struct):
-            return {key: self.fit(each, f"{path}.{key}") for key, each in msgspec.structs.asdict(value).items()}
+            fields = msgspec.structs.asdict(value)
+            fields.pop("context_parts", None)  # only a chart has use for these
+            return {key: self.fit(each, f"{path}.{key}") for key, each in fields.items()}
         if isinstance(value, dict):
             self._note(path, MOST_KEYS, len(value))
             kept = islice(value.items(), MOST_KEYS)
