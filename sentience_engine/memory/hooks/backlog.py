@@ -24,6 +24,7 @@ def waiting() -> list[str]:
     found = []
     with suppress(FileNotFoundError):
         for entry in os.scandir(memory_path("backlog")):
-            with suppress(FileNotFoundError):
-                found += [(entry.stat().st_mtime_ns, entry.path)] if entry.name.endswith(".json") else []
+            if entry.name.endswith(".json"):
+                with suppress(FileNotFoundError):
+                    found.append((entry.stat().st_mtime_ns, entry.path))
     return [path for _, path in sorted(found)]
