@@ -34,15 +34,14 @@ class Bounds:
     def fit(self, value: Any, path: str) -> Any:
         """As JSON values, with text masked."""
         if isinstance(value, msgspec.Struct):
-            fields = msgspec.structs.asdict(value)
-            fields.pop("context_parts", None)  # only a chart has use for these
-            return {key: self.fit(each, f"{path}.{key}") for key, each in fields.items()}
+            return {key: self.fit(each, f"{path}.{key}") for key, each in msgspec.structs.asdict(value).items()}
         if isinstance(value, dict):
             self._note(path, MOST_KEYS, len(value))
             kept = islice(value.items(), MOST_KEYS)
             return {excerpt(key, LONGEST_TEXT): self.fit(each, f"{path}.{key}") for key, each in kept}
         if isinstance(value, list | tuple):
-            if not path.endswith(_NEVER_LONG) and len(value) >= LIST_LENGTH:
+            is_bounded = path.endswith(_NEVER_LONG) or ".context_parts." in path
+            if not is_bounded and len(value) >= LIST_LENGTH:
                 self._note(path, LIST_LENGTH, self._lengths.get(id(value), len(value)))
                 value = value[:LIST_LENGTH]
             return [self.fit(each, f"{path}[{at}]") for at, each in enumerate(value)]
