@@ -15,9 +15,9 @@ SHOTS = {  # file: scene, size and theme
     "undo": ("undo", (100, 26), themes.DARK),
     "session-light": ("conversation", (130, 42), themes.LIGHT),
     "narrow": ("session", (80, 24), themes.DARK),
-    "cost": ("cost", (130, 30), themes.DARK),
-    "board": ("board", (120, 20), themes.DARK),
-    "search": ("search", (120, 30), themes.DARK),
+    "cost": ("cost", (116, 36), themes.DARK),
+    "board": ("board", (120, 17), themes.DARK),
+    "search": ("search", (120, 18), themes.DARK),
     "watch": ("watch", (120, 30), themes.DARK),
 }
 

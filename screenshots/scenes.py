@@ -37,7 +37,7 @@ SCENES = {
     "help": ("demo", ["?"]),
     "export": ("demo", ["e"]),
     "board": ("sessions", []),
-    "search": ("sessions", ["/", *"rounding"]),
+    "search": ("sessions", ["/", *"half up"]),
     "usage": ("sessions", ["3"]),
     "watch": ("watch", []),
 }
