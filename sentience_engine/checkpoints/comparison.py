@@ -122,6 +122,17 @@ class Comparison:
             # A removed worktree's committed files are still on its branch.
             found = [each for each in found if objects.holds(versions.content_id(each[1]) or "none")]
         self._differences |= {each[0]: each for each in found}
+        self._compare_newly_skipped(before, after)
+
+    def _compare_newly_skipped(self, before: Snapshot, after: Snapshot) -> None:
+        """Looks once more at the files of a folder that the call hid from scans, as by making git ignore it."""
+        hidden = [folder for folder in before.folders.keys() - after.folders.keys() if after.skips(folder)]
+        held = {f"{folder}/{name}": entry[1] for folder in hidden for name, entry in before.entries(folder).items()}
+        files = sorted(path for path, version in held.items() if versions.content_id(version))[: named.MOST_PATHS]
+        now = named.read(files, self._start.base, objects.Saver(self._call.keep, named.SECONDS))
+        for path in files:
+            if now.get(path) != held[path] and not versions.skip_reason(now.get(path)):
+                self._differences[path] = (path, held[path], now.get(path), False)
 
     def _compare_named(self) -> None:
         start = self._start

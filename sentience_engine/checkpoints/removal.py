@@ -7,6 +7,7 @@ import shutil
 import time
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 
 from sentience_engine.checkpoints import journal, layout, objects, open_calls, settings, snapshots, upkeep, versions
 from sentience_engine.system.files import write_atomically
@@ -59,9 +60,10 @@ def redact_text(text: str) -> int:
     wanted = text.encode(errors="surrogateescape")
     with layout.owning_store():
         holding = [path for path in layout.listing(layout.OBJECTS) if wanted in (objects.get(_name(path)) or b"")]
-        if holding:
-            for path in (*holding, *layout.listing(layout.TREES)):
-                os.unlink(path)
+        # A snapshot may hold the text in a file's name, or count on a content that is now removed.
+        trees = [path for path in layout.listing(layout.TREES) if holding or wanted in Path(path).read_bytes()]
+        for path in (*holding, *trees):
+            os.unlink(path)
         return len(holding) + _redact_journals(wanted)
 
 

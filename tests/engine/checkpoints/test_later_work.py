@@ -100,3 +100,13 @@ def test_a_repository_with_sha256_ids(agent, project):
     before = picture(project)
     agent.run("git reset -q --hard; git rm -qr src/deep; git commit -qm two")
     assert (agent.restore(), picture(project)) == ({}, before)
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["echo notes >> .gitignore; echo theirs > notes/draft", "rm -r notes; mkdir notes; touch notes/pyvenv.cfg"],
+)
+def test_a_file_comes_back_from_a_folder_that_the_same_call_hid(agent, project, command):
+    sh(project, "mkdir notes; echo mine > notes/draft")
+    agent.run(command)
+    assert (agent.restore(), (project / "notes/draft").read_text()) == ({}, "mine\n")

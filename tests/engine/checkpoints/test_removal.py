@@ -102,3 +102,9 @@ def test_coverage_names_what_is_skipped(agent, project, monkeypatch):
     found = coverage.of_project(str(project))
     assert found.skipped == {f"{project}/big": "too large to keep", f"{project}/build": "an ignored folder"}
     assert (found.files, found.sessions) == (9, 1)
+
+
+def test_redacting_removes_a_snapshot_that_holds_the_text_in_a_name(agent):
+    agent.run("true")
+    removal.redact_text("NOTES")
+    assert layout.listing(layout.TREES) == []
