@@ -8,7 +8,7 @@ from sentience_engine.capture.privacy import with_each_fact, with_each_text
 from sentience_engine.capture.recent_ids import READS_SECRET
 from sentience_engine.masking.secrets import excerpt, has_credential
 from sentience_engine.model import events
-from sentience_engine.model.tools import FileRead, FileWrite, OtherCall
+from sentience_engine.model.tools import FileRead, FileWrite, OtherCall, ShellCall
 from sentience_engine.rules import facts
 from sentience_engine.rules.scope import Places, home_of
 from sentience_engine.system.hashing import digest
@@ -116,7 +116,7 @@ class Observer:
             duration_ms=result.duration_ms,
             started_subagent=name(result.started_subagent),
             in_background=result.in_background,
-            size=len(result.output),
+            size=_size_of(result, tool),
             facts=self._masked(shown),
         )
         if result.outcome != "ok":
@@ -205,6 +205,14 @@ def name(text: str) -> str:
 
 def paths(values: Iterable[str]) -> tuple[str, ...]:
     return tuple([excerpt(path, PATH_LIMIT) for path in list(values)[:MOST_PATHS]])
+
+
+def _size_of(result: messages.Result, tool: ToolCall | None) -> int:
+    """In characters. 0 means not known, as for an image, so a silent command or edit counts as 1."""
+    size = result.shown_length or len(result.output)
+    if result.edits or isinstance(tool, ShellCall):
+        return max(size, 1)
+    return size
 
 
 def _reads_settings(tool: ToolCall | None) -> bool:

@@ -136,7 +136,7 @@ class CallFinished(ContextObserved):
     started_subagent: str = ""
     in_background: bool = False  # the call has only started
     task_id: str = ""  # by which the agent knows it from then on
-    size: int = 0  # of the output, in characters
+    size: int = 0  # of the output as the model saw it, in characters; 0 if not known
     facts: ResultFacts | None = None
     tests_failed: bool = False  # all that was kept of the output before there were facts
     ran_as: CallStarted | None = None  # if the call was changed after it was announced

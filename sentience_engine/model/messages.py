@@ -45,6 +45,7 @@ class Result(Message):
 
     outcome: str = "ok"  # or failed, refused, interrupted
     output: str = ""  # what the model was shown, errors included
+    shown_length: int | None = None  # if it was shown only the start of that
     edits: tuple[FileEdit, ...] = ()
     duration_ms: int | None = None
     started_subagent: str = ""

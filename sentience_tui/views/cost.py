@@ -41,6 +41,8 @@ def _remarks(report: Report) -> Iterator[str]:
     spend = report.spend
     if spend.long_context_usd:
         yield f"Turns that read more than {compact(LONG_CONTEXT)} tokens cost {money(spend.long_context_usd)}."
+    if partial := report.counted.turns_with_partial_output:
+        yield f"The log lacks the full count of output for {count(partial, 'turn')}, so writing cost more."
     if spend.client_cost_usd is None or report.overview.totals.cost_usd is None:
         return
     own_total = f"{title_of(report.overview.source)}'s own total is {money(spend.client_cost_usd)}"

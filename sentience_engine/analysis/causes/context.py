@@ -10,6 +10,7 @@ LARGE_TOKENS = 2_500  # from here, a result or a prompt is a cause of its own
 KINDS = ("start", "compaction", "replies", "conversation", "result", "pasted")
 _MOST_ARRIVALS = 2_000
 _CHARACTERS_A_TOKEN = 4
+_RESULT_CHARACTERS_A_TOKEN = 2.7  # the median in real sessions: code and line numbers are dense
 _FEWEST_CHARACTERS_A_TOKEN = 1.5
 
 Parts = dict[str, int]  # tokens by kind
@@ -68,7 +69,7 @@ class Context:
         self.parts = dict.fromkeys(KINDS, 0) | {"start": start}
         return {"compaction": size - start}
 
-    def resize(self, size: int, last_output: int, arrivals: list[Arrival]) -> Parts:
+    def resize(self, size: int, last_output: int, is_output_partial: bool, arrivals: list[Arrival]) -> Parts:
         """Any other turn."""
         growth = size - self.size
         self.size = size
@@ -76,6 +77,8 @@ class Context:
             self._shrink(-growth)
             return {}
         own = min(growth, last_output)
+        if is_output_partial:
+            own = max(own, _beyond_results(growth, arrivals))
         new = self._shared_out(growth - own, arrivals)
         new["replies"] = own
         return new
@@ -117,3 +120,10 @@ class Context:
                 self.large.append(each)
                 parts[each.kind] += each.tokens
         parts["conversation"] = self.size - sum(parts.values())
+
+
+def _beyond_results(growth: int, arrivals: list[Arrival]) -> int:
+    """The growth that the results are too short to explain. 0 if anything else came, or anything of unknown length."""
+    if not arrivals or not all(each.row.kind == "call" and each.characters for each in arrivals):
+        return 0
+    return growth - int(sum(each.characters for each in arrivals) / _RESULT_CHARACTERS_A_TOKEN)

@@ -42,6 +42,7 @@ class Ledger:
         self._pages: dict[str, Page] = {}
         self._misses: list[Cause] = []  # the dearest
         self._last_output = 0
+        self._is_output_partial = False
         self._was_compacted = False
 
     def add_arrival(self, row: Row, time: str, characters: int) -> None:
@@ -57,6 +58,7 @@ class Ledger:
         _book(self._page(quarter)["subagent" if turn.agent else "output"], tokens, usd)
         if not turn.agent:
             self._last_output += tokens
+            self._is_output_partial = turn.output_incomplete
 
     def add_turn(self, turn: TurnUsage, bill: Bill) -> None:
         page = self._pages.get(bill.quarter) or self._page(bill.quarter)
@@ -76,6 +78,7 @@ class Ledger:
         elif bill.context:
             self._add_input(turn, bill, page)
         self._last_output = output
+        self._is_output_partial = turn.output_incomplete
 
     def slots(self) -> list[CauseSlot]:
         return [slot for page in self._pages.values() for slot in page.values() if slot.tokens or slot.cost_usd]
@@ -96,7 +99,7 @@ class Ledger:
         elif self._was_compacted:
             new_parts = context.restart(bill.context)
         else:
-            new_parts = context.resize(bill.context, self._last_output, arrivals)
+            new_parts = context.resize(bill.context, self._last_output, self._is_output_partial, arrivals)
         new = sum(new_parts.values())
         known = bill.context - new
 

@@ -12,6 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sentience_engine.system.json_values import Json
 
+_PREVIEW_LENGTH = 2_300  # of an output that the client saved to a file, with its note of where
+
 
 def result_of(call_id: str, outcome: str, output: str, response: Json) -> Result:
     """`response` is the tool's own account: an edit's patch, or a subagent's id."""
@@ -22,6 +24,8 @@ def result_of(call_id: str, outcome: str, output: str, response: Json) -> Result
         result.edits = (_edit(response),)
     elif "bashEditDiff" in response:
         result.edits = tuple(map(_shell_edit, objects_in(object_of(response, "bashEditDiff").get("files"))))
+    if "persistedOutputPath" in response:
+        result.shown_length = min(len(output), _PREVIEW_LENGTH)
     if outcome == "ok" and (task_id := task_started(output, response)):
         result.in_background = True
         result.task_id = task_id

@@ -79,6 +79,38 @@ def test_a_provider_with_no_cache_has_no_misses(project):
     assert not causes(spend_of(client), "cache_miss")
 
 
+def test_output_that_the_log_undercounts_is_not_blamed_on_the_results(project):
+    client = past(project)
+    write = {"type": "tool_use", "id": "toolu_1", "name": "Write", "input": {"file_path": "a.py", "content": "x"}}
+    client.reply([write], tokens=(0, 1, 0, 20_000), stop=None)
+    result = {"type": "tool_result", "tool_use_id": "toolu_1", "content": "x" * 270}
+    client.line("user", message={"role": "user", "content": [result]})
+    client.reply("Done.", tokens=(0, 5, 20_000, 9_100))
+    parts = spend_of(client).context_parts
+    assert (parts["replies"][-1], parts["conversation"][-1]) == (pytest.approx(9_000, abs=1), pytest.approx(100, abs=1))
+
+
+@pytest.mark.parametrize(
+    "tool, response",
+    [
+        ("Bash", {"stdout": ""}),
+        ("Bash", {"stdout": "x" * 30_000, "persistedOutputPath": "/saved.txt"}),
+        ("Edit", {"filePath": "a.py", "oldString": "a", "newString": "b", "structuredPatch": []}),
+    ],
+)
+def test_a_live_call_that_showed_the_model_little_is_not_a_large_result(project, tool, response):
+    client = Client(project)
+    client.prompt("Fix the cart")
+    tool_input = {"command": "make"} if tool == "Bash" else {"file_path": "a.py"}
+    client.reply([{"type": "tool_use", "id": "toolu_1", "name": tool, "input": tool_input}], tokens=(0, 0, 0, 20_000))
+    call = {"tool_name": tool, "tool_input": tool_input, "tool_use_id": "toolu_1"}
+    client.hook("PreToolUse", **call)
+    client.hook("PostToolUse", **call, tool_response=response)
+    client.reply("Done.", tokens=(0, 0, 20_000, 9_000))
+    client.hook("Stop")
+    assert {cause.kind for cause in client.report().spend.causes} == {"start", "conversation"}
+
+
 def test_the_clients_own_total_is_given(project):
     client = past(project)
     client.reply("Done.")
