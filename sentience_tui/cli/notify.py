@@ -26,7 +26,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.set_defaults(verb=_show)
     verbs = add_verbs(parser, required=False)
     on = add_verb(verbs, "on", "send alerts from every project that has hooks", "", "--command ~/bin/to-my-phone")
-    on.add_argument("--command", metavar="CMD", default="", help="run this for each alert (default: the desktop)")
+    on.add_argument("--command", metavar="CMD", help="run this for each alert; '' for the desktop (default: as before)")
     on.set_defaults(verb=_on)
     add_verb(verbs, "off", "send no alerts").set_defaults(verb=_off)
     add_verb(verbs, "test", "send one now, and say whether it was taken").set_defaults(verb=_test)
@@ -50,7 +50,10 @@ def _show(args: Namespace) -> None:
 
 
 def _on(args: Namespace) -> None:
-    settings.switch_on(args.command.strip())
+    command = args.command
+    if command is None:
+        command = settings.notify_settings()["command"]
+    settings.switch_on(command.strip())
     delivery.clear_failures()
     _show(args)
     print("To try it: sentience notify test")

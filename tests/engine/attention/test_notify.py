@@ -174,3 +174,10 @@ def test_the_desktop_gets_no_markup(live, notified, home, monkeypatch):
     live.finish("Keep the <b> tag?")
     notify_about(live.id)
     assert (home / "shown").read_text().splitlines()[1:] == ["--", "shop needs you", "Keep the &lt;b&gt; tag?"]
+
+
+def test_switching_off_and_on_keeps_the_command(run):
+    run("sentience", "notify", "on", "--command", "to-my-phone")
+    run("sentience", "notify", "off")
+    assert "to-my-phone" in run("sentience", "notify", "on").stdout
+    assert "the desktop" in run("sentience", "notify", "on", "--command", "").stdout
