@@ -53,7 +53,7 @@ def test_explain_keeps_the_keys_that_scripts_use(sentience):
 def test_explain_states_the_thresholds_that_the_engine_uses(sentience):
     figures = sentience("explain", "--json").json["figures"]
     assert f"over {BASELINE_SHARE:.0%}" in figures["codes"]
-    assert f"under {misses.SMALLEST_MISS:,} tokens" in figures["cache_misses"]
+    assert f"{misses.SMALLEST_MISS:,} tokens or more" in figures["cache_misses"]
 
 
 def test_the_demo_can_be_undone_and_leaves_nothing_behind(home, monkeypatch):
