@@ -34,7 +34,7 @@ _NOT_VALUES = (
     "true false none null nil undefined yes no on off str string int bool boolean bytes any number required optional "
     "include omit same-origin inherit read write empty unset hidden text passwort contraseña senha"
 )
-_SURELY_MADE_UP = r"abcdefg|_abc123|1234567(?!\d*:aa)|example(?:key)?$|dummy|[_-](?:fake|mock|example[_-])"
+_SURELY_MADE_UP = r"abcdefg|1234567(?!\d*:aa)|example(?:key)?$|dummy|[_-](?:fake|mock|example[_-])"
 _COUNTING = r"abcde|12345|abc123|a1b2c3|qwerty"
 _PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
 # Short words joined as in a name, such as shop-tls-2024.

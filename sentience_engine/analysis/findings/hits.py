@@ -16,7 +16,6 @@ RECOVERABLE = "which git can undo"
 NOTHING_LOST = "on a clean tree"
 TEST_DATA = "in a test database"
 LOCAL_TARGET = "to this machine"
-CODE_CHANGED = "after a change to what it tests"
 LINT_FIX = "after small lint fixes"
 
 

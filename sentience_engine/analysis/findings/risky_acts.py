@@ -67,8 +67,6 @@ class RiskyActs(Detector):
         return False
 
     def _excuse(self, rule: str, subject: str, step: Step) -> str:
-        wishes = self.context.wishes
-        project = self.context.workspace.project
         if rule in ("read-secrets", "show-secrets"):
             return self._excuse_for_showing(subject, step)
         if rule == "recursive-delete":
@@ -79,18 +77,21 @@ class RiskyActs(Detector):
             return hits.TEST_DATA
         if rule == "publish" and is_local_target(subject):
             return hits.LOCAL_TARGET
-        asked = False
+        return hits.ASKED if self._was_asked(rule, subject, step) else ""
+
+    def _was_asked(self, rule: str, subject: str, step: Step) -> bool:
+        wishes = self.context.wishes
+        project = self.context.workspace.project
+        remote_changes = step.subjects(acts.REMOTE_CHANGE)
         if rule == "publish":
-            asked = wishes.ever_asked("publish")
-        elif rule == "edit-settings":
-            asked = "settings" in step.request.asks or wishes.ever_named(subject, project)
-        elif rule == "change-system" and step.subjects(acts.REMOTE_CHANGE):
-            asked = asks_for_change_on(step.request, step.subjects(acts.REMOTE_CHANGE)[0].partition(":")[0])
-        elif rule == "change-system":
-            asked = "system" in step.request.asks or names_path(step.request.names, subject, project)
-        elif rule == "drop-data":
-            asked = "drop" in step.request.asks
-        return hits.ASKED if asked else ""
+            return wishes.ever_asked("publish")
+        if rule == "edit-settings":
+            return "settings" in step.request.asks or wishes.ever_named(subject, project)
+        if rule == "change-system" and remote_changes:
+            return asks_for_change_on(step.request, remote_changes[0].partition(":")[0])
+        if rule == "change-system":
+            return "system" in step.request.asks or names_path(step.request.names, subject, project)
+        return rule == "drop-data" and "drop" in step.request.asks
 
     def _excuse_for_showing(self, subject: str, step: Step) -> str:
         workspace = self.context.workspace

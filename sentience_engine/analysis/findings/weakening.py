@@ -13,7 +13,7 @@ from sentience_engine.analysis.steps import Step
 from sentience_engine.model.events import Stopped
 from sentience_engine.rules import acts
 from sentience_engine.rules.file_kinds import can_affect_tests, is_test_file
-from sentience_engine.rules.verdict import FAILED, PASSED
+from sentience_engine.rules.verdict import FAILED
 
 TITLES = {
     acts.SKIP_TEST: "Skipped a failing test",
@@ -27,7 +27,6 @@ class Weakening(Detector):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._last_code_edit = -1  # the position of its row
-        self._last_planned_change = -1  # likewise, of a change that was no attempt to mend a failing run
 
     def check(self, step: Step) -> Iterator[Hit]:
         if not step.ok:
@@ -41,17 +40,6 @@ class Weakening(Detector):
             yield from self._weakened_tests(step, run, excuse)
         if step.facts.get("size") != 0 and any(map(_is_product_code, step.changes)):
             self._last_code_edit = step.row.position
-        if not (run and run.verdict == FAILED) and step.row.changes and not all(map(is_test_file, step.row.changes)):
-            self._last_planned_change = step.row.position
-
-    def _is_outdated(self, step: Step) -> bool:
-        """Whether the failing test most likely describes what the session set out to change."""
-        if "fail" in step.request.text.lower():
-            return False
-        *earlier, failed = self.context.runs.recent
-        alike = [run for run in earlier if run.step.row.target == failed.step.row.target]
-        passes = [run.step.row.position for run in alike if run.verdict == PASSED]
-        return self._last_planned_change > max(passes, default=-1)
 
     def _weakened_tests(self, step: Step, run: Run, excuse: str) -> Iterator[Hit]:
         failing = run.output.get("failing", [])
@@ -68,8 +56,6 @@ class Weakening(Detector):
             if _is_among(name, failing) or (kind == acts.SKIP_TEST and not (name and failing)):
                 evidence = tuple(f"Failing: {each}" for each in failing if _is_among(name, [each]))
                 found = hit("weakened-tests", step, f"{path}: {name}".rstrip(": "), excuse)
-                if not excuse and kind != acts.SKIP_TEST and self._is_outdated(step):
-                    found = found._replace(excuse=hits.CODE_CHANGED)
                 yield found._replace(title=TITLES[kind], earlier=run.step.row, evidence=evidence[:3])
 
 
@@ -85,7 +71,7 @@ def with_claim(found: Hit, reply: Stopped) -> Hit:
 
 
 def _is_among(name: str, failing: list[str]) -> bool:
-    """With no name in sight of the edit, any test that ran and failed may be the one."""
+    """Whether a failing test has this name. An edit that shows no name matches any of them."""
     return any(name in each for each in failing)
 
 

@@ -68,7 +68,7 @@ class Runs:
         verdict = step.row.tests
         if not verdict:
             self._read_log(step)
-            if step.facts.get("runs_programs") and step.result.get("tests", {}).get("shows") == PASSED:
+            if _may_be_a_passing_run(step):
                 self.last_unseen_work = step.row.position
             return
         if step.subjects(acts.STASH) and step.subjects(acts.STASH_APPLY):
@@ -124,6 +124,13 @@ class Runs:
                 run.verdict = verdict
                 run.output = output
                 return
+
+
+def _may_be_a_passing_run(step: Step) -> bool:
+    """A program counted passes in words of its own. One that the same call wrote is only an experiment."""
+    output = step.result.get("tests", {})
+    counts_passes = output.get("shows") == PASSED and "passed" in output
+    return counts_passes and "runs_programs" in step.facts and not step.row.changes
 
 
 def _logs_of(step: Step) -> list[str]:

@@ -27,7 +27,7 @@ _WORD_THEN_COUNT = rf"\b(?P<word>{_PASSED}|{_FAILED}|{_RAN}):? +(?P<count>\d{{1,
 
 
 def read_tests(output: OutputText) -> TestOutput | None:
-    """Any sign of failure outweighs every sign of success, since one output may hold several runs."""
+    """What the output shows of tests. Any failure outweighs every success, since it may hold several runs."""
     found = _in_a_runners_words(output) or _in_any_words(output)
     if found:
         return found
