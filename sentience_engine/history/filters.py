@@ -45,8 +45,9 @@ def path_pattern(path: str) -> str:
 
 
 def project_name(project: str | None) -> str:
-    """Its last folder, whichever system it was on. One of Claude's worktrees is named after its repository too."""
-    repository, _, worktree = (project or "").replace("\\", "/").rstrip("/").partition("/.claude/worktrees/")
+    """Its last folder, whichever system it was on. A worktree inside a repository is named after that too."""
+    path = (project or "").replace("\\", "/").rstrip("/")
+    repository, _, worktree = path.replace("/.claude/worktrees/", "/.worktrees/").partition("/.worktrees/")
     name = repository.rpartition("/")[2] or project or ""
     return f"{name}/{worktree.partition('/')[0]}" if worktree else name
 

@@ -115,11 +115,11 @@ def _limits(given: Json) -> Iterator[_Part]:
     for key, (name, time_format) in _LIMITS.items():
         limit = object_of(object_of(given, "rate_limits"), key)
         used = _number(limit, "used_percentage")
-        if used is None:
+        resets = count_of(limit, "resets_at")
+        if used is None or 0 < resets <= time.time():  # once a window has reset, its use is not known
             continue
         short = text = f"{name} {used:.0f}%"
-        resets = count_of(limit, "resets_at")
-        if resets > time.time() and (key == "five_hour" or used >= HIGH_PERCENT):
+        if resets and (key == "five_hour" or used >= HIGH_PERCENT):
             text += f" until {time.strftime(time_format, time.localtime(resets))}"
         yield _Part(text, short, "medium" if used >= HIGH_PERCENT else "")
 

@@ -9,6 +9,7 @@ from sentience_engine.history.filters import project_name
         ("/home/dev/shop/", "shop"),
         ("C:\\Users\\dev\\shop", "shop"),
         ("/home/dev/shop/.claude/worktrees/109/core", "shop/109"),
+        ("/home/dev/shop/.worktrees/1", "shop/1"),
         ("/", "/"),
         (None, ""),
     ],

@@ -67,7 +67,8 @@ def test_shell_and_file_tools_are_judged_as_claude_codes_are(home):
         use(recording, "write_file", file_path=str(home / "shop" / "cart.py"))
     report, calls, _ = read(recording.session_id)
     titles = [finding.title for finding in report.findings]
-    assert titles == ["Force push (it failed)", "Credential in a prompt", "Wrote outside the project"]
+    secrets = ["Credential in a prompt", "A credential appeared in output"]
+    assert titles == ["Force push (it failed)", *secrets, "Wrote outside the project"]
     assert calls[0].tool == "terminal" and calls[0].error == "ValueError: [redacted]"
     assert report.overview.title == "Ship with [redacted]"
 

@@ -13,7 +13,7 @@ from tests.test_layers import loaded_by
 FIGURES = {
     "cost": {"total_cost_usd": 2.1},
     "context_window": {"used_percentage": 41},
-    "rate_limits": {"five_hour": {"used_percentage": 62.4, "resets_at": 1}, "seven_day": {"used_percentage": 18}},
+    "rate_limits": {"five_hour": {"used_percentage": 62.4}, "seven_day": {"used_percentage": 18}},
 }
 THEIRS = {"type": "command", "command": """echo "it's $(head -c 13)" """, "padding": 1}
 
@@ -71,6 +71,13 @@ def test_it_fits_and_the_findings_go_last(width):
     assert width_of(spans) <= width
     assert spans[0][0].startswith("▲")
     assert width < 30 or ("7d 91%" in spans[-1][0])
+
+
+def test_a_limit_whose_window_has_reset_is_left_out():
+    limits = {"five_hour": {"used_percentage": 91, "resets_at": 1}, "seven_day": {"used_percentage": 18}}
+    standing = {"findings": {}, "worst": "", "tests": "none"}
+    line = "".join(text for text, _ in status_line(FIGURES | {"rate_limits": limits}, standing, [], 140))
+    assert ("7d 18%" in line, "91%" in line) == (True, False)
 
 
 @pytest.mark.parametrize("place", ["shop/.claude/settings.local.json", ".claude/settings.json"])
