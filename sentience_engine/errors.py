@@ -43,7 +43,9 @@ def _install_command(extra: str) -> str:
 
     needs = map(Requirement, requires(DISTRIBUTION) or ())
     packages = [
-        f"{need.name}{need.specifier}" for need in needs if need.marker and need.marker.evaluate({"extra": extra})
+        f"{need.name}{need.specifier}"
+        for need in needs
+        if need.marker and need.marker.evaluate({"extra": extra}) and not need.marker.evaluate({"extra": ""})
     ]
     if os.path.exists(os.path.join(sys.prefix, "pipx_metadata.json")):
         # Without --force it refuses them all if one came with another package.

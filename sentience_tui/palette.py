@@ -17,6 +17,7 @@ from sentience_tui.views.summary import name_of, title_of
 from sentience_tui.views.text import one_line
 
 MOST_HITS = 20
+PATIENCE_SECONDS = 2
 SCORE = 0.1  # below the actions that match
 MOVES = {"Down", "Up", "Page down", "Page up", "Top", "Bottom"}
 BUILT_IN = {"Focus Next", "Focus Previous", "Copy selected text", "palette"}
@@ -41,18 +42,25 @@ def actions(app: App[Any], screen: Screen[Any]) -> Iterator[SystemCommand]:
 
 
 class SessionCommands(Provider):
-    _sessions: list[Overview]
+    _listing: asyncio.Future[list[Overview]]
 
     async def startup(self) -> None:
-        try:
-            self._sessions = (await asyncio.to_thread(list_sessions)).sessions
-        except (SentienceError, OSError):
-            self._sessions = []  # the board says why
+        self._listing = asyncio.ensure_future(asyncio.to_thread(_all_sessions))
 
     async def search(self, query: str) -> Hits:
+        """The palette shows nothing until every search has ended, so this one does not wait for a long history."""
+        await asyncio.wait([self._listing], timeout=PATIENCE_SECONDS)
+        sessions = self._listing.result() if self._listing.done() else []
         words = query.lower().split()
-        named = ((one_line(f"{name_of(each)} · {title_of(each)[:70]}"), each.session_id) for each in self._sessions)
+        named = ((one_line(f"{name_of(each)} · {title_of(each)[:70]}"), each.session_id) for each in sessions)
         found = [(name, key) for name, key in named if all(word in f"{name} {key}".lower() for word in words)]
         for name, session_id in found[:MOST_HITS]:
             opening = partial(self.app.run_action, f"open_session({session_id!r})")
             yield Hit(SCORE, Text(name), opening, text=name, help="Open this session")
+
+
+def _all_sessions() -> list[Overview]:
+    try:
+        return list_sessions().sessions
+    except (SentienceError, OSError):
+        return []  # the board says why

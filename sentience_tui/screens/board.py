@@ -320,6 +320,7 @@ class BoardScreen(BaseScreen):
         def rename(session_id: str, name: str | None) -> None:
             if name is not None:
                 self._save(partial(marks.rename, session_id, name))
+                self._rescan()
 
         if chosen := self._chosen():
             self.app.push_screen(RenameScreen(chosen.title or ""), partial(rename, chosen.session_id))

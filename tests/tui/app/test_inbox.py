@@ -37,7 +37,8 @@ async def test_a_session_is_unread_until_opened_and_again_after_more_work(projec
         await user.waits_for("• Fix the rounding")
 
 
-async def test_renaming_and_taking_the_name_back(project):
+async def test_renaming_and_taking_the_name_back(project, monkeypatch):
+    monkeypatch.setattr("sentience_tui.workers.rescans.LEAST_SECONDS", 300)
     session(project, "The job").finish()
     async with using(start="sessions") as user:
         await user.press("n")

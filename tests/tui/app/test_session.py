@@ -355,7 +355,9 @@ async def test_the_theme_is_remembered_but_not_under_no_color(monkeypatch):
 async def test_palette_help_and_the_companion_screens():
     with fixed_clock():
         async with demo() as user:
-            await user.press("ctrl+p", *"cost")
+            await user.press("ctrl+p")
+            await user.waits_until(lambda: type(user.app.focused).__name__ == "CommandInput")
+            await user.press(*"cost")
             await user.waits_until(lambda: user.screen.query_one("CommandList").highlighted is not None)
             await user.press("enter")
             await user.waits_for("By cause")
