@@ -106,7 +106,8 @@ def keys_while_loading(terminal):
     delays = []
     for step in range(LINES + 1, STEPS):
         terminal.rest(0.15)
-        if re.findall(rb"Reading \d+%|captured", terminal.seen)[-1] == b"captured":  # the header, line by line
+        since_the_header_before = terminal.seen.split(b"captured")[-2]  # that word ends the header
+        if not re.search(rb"Reading \d+%", since_the_header_before):
             break
         terminal.press("j")
         delays.append(terminal.wait_for(f"step-{step:04}"))
