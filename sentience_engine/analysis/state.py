@@ -143,6 +143,7 @@ class SessionState:
             add_codes(row, event)
             if event.confirms_call and row.outcome == "unknown":
                 row.outcome = "ok"
+                self.trace.close(row)
         self._note_escalation(event)
 
     def _note_escalation(self, event: events.ContextObserved) -> None:

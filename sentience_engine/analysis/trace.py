@@ -77,7 +77,12 @@ class Trace:
             row.traits = event.ran_as.traits
         if event.started_subagent:
             self.describe_subagent(events.SubagentStarted(agent=event.started_subagent, started_by=row.id))
-        if not self.keep_rows and not event.in_background:
+        if not event.in_background:
+            self.close(row)
+
+    def close(self, row: Row) -> None:
+        """Nothing more will be heard of this call."""
+        if not self.keep_rows:
             self.calls.pop(row.id, None)
 
     def see_work_of(self, agent: str) -> None:
