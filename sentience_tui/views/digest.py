@@ -125,7 +125,10 @@ class _Rows:
 
     def _session(self, entry: Entry) -> Line:
         session = entry.session
-        left = ((f" {session.session_id[:12]:<12} ", "muted"), (f"{fit(name_of(session), self._name_width)} ", "accent"))
+        left = (
+            (f" {session.session_id[:12]:<12} ", "muted"),
+            (f"{fit(name_of(session), self._name_width)} ", "accent"),
+        )
         price = money(entry.used.cost_usd, entry.used.unpriced_tokens) if entry.used.turns else ""
         when = f" {age(session.last_active, self._now):>10}" if self._is_roomy else ""
         right = ((f" {price:>8}", ""), (when, "muted"))
