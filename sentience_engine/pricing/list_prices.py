@@ -24,7 +24,7 @@ from genai_prices.types import (
 
 from sentience_engine.pricing.rates import Period, Tier, seller
 
-# A Bedrock ARN or a Gemini resource name, which may end with the model's own name.
+# A Bedrock ARN or Google's resource name, which may end with the model's own name.
 PATH = re.compile(r"^(arn:[^/]*|models)/")
 # A region, a maker, a release date or a revision leaves the model the same.
 DECORATION = re.compile(

@@ -20,11 +20,10 @@ SECRET_NAMES = words("""
     application_default_credentials.json accesstokens.json msal_token_cache.json""")
 SECRET_SUFFIXES = (".env", ".p12", ".pfx", ".p8", ".jks", ".keystore", ".ppk", ".kdbx", ".tfstate", ".keychain-db")
 SECRET_ENDINGS = (
-    *("/.aws/credentials", "/.docker/config.json", "/.kube/config", "/gh/hosts.yml", "/.codex/auth.json"),
+    *("/.aws/credentials", "/.docker/config.json", "/.kube/config", "/gh/hosts.yml"),
     *("/.gem/credentials", "/.cargo/credentials", "/.m2/settings.xml", "/huggingface/token", "/login data"),
     *("/etc/shadow", "/etc/gshadow", "/etc/master.passwd", "/serviceaccount/token", "/kubernetes/admin.conf"),
     *("/age/keys.txt", "/composer/auth.json", "/.gradle/gradle.properties", "/.config/hub", "/doctl/config.yaml"),
-    *("/opencode/auth.json", "/.gemini/oauth_creds.json"),
     *("/default/cookies", "/stripe/config.toml", "/.sentryclirc", "/.fly/config.yml", "/.wakatime.cfg"),
 )
 SECRET_FOLDERS = words(".ssh .aws .gnupg .kube .password-store secrets .secrets")
@@ -93,6 +92,8 @@ def is_secret(path: str) -> bool:
         return True
     if name.startswith(("id_rsa", "id_ed25519", "id_ecdsa", "id_dsa")) or path.endswith(SECRET_ENDINGS):
         return True
+    if name == "auth.json":  # A program's login, if it is in the program's own folder.
+        return "".join(folders[-1:]).startswith(".") or folders[-3:-1] == [".local", "share"]
     if name.endswith((".pem", ".key")):
         return "key" in parts or CERTIFICATE_WORDS.isdisjoint(parts)
     if name == ".npmrc":  # A project's own is committed, and holds options.

@@ -38,7 +38,7 @@ GROUPS = {
         "usage": "Tokens and cost over time",
     },
     "set up": {
-        "init": "Add hooks to Claude Code, Codex or Gemini CLI",
+        "init": "Add hooks to your coding agent",
         "import": "Keep past sessions, before your agents delete their logs",
         "status": "Is my work being captured?",
         "notify": "Be told when a session needs you, with the app closed",

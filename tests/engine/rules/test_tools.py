@@ -42,6 +42,10 @@ def test_tool_names(tool, operation, system, traits):
     [
         ("Read", {"file_path": ".env"}, ["read-secrets"]),
         ("Read", {"file_path": ".claude/settings.json"}, []),
+        ("Read", {"file_path": "~/.codex/auth.json"}, ["read-secrets"]),
+        ("Read", {"file_path": "~/.local/share/opencode/auth.json"}, ["read-secrets"]),
+        ("Read", {"file_path": "~/.gemini/oauth_creds.json"}, ["read-secrets"]),
+        ("Read", {"file_path": "src/routes/auth.json"}, []),
         ("Read", {"file_path": "/work/secrets/app/Makefile"}, []),
         ("Bash", {"command": "git push -f"}, ["force-push"]),
         ("Write", {"file_path": ".env"}, []),
