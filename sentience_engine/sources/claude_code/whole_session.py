@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+from itertools import chain
 from operator import itemgetter
 
 from sentience_engine.capture.recent_ids import size_of
@@ -24,12 +25,16 @@ def joined(parts: list[tuple[Conversation, Iterable[Item]]], log_path: str) -> I
     turns = []
     in_own_files = _in_own_files(parts)
     seen: set[object] = set()
-    is_located = False
-    for _, item in heapq.merge(*(_with_times(*part) for part in parts), key=itemgetter(0)):
-        if not is_located:
-            is_located = True
-            project = next(filter(None, (conversation.project for conversation, _ in parts)), "")
-            yield events.Located(source=NAME, project=project, log=log_path)
+    items = (item for _, item in heapq.merge(*(_with_times(*part) for part in parts), key=itemgetter(0)))
+    opening = []
+    project = ""
+    for item in items:  # the first lines may not name their folder
+        opening.append(item)
+        if project := next(filter(None, (conversation.project for conversation, _ in parts)), ""):
+            break
+    if opening:
+        yield events.Located(source=NAME, project=project, log=log_path)
+    for item in chain(opening, items):
         if isinstance(item, events.TurnUsage):
             turns.append(item)
         elif isinstance(item, events.CallApproved):  # only hooks know whether it had been waiting

@@ -4,6 +4,7 @@ import pytest
 
 from sentience_engine.model import events, messages
 from sentience_engine.sources.registry import default_source
+from tests.sessions import Client
 
 
 @pytest.mark.parametrize("has_own_file", [False, True])
@@ -39,3 +40,12 @@ def test_a_prompt_that_was_only_queued(past, operation, attached, prompts):
         past.line("attachment", attachment={"type": "queued_command", "prompt": "and this", "commandMode": "prompt"})
     past.reply("Done.")
     assert past.import_().totals().prompts == prompts
+
+
+def test_the_project_is_known_although_the_first_line_names_no_folder(project):
+    client = Client(project, hooked=False)
+    client.line("call-started", toolUseId="toolu_early", cwd=None)
+    client.prompt("Run the app")
+    source = default_source()
+    located, *_ = source.read(source.log_at(client.id, str(client.transcript)))
+    assert located.project == str(project)
