@@ -109,6 +109,7 @@ async def test_ctrl_c_says_how_to_quit():
 
 
 async def test_the_working_folder_may_be_removed(home, monkeypatch):
+    story.play(time.time())  # first, or the welcome screen would react to the new record as well
     (home / "worktree").mkdir()
     monkeypatch.chdir(home / "worktree")
     async with using() as user:
@@ -118,10 +119,8 @@ async def test_the_working_folder_may_be_removed(home, monkeypatch):
         await user.press("escape")
         await user.press("Q")
         await user.press("escape")
-        story.play(time.time())
         await user.app.run_action(f"open_session({story.SESSION_ID!r})")
-        await user.press()
-        assert "Force push" in user.sees
+        await user.waits_for("Force push")
 
 
 async def test_a_session_is_exported_only_once_it_is_all_read():
