@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import gc
-import os
 import sys
 
-from sentience_engine import __version__
-from sentience_engine.system import quick_start
 from sentience_engine.system.detach import run_detached
-from sentience_hooks.capture import log_error, start_alerts
+from sentience_hooks.capture import log_error, run_hook, start_alerts
 from sentience_hooks.payload import read_payload
 
 TYPE_CHECKING = False
@@ -20,15 +17,7 @@ if TYPE_CHECKING:
 
 
 def main() -> None:
-    if sys.argv[1:] in (["--version"], ["--help"]):
-        print(f"sentience-agent-hook {__version__}")
-        return
-    quick_start.install()
-    gc.disable()  # the process ends before its garbage could matter
-    try:
-        handle_one(" ".join(sys.argv[1:]))
-    finally:
-        os._exit(0)
+    run_hook("sentience-agent-hook", lambda: handle_one(" ".join(sys.argv[1:])))
 
 
 def handle_one(agent: str) -> None:

@@ -24,13 +24,18 @@ ERROR_LOG_BYTES = 256 << 10
 
 
 def main() -> None:
+    run_hook("sentience-claude-code-hook", capture_one)
+
+
+def run_hook(program: str, work: Callable[[], None]) -> None:
+    """Does a hook's work in a process that starts and ends as quickly as it can."""
     if sys.argv[1:] in (["--version"], ["--help"]):
-        print(f"sentience-claude-code-hook {__version__}")
+        print(f"{program} {__version__}")
         return
     quick_start.install()
     gc.disable()  # the process ends before its garbage could matter
     try:
-        capture_one()
+        work()
     finally:
         # Skips the interpreter's teardown, which the agent would wait for, and any traceback.
         os._exit(0)

@@ -13,7 +13,7 @@ from textual.binding import Binding, BindingType
 
 from sentience_engine.analysis.report import Overview
 from sentience_engine.archive.query import Query
-from sentience_engine.archive.store import ARCHIVE, UNRECORDED
+from sentience_engine.archive.store import is_kept
 from sentience_engine.attention.budgets import last_counted
 from sentience_engine.attention.digest import digest_of
 from sentience_engine.attention.inbox import Inbox, Item, is_reviewed
@@ -253,9 +253,8 @@ class BoardScreen(BaseScreen):
         """A hit of words opens in the conversation, if that is kept. Any other opens in the trace."""
         at = hit.id if hit and hit.id else ""
         self.sentience.open(SessionRef(chosen.session_id, chosen.path), at=at)
-        is_kept = ARCHIVE.has(chosen.session_id) or UNRECORDED.has(chosen.session_id)
         screen = self.app.screen
-        if hit and at and is_kept and self._query.text and isinstance(screen, SessionScreen):
+        if hit and at and is_kept(chosen.session_id) and self._query.text and isinstance(screen, SessionScreen):
             screen.pane = "conversation"
             screen.panes.conversation.show_hit(at, self._query.marks(hit.snippet))
 
