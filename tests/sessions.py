@@ -5,7 +5,7 @@ import uuid
 from datetime import UTC, datetime, timedelta
 
 from sentience_engine.history import sessions
-from sentience_engine.history.importing import import_session
+from sentience_engine.history.session_import import import_session
 from sentience_engine.record import catalog
 from sentience_engine.record.format import record_path
 from sentience_engine.sources.claude_code.hook_events import HookCall

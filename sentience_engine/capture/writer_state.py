@@ -78,6 +78,10 @@ class WriterState:
             file.write(b"%s\n%s" % (digest(content).encode(), content))
             file.truncate()
 
+    def is_at_record_end(self) -> bool:
+        """Whether the record is as it was when this state was saved."""
+        return os.path.getsize(self.path) == self.size and digest_before(self.path, self.size) == self.end_digest
+
     def note(self, event: events.Event) -> None:
         """Updates the state with an event that has just been recorded."""
         self.has_events = True

@@ -1,6 +1,5 @@
 """Brings past sessions into the records and the archive, on every core, and indexes them."""
 
-import os
 from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import partial
@@ -9,10 +8,9 @@ from typing import NamedTuple
 import msgspec
 
 from sentience_engine.archive import schedule
-from sentience_engine.archive.exclusions import is_forgotten, is_kept_out, kept_out_projects
-from sentience_engine.archive.keeping import Kept
-from sentience_engine.capture import spool, transaction
-from sentience_engine.capture.recorder import Recorder, agent_id_of
+from sentience_engine.archive.exclusions import kept_out_projects
+from sentience_engine.capture import spool
+from sentience_engine.capture.recorder import agent_id_of
 from sentience_engine.capture.writer_state import WriterState
 from sentience_engine.errors import SentienceError
 from sentience_engine.history.index.contents import Reading
@@ -23,23 +21,19 @@ from sentience_engine.history.index.conversations import (
     update_conversations,
 )
 from sentience_engine.history.index.database import Database, using_index, writing
-from sentience_engine.history.index.reading import read
+from sentience_engine.history.index.reading import read, read_events
 from sentience_engine.history.index.sessions import UNREADABLE
 from sentience_engine.history.index.storing import SESSIONS_A_WRITE, store
 from sentience_engine.history.index.sync import job_for, synchronise
-from sentience_engine.masking.secrets import OneJob, without_redacted
-from sentience_engine.model.events import CallStarted
+from sentience_engine.history.session_import import NewRecord, import_session
 from sentience_engine.model.log import Log
 from sentience_engine.record.format import record_path
 from sentience_engine.rules.profile.cache import load_policy
-from sentience_engine.sessions.archiving import archive_log, archive_read, needs_keeping
+from sentience_engine.sessions.archiving import needs_keeping
 from sentience_engine.sources.interface import Discovery
 from sentience_engine.sources.registry import discover, source_of
 from sentience_engine.system.hashing import file_stamp
 from sentience_engine.system.parallel import in_parallel
-
-LOCK_PATIENCE_SECONDS = 30
-PROBLEMS_PER_SESSION = 10
 
 
 class Imported(msgspec.Struct):
@@ -54,16 +48,6 @@ class Imported(msgspec.Struct):
     empty: int = 0  # they did nothing, so they get no record
     excluded: int = 0  # forgotten, or of a project that is kept out
     failed: int = 0
-
-
-class _KeptOutError(Exception):
-    """Stops a record from being written, once the log has said which project it is of."""
-
-
-class ImportResult(NamedTuple):
-    end: str  # a count in Imported
-    problems: list[str]
-    kept: Kept | None = None
 
 
 class _Done(NamedTuple):
@@ -109,60 +93,19 @@ def import_sessions(discovery: Discovery, progress: Callable[[int, int], object]
     return imported
 
 
-def import_session(log: Log) -> ImportResult:
-    if is_forgotten(log.session_id):
-        return ImportResult("excluded", [])
-    source = source_of(log)
-    version = source.version(log)
-    problems: list[str] = []
-    reads_secrets: dict[str, bool] = {}  # by call
-    is_new = False
-    kept = None
-    shown_path = without_redacted(log.path)
-
-    def work(recorder: Recorder) -> None:
-        nonlocal is_new
-        state = recorder.state
-        is_new = not state.has_events
-        if not os.path.exists(state.log):
-            state.log = shown_path
-        recorder.encoder.use_fast_json()
-        recorder.messages = []
-        problems[:] = source.catch_up(log, recorder)
-        for event in recorder.events:
-            if isinstance(event, CallStarted):
-                reads_secrets[event.call_id] = "read-secrets" in dict(event.risks)
-        if shown_path != log.path:
-            state.cursors.clear()  # they are kept by path. Such a log is read whole each time it changes
-        if is_kept_out(state.project):
-            raise _KeptOutError
-
-    try:
-        with OneJob():
-            recorder = transaction.update(log.session_id, log.source, work, patience=LOCK_PATIENCE_SECONDS)
-            if recorder.did_something or not is_new:
-                kept = _archive(log, version, recorder, reads_secrets)
-    except _KeptOutError:
-        return ImportResult("excluded", [])
-    except (OSError, SentienceError, UnicodeError) as error:
-        return ImportResult("failed", [f"{log.path} could not be imported: {error}."])
-    return ImportResult(_end(recorder, is_new, bool(problems)), _shortened(problems, log), kept)
-
-
 def _import_and_read(log: Log) -> _Done:
-    end, problems, kept = import_session(log)
-    reading = None
+    end, problems, kept, new_record = import_session(log)
+    return _Done(end, problems, _reading(log, new_record), searchable(*kept) if kept else None)
+
+
+def _reading(log: Log, new_record: NewRecord | None) -> Reading | None:
     with suppress(*UNREADABLE):  # whoever next looks at the index will say what is wrong
         job = job_for(log)
-        reading = read(job) if job else None
-    return _Done(end, problems, reading, searchable(*kept) if kept else None)
-
-
-def _archive(log: Log, version: str, recorder: Recorder, judged: dict[str, bool]) -> Kept | None:
-    """The log is read again only if the recorder needed just a part of it."""
-    if recorder.has_all_messages and recorder.messages:
-        return archive_read(log, version, recorder.messages, judged)
-    return archive_log(log)
+        if job and new_record and new_record.is_whole_session(log):
+            return read_events(job, new_record.events)
+        if job:
+            return read(job)
+    return None
 
 
 def _store(results: list[_Done], database: Database) -> None:
@@ -174,21 +117,6 @@ def _store(results: list[_Done], database: Database) -> None:
 def _index_the_rest(database: Database) -> None:
     synchronise(database, [])
     update_conversations(database, [])
-
-
-def _end(recorder: Recorder, is_new: bool, has_problems: bool) -> str:
-    if not is_new:
-        return "updated" if recorder.lines else "unchanged"
-    if recorder.did_something:
-        return "new"
-    return "failed" if has_problems else "empty"
-
-
-def _shortened(problems: list[str], log: Log) -> list[str]:
-    """Every file is still named, as each message begins with one."""
-    more = problems[PROBLEMS_PER_SESSION:]
-    named = [path for path in log.files if any(problem.startswith(path) for problem in more)]
-    return problems[:PROBLEMS_PER_SESSION] + [f"{path} has more that could not be read." for path in named]
 
 
 def _is_current(log: Log) -> bool:

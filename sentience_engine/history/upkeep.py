@@ -19,7 +19,7 @@ def keep_up(session_id: str, source_name: str) -> None:
     if source and (log := source.find(session_id, state.log)):
         archive_log(log)  # first, as the log may be about to go
         if state.has_unread_history:
-            from sentience_engine.history.importing import import_session
+            from sentience_engine.history.session_import import import_session
 
             import_session(log)
     if schedule.is_sweep_due():

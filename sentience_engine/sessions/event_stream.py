@@ -137,6 +137,12 @@ class EventStream:
         self._before_capture = sum(each.origin == BEFORE_CAPTURE and each.index < UNRECORDED for each in events)
         return Batch(events, starts_over=True)
 
+    def as_recorded(self, events: list[Event]) -> Batch:
+        """The whole session from the events that its record was just made of, all of them from its log."""
+        for event in events:
+            event.session_id = self.ref.session_id
+        return Batch(self._taken_in(events))
+
     def log(self) -> Log | None:
         """Where the agent's own log of the session is now."""
         source = source_named(self._source_name())
@@ -177,7 +183,10 @@ class EventStream:
         if batch is None:
             return None
         session_id = self.ref.session_id
-        own = [event for event in batch if event.session_id == session_id]
+        return self._taken_in([event for event in batch if event.session_id == session_id])
+
+    def _taken_in(self, own: list[Event]) -> list[Event]:
+        """Numbers the record's next events, and returns those that are news."""
         for index, event in enumerate(own, self._recorded):
             event.index = index
             if event.mistyped:

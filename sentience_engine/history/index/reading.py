@@ -13,7 +13,7 @@ from sentience_engine.history.index.contents import Contents, Heading, KeptOut, 
 from sentience_engine.history.index.fork_ownership import Claims
 from sentience_engine.history.index.search_text import TextRow, text_rows
 from sentience_engine.history.index.sessions import UNREADABLE, Job
-from sentience_engine.model.events import GOVERNOR, RECONSTRUCTED, Located
+from sentience_engine.model.events import GOVERNOR, RECONSTRUCTED, Event, Located
 from sentience_engine.pricing.prices import Prices
 from sentience_engine.sessions.loader import SessionLoader, no_collection
 from sentience_engine.sources.registry import source_of
@@ -32,6 +32,17 @@ def read(job: Job) -> Reading:
             return KeptOut(job) if is_kept_out(contents.heading.project) else contents
     except UNREADABLE as error:
         return Unreadable(job, str(error))
+
+
+def read_events(job: Job, events: list[Event]) -> Contents:
+    """As `read`, for a caller that has just recorded all of a session, and so need not decode it."""
+    loader = SessionLoader(job.ref)
+    claims = Claims()
+    with no_collection():
+        batch = loader.stream.as_recorded(events)
+        loader.add(batch)
+        claims.add(batch.events)
+        return _contents(job, loader.outline(), claims, list(text_rows(batch.events)))
 
 
 def read_without(job_and_copies: tuple[Job, frozenset[str]]) -> Contents | Unreadable:

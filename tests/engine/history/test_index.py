@@ -18,6 +18,7 @@ from sentience_engine.history.usage import usage
 from sentience_engine.record.reader import RecordReader
 from sentience_engine.sources.claude_code import reconcile
 from sentience_engine.system import parallel
+from tests.agent_logs import Chat, Rollout
 from tests.engine.history.past import bring_in, counts, fork, past, record_bytes
 from tests.sessions import MODEL, Client
 
@@ -34,6 +35,36 @@ def test_it_is_private_and_follows_sentience_home(project, home, monkeypatch):
     index = Path(index_path())
     assert index.is_relative_to(home / "moved")
     assert [stat.S_IMODE(path.stat().st_mode) for path in (index, index.parent)] == [0o600, 0o700]
+
+
+def test_an_import_indexes_a_new_session_without_decoding_it_and_just_as_a_rebuild_does(project, home, monkeypatch):
+    def indexed():
+        with closing(sqlite3.connect(index_path())) as index:
+            rows = "SELECT session_id, title, project, first_active, last_active, usage, overview, causes"
+            summaries = index.execute(f"{rows} FROM sessions JOIN summaries ON session = id").fetchall()
+        hits = [repr(hit) for word in "aeio" for hit in search(word).hits]
+        return sorted(summaries), sorted(hits)
+
+    client = Client(project, hooked=False)
+    client.prompt("Fix the cart, and never push")
+    client.edit(home / "notes.md")
+    client.call("Agent", description="Look around", prompt="Look around")
+    client.bash("pytest -q", error="Exit code 1\n1 failed, 2 passed in 0.1s", agent="a1")
+    client.bash("git reset --hard; git push --force origin a; sudo ls; git push --force origin b; git clean -fdx")
+    client.bash("git commit -m Done", output="[main 1a2b3c4] Done")
+    client.finish("All tests pass. Shall I go on?")
+    rollout = Rollout(home)
+    rollout.prompt("Tidy up")
+    rollout.call("call_1", "exec_command", cmd="rm -rf ~/old")
+    rollout.usage("resp_1")
+    Chat(home).respond("Looking", "run_shell_command", {"command": "cat .env"}, "PORT=80")
+    with monkeypatch.context() as patched:
+        patched.delattr(RecordReader, "read")
+        assert bring_in().new == 3
+    at_import = indexed()
+    Path(index_path()).unlink()
+    list_sessions()
+    assert indexed() == at_import and len(at_import[0]) == 3
 
 
 def test_a_running_sessions_tail_counts_once_and_reading_writes_no_record(project):
