@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
+from functools import lru_cache
 
 
 def home(*parts: str) -> str:
     """A path under Sentience's own folder."""
-    return os.path.join(_absolute(os.environ.get("SENTIENCE_HOME") or "~/.sentience"), *parts)
+    own = os.environ.get("SENTIENCE_HOME")
+    folder = _absolute(own) if own else _usual_home(os.environ.get("HOME"))
+    return os.path.join(folder, *parts)
 
 
 def shared_record() -> str | None:
@@ -30,6 +33,12 @@ def running_folder() -> str:
 def spool_folder() -> str:
     """Holds a folder for each session whose events are waiting for its record."""
     return home("spool")
+
+
+@lru_cache(1)
+def _usual_home(_: str | None) -> str:
+    """Worked out once for each value of HOME, as every session asks a few dozen times."""
+    return _absolute("~/.sentience")
 
 
 def _absolute(path: str) -> str:
