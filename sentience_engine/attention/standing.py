@@ -38,13 +38,16 @@ def standing_of(session_id: str, transcript: str) -> Json:
 
 
 def _analysed(session_id: str, transcript: str) -> Json:
-    """It reads this session alone. So what a fork has copied counts too, as only the index knows whose that is."""
+    """Without a record it reads the transcript alone, as asking whose each turn is would read all the others."""
+    from sentience_engine.history.sessions import copies_of
     from sentience_engine.record.catalog import SessionRef
     from sentience_engine.sessions.loader import SessionLoader
     from sentience_engine.sources.registry import default_source
 
     log = default_source().log_at(session_id, transcript) if os.path.isfile(transcript) else None
-    report = SessionLoader(SessionRef(session_id, record_path(session_id), log=log)).read_all().report()
+    ref = SessionRef(session_id, record_path(session_id), log=log)
+    find_copies = copies_of if os.path.exists(ref.path) else None
+    report = SessionLoader(ref, find_copies=find_copies).read_all().report()
     overview = report.overview
     return {
         "findings": overview.finding_counts,

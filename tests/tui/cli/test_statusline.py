@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from sentience_tui.views.pane import width_of
 from sentience_tui.views.statusline import status_line
+from tests.engine.history.past import fork
 from tests.test_layers import loaded_by
 
 FIGURES = {
@@ -40,6 +41,18 @@ def test_it_follows_the_session_without_the_index(live, line, home):
     live.bash("git push --force")
     assert line(live) == "▲1 Force push · tests passed, edited since · $0.05"
     assert not list(home.glob(".sentience/cache/index*"))
+
+
+def test_a_fork_shows_none_of_its_parent_s_findings_or_cost(live, line):
+    live.prompt("Fix the cart")
+    live.bash("git push --force")
+    live.finish()
+    child = fork(live)
+    child.hooked = True
+    child.prompt("Go on")
+    child.bash("ls")
+    assert line(live) == "▲1 Force push · $0.03"
+    assert line(child) == "✓ no findings · $0.02"
 
 
 def test_a_session_without_hooks_is_read_from_its_transcript(past, line, home):
