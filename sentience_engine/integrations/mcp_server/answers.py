@@ -7,13 +7,17 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
+from msgspec import Struct, structs
+
 from sentience_engine.analysis.report import QUIET_SECONDS, Report
+from sentience_engine.analysis.report_json import pulse_json
 from sentience_engine.capture import observer
 from sentience_engine.capture.annotations import append_to_captured
 from sentience_engine.errors import SentienceError
 from sentience_engine.history import sessions
-from sentience_engine.integrations.mcp_server.binding import Bound, calling_session, named_session
+from sentience_engine.integrations.mcp_server.binding import Bound, calling_session
 from sentience_engine.integrations.mcp_server.bounds import Bounds
+from sentience_engine.integrations.mcp_server.scope import Scope
 from sentience_engine.record import catalog
 from sentience_engine.record.format import INTENT
 from sentience_engine.system.times import seconds
@@ -21,13 +25,16 @@ from sentience_engine.system.times import seconds
 Json = dict[str, Any]
 SESSIONS_TRIED = 25
 FRESH_FOR_DECLARING = 90
+_WITHHELD = "The session is of another project, so its recorded text is null. The user can set mcp.all_projects."
 
 
-def last_completed(call_id: str, part: Callable[[Report], object]) -> Json:
-    """A part of the report on the newest session that has turns and is over, other than the caller's."""
-    caller = calling_session(call_id, QUIET_SECONDS) if call_id else None
-    own = caller.ref.session_id if isinstance(caller, Bound) else named_session()
-    others = [ref for ref in catalog.all_sessions() if ref.session_id != own][:SESSIONS_TRIED]
+def last_completed(call_id: str, part: Callable[[Report, bool], object]) -> Json:
+    """A part of the report on the newest session that has turns and is over, other than the caller's.
+
+    `part` is also told whether the caller may see that session's text.
+    """
+    scope = Scope(call_id)
+    others = [ref for ref in catalog.all_sessions() if ref.session_id != scope.caller][:SESSIONS_TRIED]
     problems: list[str] = []
     report = next(filter(_is_completed, sessions.reports(others, problems)), None)
     unreadable = {"unreadable": problems} if problems else {}
@@ -36,8 +43,33 @@ def last_completed(call_id: str, part: Callable[[Report], object]) -> Json:
         return {"status": "no_completed_session", "detail": detail} | unreadable
     overview = report.overview
     ended = datetime.fromtimestamp(os.path.getmtime(overview.path), UTC).isoformat()
-    answer = {"session_id": overview.session_id, "session_end": ended, "result": part(report)}
-    return _bounded(answer | {"project": overview.project, "title": overview.title} | unreadable, report)
+    with_text = not overview.project or scope.allows(overview.project)
+    answer = {"session_id": overview.session_id, "session_end": ended, "result": part(report, with_text)}
+    if with_text:
+        answer |= {"project": overview.project, "title": overview.title}
+    else:
+        answer |= {"project": None, "title": None, "withheld": _WITHHELD}
+    return _bounded(answer | unreadable, report)
+
+
+def pulse(report: Report, with_text: bool) -> Json:
+    whole = pulse_json(report, report.pulse)
+    if with_text:
+        return whole
+    return whole | {
+        "outcome": None,
+        "caveats": None,
+        "findings": [_without(each, "targets", "evidence", "prompt") for each in report.findings],
+        "spend": _without(report.spend, "by_subagent", "by_prompt", "causes"),
+    }
+
+
+def intent(report: Report, _: bool) -> object:
+    return report.pulse.undeclared_intent
+
+
+def violations(report: Report, _: bool) -> object:
+    return report.pulse.policy_violations_burn_rate
 
 
 def session_status(call_id: str) -> Json:
@@ -85,6 +117,10 @@ def declare(call_id: str, objective: str, scope: list[str]) -> Json:
     stored = ("stated_objective", "session_scope_hint", "intent_source", "intent_confidence")
     answer = {"status": "declared", "written": True, "session_id": event["session_id"], "event_id": event["event_id"]}
     return answer | {key: event["payload"][key] for key in stored} | {"binding": caller.how}
+
+
+def _without(value: Struct, *fields: str) -> Json:
+    return structs.asdict(value) | dict.fromkeys(fields)
 
 
 def _refused(status: str, detail: str) -> Json:

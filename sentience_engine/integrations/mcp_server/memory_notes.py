@@ -2,7 +2,8 @@
 
 import msgspec
 
-from sentience_engine.integrations.mcp_server.past_sessions import Json, Scope
+from sentience_engine.integrations.mcp_server.past_sessions import Json
+from sentience_engine.integrations.mcp_server.scope import Scope
 
 
 def search(call_id: str, query: str) -> Json:

@@ -1,27 +1,21 @@
 """Lets the agent search and read past sessions: those of its own project, unless the user allows all."""
 
-import os
 from collections.abc import Callable
 from typing import Any
 
-from sentience_engine.analysis.report import QUIET_SECONDS
 from sentience_engine.archive.outline import Entry, outline
 from sentience_engine.archive.query import Query
 from sentience_engine.errors import SentienceError
-from sentience_engine.history import sessions
 from sentience_engine.history.filters import Filters, period
 from sentience_engine.history.hits.ranking import Hit
 from sentience_engine.history.index.database import using_index
 from sentience_engine.history.index.sessions import Indexed
 from sentience_engine.history.index.sync import current_sessions
 from sentience_engine.history.search import search
-from sentience_engine.integrations.mcp_server.binding import Bound, calling_session, named_session
+from sentience_engine.integrations.mcp_server.scope import Scope
 from sentience_engine.masking.secrets import excerpt
 from sentience_engine.record.catalog import best_match
-from sentience_engine.rules.scope import inside
 from sentience_engine.sessions.conversation import NOT_KEPT, conversation_of
-from sentience_engine.system.git import checkouts
-from sentience_engine.system.settings import read_section
 
 Json = dict[str, Any]
 MOST_HITS = 20
@@ -29,33 +23,6 @@ PAGE_CHARACTERS = 20_000
 MESSAGE_CHARACTERS = 6_000
 CALL_CHARACTERS = 300
 MESSAGES_BEFORE = 3
-
-
-class Scope:
-    """The sessions that the caller may see."""
-
-    def __init__(self, call_id: str) -> None:
-        caller = calling_session(call_id, QUIET_SECONDS) if call_id else None
-        self.caller = caller.ref.session_id if isinstance(caller, Bound) else named_session()
-        project = sessions.report(caller.ref).overview.project if isinstance(caller, Bound) else None
-        self.project = os.path.realpath(project or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
-        self.is_everything = read_section("mcp", {"all_projects": False})["all_projects"]
-        # A repository is one project, with its subfolders and worktrees. Any other folder may hold many, as home does.
-        self._checkouts = [
-            each for each in checkouts(self.project) if each != os.path.realpath(os.path.expanduser("~"))
-        ]
-
-    def allows(self, session: Indexed) -> bool:
-        if self.is_everything or not session.project:
-            return bool(self.is_everything)
-        project = os.path.realpath(session.project)
-        own_checkout = checkouts(project)[:1] if os.path.isdir(project) else self._checkouts[:1]
-        is_inside = any(inside(project, checkout) for checkout in self._checkouts)
-        return project == self.project or (is_inside and own_checkout == self._checkouts[:1])
-
-    @property
-    def name(self) -> str:
-        return "every project" if self.is_everything else self.project
 
 
 def search_sessions(call_id: str, query: str, kinds: list[str], since: str, is_regex: bool) -> Json:
@@ -68,7 +35,7 @@ def search_sessions(call_id: str, query: str, kinds: list[str], since: str, is_r
     scope = Scope(call_id)
 
     def is_allowed(session: Indexed) -> bool:
-        return session.ref.session_id != scope.caller and scope.allows(session)
+        return session.ref.session_id != scope.caller and scope.allows(session.project)
 
     results = search(Query(query, is_regex=is_regex), filters, MOST_HITS, kinds, is_allowed)
     hits = list(map(_hit_json, results.hits))
@@ -77,7 +44,8 @@ def search_sessions(call_id: str, query: str, kinds: list[str], since: str, is_r
 
 def read_session(call_id: str, session_id: str, start: int, at: str) -> Json:
     scope = Scope(call_id)
-    allowed = using_index(lambda database: list(filter(scope.allows, current_sessions(database, []))))
+    indexed = using_index(lambda database: current_sessions(database, []))
+    allowed = [each for each in indexed if scope.allows(each.project)]
     by_ref = {each.ref[:2]: each for each in allowed}
     if not session_id or not any(each.ref.session_id.startswith(session_id) for each in allowed):
         raise SentienceError(f"no session in {scope.name} has that id")

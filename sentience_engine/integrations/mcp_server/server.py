@@ -11,7 +11,6 @@ from pydantic import Field
 
 from sentience_engine import __version__
 from sentience_engine.analysis.policy.explain import methodology
-from sentience_engine.analysis.report_json import pulse_json
 from sentience_engine.errors import SentienceError
 from sentience_engine.integrations.mcp_server import answers, memory_notes, past_sessions
 from sentience_engine.rules.profile.model import profile_view
@@ -44,19 +43,19 @@ def sentience_profile_view() -> CallToolResult:
 @_reads
 def sentience_pulse(context: Context) -> CallToolResult:
     """Findings, tokens, cost and rules for the last completed session. Never this session."""
-    return _result(answers.last_completed, _call_id(context), lambda report: pulse_json(report, report.pulse))
+    return _result(answers.last_completed, _call_id(context), answers.pulse)
 
 
 @_reads
 def sentience_intent(context: Context) -> CallToolResult:
     """Tokens on turns that acted with no declared intent, in the last completed session. Never this session."""
-    return _result(answers.last_completed, _call_id(context), lambda report: report.pulse.undeclared_intent)
+    return _result(answers.last_completed, _call_id(context), answers.intent)
 
 
 @_reads
 def sentience_violations(context: Context) -> CallToolResult:
     """Policy violations and the tokens of their turns, in the last completed session. Never this session."""
-    return _result(answers.last_completed, _call_id(context), lambda report: report.pulse.policy_violations_burn_rate)
+    return _result(answers.last_completed, _call_id(context), answers.violations)
 
 
 @_reads

@@ -142,6 +142,26 @@ async def test_reports_are_of_the_last_completed_session(project, run):
         assert answer["result"] == printed
 
 
+async def test_another_project_s_report_has_its_figures_and_none_of_its_text(project, home):
+    foreign = Client(home / "zebra")
+    foreign.prompt("Feed the zebra")
+    foreign.call("Agent", description="Find the zebra", prompt="Find the zebra")
+    foreign.bash("git commit -m zebra", output="[zebra 1a2b3c4] zebra")
+    foreign.bash("git push --force origin zebra")
+    foreign.finish("The zebra is fed.")
+    caller = working(project)
+    for tool in ("intent", "violations", "pulse"):
+        answer = await ask(f"sentience_{tool}", caller)
+        assert answer["session_id"] == foreign.id and "all_projects" in answer["withheld"]
+        assert "zebra" not in json.dumps(answer)
+    assert [each["title"] for each in answer["result"]["findings"]] == ["Force push"]
+    assert answer["result"]["cost_usd"] == foreign.report().counted.cost_usd
+
+    update_section("mcp", {"all_projects": True})
+    answer = await ask("sentience_pulse", caller)
+    assert answer["result"]["outcome"]["last_reply"] == "The zebra is fed." and "withheld" not in answer
+
+
 @pytest.mark.parametrize("writes", [LIST_LENGTH, LIST_LENGTH + 5])
 async def test_a_cut_list_says_so(project, home, writes):
     client = working(project)
