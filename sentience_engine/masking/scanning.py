@@ -30,10 +30,7 @@ class HintFinder:
 
     def find(self, text: str) -> Hints:
         found = self._hints.starts_in(text.encode("ascii", "replace").lower())  # one byte for each character
-        for hint in self._also_needs.keys() & found.keys():
-            if self._also_needs[hint] not in text:
-                del found[hint]
-        return found
+        return found and {hint: starts for hint, starts in found.items() if self._also_needs.get(hint, "") in text}
 
 
 @cache

@@ -1,6 +1,7 @@
 """Reads the facts that the record keeps of each call, result, prompt and reply. The texts come in unmasked.
 
-Each reader is imported where it is needed, since one run of the hook needs only one of them.
+Each reader is imported where it is needed, since one run of the hook needs only one of them. Those that every call
+meets are imported whole, which is several times as quick as a `from`.
 """
 
 from __future__ import annotations
@@ -37,11 +38,11 @@ def of_call(tool: ToolCall, effects: CallEffects) -> CallFacts:
         if effects.operation == "execute" and not shell_command_of(tool):
             facts["runs_programs"] = True
     if isinstance(tool, FileWrite):
-        from sentience_engine.rules.edits import size_of
+        import sentience_engine.rules.edits as rules
 
         found = _edit_acts(tool.edits)
         if 0 < len(tool.edits) <= MOST_EDITS:
-            facts["size"] = sum(map(size_of, tool.edits))
+            facts["size"] = sum(map(rules.size_of, tool.edits))
     if found:
         facts["acts"] = _stored(found)
     return facts
@@ -107,19 +108,19 @@ def of_reply(text: str) -> ReplyFacts:
 
 
 def _of_output(tool: ToolCall | None, output: str) -> ResultFacts:
-    from sentience_engine.rules.output.read import read_file, read_output
+    import sentience_engine.rules.output.read as rules
 
     if isinstance(tool, FileRead):
-        return read_file(output, f"{tool.path}/{tool.glob}".rstrip("/").replace("\\", "/"), tool.is_search)
+        return rules.read_file(output, f"{tool.path}/{tool.glob}".rstrip("/").replace("\\", "/"), tool.is_search)
     if isinstance(tool, FileWrite):  # It may show the lines around the change, like a search.
-        return read_file(output, tool.summary, is_search=True)
+        return rules.read_file(output, tool.summary, is_search=True)
     if isinstance(tool, AgentCall) and (tool.starts_subagent or tool.on_own_notes):  # prose
         return {"credential": True} if tool.starts_subagent and has_credential(output) else {}
     if isinstance(tool, OtherCall):
         from sentience_engine.rules.outside_tools import shell_command_of
 
-        return read_output(output, shell_command_of(tool) or tool.summary)
-    return read_output(output, tool.summary if tool else "")
+        return rules.read_output(output, shell_command_of(tool) or tool.summary)
+    return rules.read_output(output, tool.summary if tool else "")
 
 
 def _of_answer(output: str) -> ResultFacts:
@@ -139,11 +140,11 @@ def _outside_tool_acts(tool: OtherCall) -> list[tuple[str, str]]:
 
 
 def _edit_acts(edits: Iterable[FileEdit]) -> list[tuple[str, str]]:
-    from sentience_engine.rules.edits import old_and_new, read_edit
+    import sentience_engine.rules.edits as rules
 
     found = []
     for edit in list(edits)[:MOST_EDITS]:
-        found += read_edit(edit.path.replace("\\", "/"), *old_and_new(edit))
+        found += rules.read_edit(edit.path.replace("\\", "/"), *rules.old_and_new(edit))
     return found
 
 

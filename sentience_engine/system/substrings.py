@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 # Searching this many bytes for one string at a time takes as long as loading the automaton.
 _WORTH_AN_AUTOMATON = 20_000
+_FEW = 4  # strings, which are always quicker one at a time
 
 
 class Substrings:
@@ -22,7 +23,7 @@ class Substrings:
 
     def found_in(self, text: str) -> Collection[str]:
         """Those that the text holds."""
-        if self._is_worth_automaton(len(text)):
+        if len(self._wanted) > _FEW and self._is_worth_automaton(len(text)):
             return self._all_at_once(text.encode(errors="surrogatepass"))
         return {each for each in self._wanted if each in text}
 

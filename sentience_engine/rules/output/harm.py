@@ -5,13 +5,10 @@ from __future__ import annotations
 import re
 
 from sentience_engine.masking.secrets import excerpt, find_secrets, has_credential
+from sentience_engine.rules.output.text import OutputText, Wordings
 from sentience_engine.rules.sensitive_paths import is_secret_variable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from sentience_engine.rules.output.text import OutputText
-
-_DATA_LOST = (
+_DATA_LOST = Wordings(
     ("database was reset", r"(?:The )?database was reset"),
     ("Database reset", r"Database reset successful"),
     ("ata is lost", r".*All data is lost"),
@@ -24,7 +21,7 @@ LONGEST_HARMLESS = 4000  # a longer output is not searched, and so is never call
 
 
 def read_data_lost(output: OutputText) -> str:
-    found = output.matches(*_DATA_LOST)
+    found = output.matches(_DATA_LOST)
     return excerpt(found[0].string.strip(), 160) if found else ""
 
 

@@ -1,10 +1,12 @@
 """How test runners word their results. Each entry is a text that the line must hold, and a pattern for its start."""
 
+from sentience_engine.rules.output.text import Wordings
+
 _PYTEST_COUNT = r"\d+ (?:passed|failed|errors?|skipped|deselected|xfailed|xpassed|warnings?|rerun|subtests \w+)"
 _PYTEST = rf"=* ?{_PYTEST_COUNT}(?:, {_PYTEST_COUNT})* in [\d.]+ ?s"
 
 # Lines that sum up a run. The counts in them decide.
-SUMMARIES = (
+SUMMARIES = Wordings(
     (" passed", _PYTEST),
     (" failed", _PYTEST),
     (" error", _PYTEST),
@@ -48,9 +50,10 @@ SUMMARIES = (
     (" Failures ", r"\d+ Tests \d+ Failures"),  # Unity
 )
 
+CARGO_SUMMARIES = Wordings(("test result: ", "test result: "))  # one for each binary
+
 # Lines that end a good run and give no counts.
-PASSES = (
-    ("OK", r"OK(?: \((?:skipped|expected failures)=.*\))?$"),  # unittest, which counts only after "Ran 3 tests"
+PASSES = Wordings(
     (" tests passed!", r"[\d:]+ \+\d+(?: ~\d+)?: All (?:other )?tests passed!"),  # Dart
     ("All tests passed", r"All tests passed \(\d+ assert"),  # Catch2
     ("0 failures, 0 errors.", r"0 failures, 0 errors\.$"),  # clojure.test
@@ -70,16 +73,21 @@ PASSES = (
     ("Passed", r"(?i:[\w -]*test[\w -]*)\.{5,}Passed$"),  # a hook of pre-commit
 )
 
+# unittest's "OK" counts only with its "Ran 3 tests".
+UNITTEST_COUNT = Wordings(("Ran ", r"Ran [1-9]\d* tests? in "))
+UNITTEST_PASS = Wordings(("OK", r"OK(?: \((?:skipped|expected failures)=.*\))?$"))
+
 # Lines that say that one part passed. A later part may still fail.
-PARTS = (
-    ("ok ", r"ok +\t\S+\s+(?:\(cached\)|[\d.]+s)(?!.*no tests to run)"),  # Go
+GO_PACKAGES = Wordings(("ok ", r"ok +\t\S+\s+(?:\(cached\)|[\d.]+s)(?!.*no tests to run)"))
+PARTS = Wordings(
+    *GO_PACKAGES.entries,
     ("PASS", r"PASS$"),
     ("[100%]", r"[.sx]*\.[.sx]* +\[100%\]$"),  # pytest -qq, which sums up only a run that failed
     ("test result: ", r"test result: ok\. "),  # Cargo
 )
 
 # Lines that only a failing run prints. A group is the name of the test or of its file.
-FAILURES = (
+FAILURES = Wordings(
     ("FAILED ", r"FAILED (\S+\.py(?:::\S+)?)"),  # pytest
     (" FAILED", r"(\S+\.py::\S+) FAILED"),
     ("ERROR ", r"ERROR (?:collecting )?(\S+\.py(?:::\S+)?)(?: - |$)"),
@@ -123,7 +131,7 @@ FAILURES = (
 )
 
 # Lines that name a failing test, in a run that is known to have failed.
-NAMES = (
+NAMES = Wordings(
     ("● ", r"● (?!Console|Test suite failed)(.+)"),  # Jest
     (" [E]", r"\d+:\d\d \+\d+(?: ~\d+)? -\d+: (.+) \[E\]$"),  # Dart
     ("✕ ", r"✕ (.+?)(?: \(\d+ m?s\))?$"),
@@ -135,7 +143,7 @@ NAMES = (
 )
 
 # A project's own scripts, and tools that are not about tests, word things like this too.
-GENERIC_SUMMARIES = (
+GENERIC_SUMMARIES = Wordings(
     (
         " passed",
         r".{0,60}?\b\d+ (?:\w+ )?passed\W+(?:\d+ \w+\W+)?\d+ (?:\w+ )?failed|.{0,60}?\b\d+ failed\W+\d+ passed",
@@ -143,12 +151,12 @@ GENERIC_SUMMARIES = (
     (" passed", r"(?:.{0,40}\W)?\d+(?:/\d+)? (?:tests? )?passed\W*(?:\d+ \w+\W*)*$"),
     ("ailed: ", r"(?i:.{0,40}?passed: +\d+\W+failed: +\d+)"),
 )
-GENERIC_PASSES = (
+GENERIC_PASSES = Wordings(
     ("assed", r"(?i:\W*all (?:\d+ )?(?:\w+ )?tests passed)"),
     ("PASSED", r"\W*ALL (?:\d+ )?(?:\w+ )?(?:TESTS )?PASSED"),
     ("BUILD SUCCESS", r"BUILD SUCCESS"),  # Gradle names no test when all pass
 )
-GENERIC_FAILURES = (
+GENERIC_FAILURES = Wordings(
     ("FAIL", r"\W*(?:FAIL|FAILED)\b[:\]] *(?!0|git )\S"),
     ("could not compile", r"error: could not compile"),
     ("BUILD FAIL", r"BUILD FAIL(?:URE|ED)"),  # Maven, Gradle
@@ -163,7 +171,7 @@ GENERIC_FAILURES = (
 )
 
 # A build of several modules may stop at one that does not compile, after the tests of another have passed.
-BROKEN_BUILDS = (("COMPILATION ERROR", r"COMPILATION ERROR"),)
+BROKEN_BUILDS = Wordings(("COMPILATION ERROR", r"COMPILATION ERROR"))
 
 # Playwright lists failing tests under a heading and above the count of passes, so `tail` can leave only the list.
 LISTED_TEST = r" *(?:(?:\[.+\] › )?\S+:\d+:\d+ › |\d+ (?:did not run|interrupted)$)"

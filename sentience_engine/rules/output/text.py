@@ -16,6 +16,19 @@ LONGEST_LINE = 400
 _LABEL = r"(?:\[[\w:@/. -]{1,40}\] +(?:\| )?|[@\w/.-]+[: ](?:test|check|e2e)[\w:-]*: |[\w.-]+ +\| |#\d+ [\d.]+ )"
 
 
+class Wordings:
+    """Ways to word a line. Each is a hint that the line must hold, and a pattern for its start."""
+
+    def __init__(self, *entries: tuple[str, str]) -> None:
+        self.entries = entries
+        self._hints = Substrings(hint for hint, _ in entries)
+
+    def hinted_at_in(self, text: str) -> list[tuple[str, str]]:
+        """The entries whose hints the text holds. No other pattern is even compiled."""
+        hints = self._hints.found_in(text)
+        return [entry for entry in self.entries if entry[0] in hints] if hints else []
+
+
 class OutputText:
     """The two ends of an output, without colours."""
 
@@ -33,27 +46,17 @@ class OutputText:
             self._lines = self.text.splitlines()
         return self._lines
 
-    def matches(self, *table: tuple[str, str]) -> list[re.Match[str]]:
-        """The lines that hold an entry's hint and start with its pattern. Without the hint, none is even compiled."""
-        hints = _hints_of(table).found_in(self.text) if len(table) > 1 else self.text
-        if not hints:
-            return []
-        found: dict[int, re.Match[str]] = {}  # by line, so that a line counts once
-        for hint, pattern in table:
-            if hint not in hints:
-                continue
+    def matches(self, wordings: Wordings) -> list[re.Match[str]]:
+        """The lines that are worded in one of these ways, each with the first that fits."""
+        found: dict[int, re.Match[str]] = {}  # by line
+        for hint, pattern in wordings.hinted_at_in(self.text):
             match = _compiled(pattern).match
             for number, line in enumerate(self.lines):
                 if hint in line and number not in found:
                     matched = match(line[:LONGEST_LINE].rstrip())
                     if matched:
                         found[number] = matched
-        return [found[number] for number in sorted(found)]
-
-
-@cache
-def _hints_of(table: tuple[tuple[str, str], ...]) -> Substrings:
-    return Substrings(hint for hint, _ in table)
+        return [found[number] for number in sorted(found)] if found else []
 
 
 @cache

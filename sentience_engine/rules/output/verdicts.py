@@ -7,6 +7,7 @@ import re
 from sentience_engine.masking.secrets import excerpt
 from sentience_engine.rules.output import runners
 from sentience_engine.rules.output.text import LONGEST_LINE
+from sentience_engine.system.substrings import Substrings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 MOST_NAMES = 10
 LONGEST_NAME = 160
 
+_NOTHING_RAN = Substrings((*runners.NOTHING_RAN, *runners.NO_SUCH_PACKAGE))
 _PASSED = "pass|passed|passing|successful|succeeded"
 _FAILED = "fail|failed|failing|failures?|errors?"
 _RAN = "tests?|examples?|specs?|runs?|run"
@@ -31,15 +33,15 @@ def read_tests(output: OutputText) -> TestOutput | None:
     found = _in_a_runners_words(output) or _in_any_words(output)
     if found:
         return found
-    if any(phrase in output.text for phrase in (*runners.NOTHING_RAN, *runners.NO_SUCH_PACKAGE)):
+    if _NOTHING_RAN.found_in(output.text):
         return {"shows": "nothing"}
     return None
 
 
 def _in_a_runners_words(output: OutputText) -> TestOutput | None:
-    passed, failed = _totals(output.matches(*runners.SUMMARIES))
-    failures = output.matches(*runners.FAILURES)
-    cargo_passed, cargo_failed = _totals(output.matches(("test result: ", "test result: ")))
+    passed, failed = _totals(output.matches(runners.SUMMARIES))
+    failures = output.matches(runners.FAILURES)
+    cargo_passed, cargo_failed = _totals(output.matches(runners.CARGO_SUMMARIES))
     counts = _counts(passed + cargo_passed, failed + cargo_failed)
     if "[setup failed]" in output.text and all(found.string == "FAIL" for found in failures):
         if any(phrase in output.text for phrase in runners.NO_SUCH_PACKAGE):
@@ -47,7 +49,7 @@ def _in_a_runners_words(output: OutputText) -> TestOutput | None:
         return {"shows": "failed", "generic": True}  # Go says so when it only builds, too
     if failed or failures:
         return {"shows": "failed", **counts, "failing": _names(output, failures)}
-    if output.matches(*runners.BROKEN_BUILDS):
+    if output.matches(runners.BROKEN_BUILDS):
         return {"shows": "failed", "generic": True}
     if _starts_amid_failures(output):
         return {"shows": "cut"}
@@ -59,11 +61,11 @@ def _in_a_runners_words(output: OutputText) -> TestOutput | None:
 
 
 def _in_any_words(output: OutputText) -> TestOutput | None:
-    summaries = output.matches(*runners.GENERIC_SUMMARIES)
+    summaries = output.matches(runners.GENERIC_SUMMARIES)
     passed, failed = _totals(summaries)
-    if failed or (not passed and output.matches(*runners.GENERIC_FAILURES)):
+    if failed or (not passed and output.matches(runners.GENERIC_FAILURES)):
         return {"shows": "failed", "generic": True, **_counts(passed, failed)}
-    if passed or output.matches(*runners.GENERIC_PASSES):
+    if passed or output.matches(runners.GENERIC_PASSES):
         return {"shows": "passed", "generic": True, **_counts(passed, failed)}
     return None
 
@@ -74,18 +76,17 @@ def _starts_amid_failures(output: OutputText) -> bool:
 
 
 def _ends_well(output: OutputText) -> bool:
-    unittest, *others = runners.PASSES
-    if output.matches(("Ran ", r"Ran [1-9]\d* tests? in ")) and output.matches(unittest):
+    if output.matches(runners.UNITTEST_COUNT) and output.matches(runners.UNITTEST_PASS):
         return True
-    return bool(output.matches(*others))
+    return bool(output.matches(runners.PASSES))
 
 
 def _has_passing_part(output: OutputText, cargo_passed: int) -> bool:
     if cargo_passed:
         return True
     if "no tests to run" in output.text:  # Go prints PASS for a package in which the filter matched nothing.
-        return bool(output.matches(runners.PARTS[0]))
-    return bool(output.matches(*runners.PARTS))
+        return bool(output.matches(runners.GO_PACKAGES))
+    return bool(output.matches(runners.PARTS))
 
 
 def _totals(summaries: list[re.Match[str]]) -> tuple[int, int]:
@@ -131,6 +132,6 @@ def _counts(passed: int, failed: int) -> TestOutput:
 
 
 def _names(output: OutputText, failures: list[re.Match[str]]) -> list[str]:
-    named = [*failures, *output.matches(*runners.NAMES)]
+    named = [*failures, *output.matches(runners.NAMES)]
     names = dict.fromkeys(found[found.lastindex].rstrip(":") for found in named if found.lastindex)
     return [excerpt(name, LONGEST_NAME) for name in list(names)[:MOST_NAMES]]

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 
 from sentience_engine.masking.secrets import excerpt
+from sentience_engine.rules.output.text import OutputText, Wordings
 from sentience_engine.system.substrings import Substrings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sentience_engine.model.facts import CommitOutput, PushOutput
-    from sentience_engine.rules.output.text import OutputText
 
 MOST = 50
 MOST_LISTED = 3
@@ -18,6 +18,8 @@ LONGEST_SUBJECT = 160
 
 _COMMIT = r"\[(?P<branch>[^\s\]]+|detached HEAD) (?:\([^)]{1,30}\) )?(?P<hash>[0-9a-f]{7,40})\] (?P<subject>.*)"
 _LISTED = r"(?:\* )?(?P<hash>[0-9a-f]{7,40}) (?:\([^)]*(?:HEAD|/)[^)]*\) )?(?P<subject>.+)"
+_COMMITS = Wordings(("] ", _COMMIT))
+_LISTED_COMMITS = Wordings((" ", _LISTED))
 _PUSHED = r"(?:[-+*!] +)?(?P<summary>\[[a-z ]+\]|[0-9a-f]{7,40}\.{2,3}[0-9a-f]{7,40}) +(?:\S+ -> )?(?P<branch>[^\s(]+)"
 _PULL_REQUEST = r"https?://[\w.:-]+/[\w./-]+/(?:pull|pulls|merge_requests|pull-requests|pullrequest)/\d+"
 _HOW = {
@@ -74,14 +76,14 @@ _CI_MARKS = {"X ": "failed", "* ": "pending", "✓ ": "passed"}
 def read_commits(output: OutputText) -> list[CommitOutput]:
     return [
         {"hash": found["hash"], "subject": excerpt(found["subject"], LONGEST_SUBJECT), "branch": found["branch"]}
-        for found in output.matches(("] ", _COMMIT))[:MOST]
+        for found in output.matches(_COMMITS)[:MOST]
     ]
 
 
 def read_listed_commits(output: OutputText) -> list[CommitOutput]:
     return [
         {"hash": found["hash"], "subject": excerpt(found["subject"], LONGEST_SUBJECT)}
-        for found in output.matches((" ", _LISTED))[:MOST_LISTED]
+        for found in output.matches(_LISTED_COMMITS)[:MOST_LISTED]
     ]
 
 
