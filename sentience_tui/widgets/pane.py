@@ -1,5 +1,6 @@
 """Widgets that draw a view's Pane and nothing else."""
 
+import time
 from collections.abc import Callable, Iterable
 from itertools import groupby
 
@@ -10,6 +11,7 @@ from sentience_tui.views.pane import Line, Link, Pane, Span
 from sentience_tui.widgets.virtual_list import VirtualList
 
 FIRST_STOPS = (("finding", "0"), ("hit", "0"))  # the cursor starts on the worst finding, or the best hit
+SLOW_VIEW_SECONDS = 0.02
 
 
 class Banner(Widget):
@@ -43,6 +45,8 @@ class PaneView(VirtualList):
         super().__init__(id=id)
         self.border_title = title
         self._view: Callable[[], Pane] | None = None
+        self._is_slow = False  # its last view would have kept a key waiting
+        self._preparing: Callable[[], Pane] | None = None
         self._lines: list[Line] = []
         self._laid_out: list[tuple[Line, list[Span] | None]] = []
         self._stops: list[range] = []
@@ -60,8 +64,34 @@ class PaneView(VirtualList):
             self._stops = []
             self._stop = 0
             self.scroll_at_once(0)
-        if self.width and self.is_on_screen:
+        if not (self.width and self.is_on_screen):
+            return
+        if self._is_slow and not from_top:
+            self._prepare()
+        else:
             self._lay_out(self.width)
+
+    def _prepare(self) -> None:
+        """Calls the view in a thread, one at a time. The old lines stay until then."""
+        view = self._view
+        if not view or self._preparing:
+            return
+        self._view = None
+        self._preparing = view
+        self.run_worker(lambda: self.call_later(self._take_prepared, view, self._lines_of(view)), thread=True)
+
+    def _take_prepared(self, view: Callable[[], Pane], lines: list[Line]) -> None:
+        if view is self._preparing:  # or a newer view has been drawn meanwhile
+            self._preparing = None
+            self._lines = lines
+            self._arrange()
+            self._prepare()
+
+    def _lines_of(self, view: Callable[[], Pane]) -> list[Line]:
+        started = time.thread_time()
+        lines = list(view().lines)
+        self._is_slow = time.thread_time() - started > SLOW_VIEW_SECONDS
+        return lines
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         self._lay_out(width - self.styles.scrollbar_size_vertical - 1)
@@ -76,13 +106,17 @@ class PaneView(VirtualList):
     def _lay_out(self, width: int) -> None:
         if width <= 0 or (width == self._width and not self._view):
             return
-        was = self.link
-        length = self.length
         self._width = width
         if self._view:
-            self._lines = list(self._view().lines)
+            self._lines = self._lines_of(self._view)
             self._view = None
-        self._laid_out = [(line, spans) for line in self._lines for spans in _rows_of(line, width)]
+            self._preparing = None
+        self._arrange()
+
+    def _arrange(self) -> None:
+        was = self.link
+        length = self.length
+        self._laid_out = [(line, spans) for line in self._lines for spans in _rows_of(line, self._width)]
         runs = groupby(range(len(self._laid_out)), lambda at: self._laid_out[at][0].link)
         linked = [(link, list(run)) for link, run in runs if link]
         self._stops = [range(run[0], run[-1] + 1) for _, run in linked]
