@@ -144,7 +144,7 @@ def _sweep() -> None:
         if start:
             needed_bases.add(start.base)
             needed_versions.update(start.versions.values())
-    for _, snapshot in (*_snapshots(layout.TREES), *_snapshots(layout.CALLS)):
+    for _, snapshot in _snapshots(layout.TREES, layout.CALLS):
         needed_bases.add(snapshot.base)
         needed_versions.update(version for _, version in snapshot.everything())
     needed_ids = set(map(versions.content_id, needed_versions))
@@ -159,11 +159,13 @@ def _sweep() -> None:
             os.unlink(path)
 
 
-def _snapshots(part: str) -> Iterator[tuple[str, snapshots.Snapshot]]:
-    for path in layout.listing(part):
-        snapshot = snapshots.load(path) if part == layout.TREES or "." in _name(path) else None
-        if snapshot:
-            yield path, snapshot
+def _snapshots(*parts: str) -> Iterator[tuple[str, snapshots.Snapshot]]:
+    """One at a time, since each keeps its file open."""
+    for part in parts:
+        for path in layout.listing(part):
+            snapshot = snapshots.load(path) if part == layout.TREES or "." in _name(path) else None
+            if snapshot:
+                yield path, snapshot
 
 
 def _name(path: str) -> str:

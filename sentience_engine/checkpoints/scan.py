@@ -1,4 +1,4 @@
-"""Takes a snapshot of a tree: one `lstat` for each file, and a closer look only at the folders where one differs."""
+"""Takes a snapshot of a tree: one stamp for each file, and a closer look only at the folders where one differs."""
 
 from __future__ import annotations
 
@@ -8,9 +8,13 @@ import stat
 import time
 from operator import attrgetter
 
-from sentience_engine.checkpoints import layout, objects, scope, snapshots, versions
+from sentience_engine.checkpoints import layout, objects, scope, snapshots, stamps, versions
 from sentience_engine.checkpoints.repository import FEW_PATHS, Repository
 from sentience_engine.checkpoints.snapshots import IGNORED, ITSELF, READ_AGAIN, SUBFOLDER, Snapshot
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sentience_engine.checkpoints.pages import Folder
 
 MOST_ENTRIES = 200_000
 MOST_IN_ONE_FOLDER = 50_000
@@ -45,82 +49,86 @@ class Scan:
     ) -> None:
         self._earlier = earlier
         self._saver = saver
-        self._entries_left = most_entries
+        self._most_entries = most_entries
+        self._entries_listed = 0
         self._deadline = time.monotonic() + seconds
         self._started = time.time_ns()
         self._own_store = layout.own_folder()
-        self._unchanged: set[str] = set()
+        self._stale: set[str] = set()  # the known folders where a stamp differs
+        self._on_the_way: set[str] = set()  # those, the repositories, and the folders above both
         self._changed: list[_Visit] = []
+        self._gone: list[str] = []  # folders that vanished on the way
         self._unread: dict[str, tuple[_Visit, str, int, int]] = {}  # a file's folder, name, stamp and flags
         self._snapshot = Snapshot(earlier.root, earlier.keep)
         self._snapshot.base, self._snapshot.began = earlier.base, earlier.began
 
     def run(self) -> Snapshot:
         """The tree's snapshot now, which is the earlier one itself if nothing has changed."""
-        self._find_unchanged()
-        if len(self._unchanged) == len(self._earlier.folders) > 0 and not self._earlier.refused:
+        self._stale = self._find_stale()
+        if not (self._stale or self._earlier.refused) and self._earlier.folders:
             return self._earlier
+        self._on_the_way = _with_parents([*self._stale, *self._earlier.repositories])
         # A level at a time, so that one question to git covers all of its new names.
         level = [_Visit(self._earlier.root, None, rules_changed=False)]
         while level:
             level = self._look_at(level)
         self._read_files()
-        for visit in self._changed:
-            self._snapshot.folders[visit.path] = _packed(visit, self._earlier.root)
+        self._snapshot.folders = self._earlier.folders.changed(self._new_folders())
+        if self._snapshot.folders.count() > self._most_entries:
+            raise TooLarge(self._earlier.root)
         return self._snapshot
 
-    def _find_unchanged(self) -> None:
-        """Checks every known folder. This is nearly all of a scan's time, and is written for speed."""
+    def _find_stale(self) -> set[str]:
+        """Checks every known folder. This is nearly all of a scan's time."""
         try:
             top = os.open(self._earlier.root, _OPEN_FOLDER)
         except OSError:
-            return
-        lstat, telling = os.lstat, _telling
-        for path, (signature, watched, _, _) in self._earlier.folders.items():
-            try:
-                found = 0
-                for each in watched.split(b"\0"):
-                    found = hash((found, telling(lstat(each, dir_fd=top))))
-            except OSError:
-                continue
-            if found == signature:
-                self._unchanged.add(path)
-            if time.monotonic() > self._deadline:
-                break
-        os.close(top)
+            return set(self._earlier.folders_under(self._earlier.root))
+        try:
+            stale: set[str] = set()
+            reader = stamps.reader(top)
+            for page in self._earlier.folders.pages:
+                self._check_limits()
+                stale.update(page.stale(reader))
+            return stale
+        finally:
+            os.close(top)
+
+    def _check_limits(self) -> None:
+        if self._entries_listed > self._most_entries or time.monotonic() > self._deadline:
+            raise TooLarge(self._earlier.root)
 
     def _look_at(self, level: list[_Visit]) -> list[_Visit]:
         """Returns the next level."""
         below: list[_Visit] = []
         changed = []
         for visit in level:
-            if not visit.rules_changed and visit.path in self._unchanged:
-                below += self._carry_over(visit)
+            is_as_known = visit.path in self._earlier.folders and visit.path not in self._stale
+            if is_as_known and not visit.rules_changed:
+                below += self._pass_through(visit)
             elif self._list(visit):
                 changed.append(visit)
-            if self._entries_left < 0 or time.monotonic() > self._deadline:
-                raise TooLarge(self._earlier.root)
+            self._check_limits()
         ignored = self._ignored(changed)
         for visit in changed:
             below += self._sort_out(visit, ignored)
         self._changed += changed
         return below
 
-    def _carry_over(self, visit: _Visit) -> list[_Visit]:
-        """Takes an unchanged folder as it was, with all below it down to the next changes and repositories."""
+    def _pass_through(self, visit: _Visit) -> list[_Visit]:
+        """Leaves an unchanged folder as it was. Returns the subfolders that lead to a change or a repository."""
         if visit.path in self._earlier.repositories:
             self._enter_repository(visit)
-        below, pending = [], [visit.path]
-        while pending:
-            path = pending.pop()
-            folder = self._snapshot.folders[path] = self._earlier.folders[path]
-            self._entries_left -= folder[1].count(0)
-            for subfolder in folder[2]:
-                if subfolder in self._earlier.repositories or subfolder not in self._unchanged:
-                    below.append(_Visit(subfolder, visit.repository, rules_changed=False))
-                else:
-                    pending.append(subfolder)
-        return below
+        subfolders = self._on_the_way.intersection(self._earlier.subfolders(visit.path))
+        return [_Visit(path, visit.repository, rules_changed=False) for path in subfolders]
+
+    def _new_folders(self) -> dict[str, Folder | None]:
+        """Each folder that was listed, and None for each that is gone or no longer looked into."""
+        listed = {visit.path: _packed(visit, self._earlier.root) for visit in self._changed}
+        gone = set(self._gone)
+        for path, (_, _, subfolders, _) in listed.items():
+            gone |= set(self._earlier.subfolders(path)).difference(subfolders)
+        return {each: None for path in gone for each in self._earlier.folders_under(path)} | listed
 
     def _enter_repository(self, visit: _Visit) -> None:
         git_folder = scope.git_folder_of(visit.path)
@@ -132,6 +140,7 @@ class Scan:
         """Finds what a folder holds. Returns whether there is anything to sort out."""
         itself = _lstat(visit.path)
         if itself is None or not stat.S_ISDIR(itself.st_mode):
+            self._gone.append(visit.path)
             return False
         visit.found[ITSELF] = itself
         try:
@@ -144,7 +153,7 @@ class Scan:
                     visit.found[name] = found
         except OSError:
             return self._skip(visit, versions.UNREADABLE)
-        self._entries_left -= len(names)
+        self._entries_listed += len(names)
         visit.earlier = self._earlier.entries(visit.path)
         if ".git" in visit.found:
             self._enter_repository(visit)
@@ -260,6 +269,15 @@ class Scan:
         return READ_AGAIN if self._started - tick < found.st_ctime_ns < time.time_ns() + tick else 0
 
 
+def _with_parents(paths: list[str]) -> set[str]:
+    found: set[str] = set()
+    for path in paths:
+        while path not in found:
+            found.add(path)
+            path = path.rpartition("/")[0]
+    return found
+
+
 def _lstat(path: str) -> os.stat_result | None:
     try:
         return os.lstat(path)
@@ -287,16 +305,14 @@ def _rules_changed(visit: _Visit) -> bool:
     return bool(found or earlier)
 
 
-def _packed(visit: _Visit, root: str) -> snapshots.Folder:
+def _packed(visit: _Visit, root: str) -> Folder:
     entries = dict(sorted(visit.entries.items()))
     files = [name for name in entries if not stat.S_ISDIR(visit.found[name].st_mode)]
     subfolders = [f"{visit.path}/{name}" for name, entry in entries.items() if entry[1] == SUBFOLDER]
-    signature = 0
-    for name in (ITSELF, *files):
-        signature = hash((signature, _telling(visit.found[name])))
+    noted = b"".join([stamps.of(visit.found[name]) for name in (ITSELF, *files)])
     if any(entry[2] & READ_AGAIN for entry in entries.values()):
-        signature = 0
+        noted = stamps.unknown(1 + len(files))
     folder = f"{visit.path[len(root) + 1 :]}/".lstrip("/")
     watched = "\0".join([folder[:-1] or ".", *(folder + name for name in files)])
     # Version 2 writes equal values as equal bytes.
-    return signature, os.fsencode(watched), subfolders, marshal.dumps(entries, 2)
+    return noted, os.fsencode(watched), subfolders, marshal.dumps(entries, 2)

@@ -1,30 +1,34 @@
-"""A snapshot is what one scan saw in a tree. It is stored by folder, so that unchanged folders are never unpacked."""
+"""A snapshot is what one scan saw in a tree. Its file has a table of its pages, and then their bytes."""
 
 from __future__ import annotations
 
 import marshal
+import mmap
+import os
 import time
 
-from sentience_engine.checkpoints import layout, versions
-from sentience_engine.rules.scope import inside
-from sentience_engine.system.files import write_atomically
+from sentience_engine.checkpoints import layout, stamps, versions
+from sentience_engine.checkpoints.pages import Damaged, Folders, Page
+from sentience_engine.system.files import open_private
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from typing import Any
 
     # A hash of what `lstat` said, the version, and the flags below.
     Entry = tuple[int, str, int]
-    # One hash of the `lstat` of it and its files, their paths from the root, its subfolders, and its packed entries.
-    Folder = tuple[int, bytes, list[str], bytes]
     # A path, its old and new version, and whether git ignores it.
     Difference = tuple[str, str | None, str | None, bool]
 
-FORMAT = 2
+FORMAT = 3
 IGNORED = 1  # git ignores it
 READ_AGAIN = 2  # it was not saved yet, or may have changed within one tick of the clock
 ITSELF = ""  # the entry that holds a folder's own version
 SUBFOLDER = "0 "  # the entry of a folder that has entries of its own
+
+_FORMAT_WITHOUT_PAGES = 2
+_FIELDS = ("root", "keep", "base", "began", "refused", "repositories")
 
 
 class Snapshot:
@@ -35,24 +39,42 @@ class Snapshot:
         self.began = time.time()  # when the base did
         self.refused = 0.0  # when the tree was found too large to scan
         self.repositories: dict[str, str] = {}  # the top of each working tree -> its git folder
-        self.folders: dict[str, Folder] = {}
+        self.folders = Folders()
         self._unpacked: dict[str, dict[str, Entry]] = {}
 
     def save(self, path: str) -> None:
-        write_atomically(path, marshal.dumps((FORMAT, vars(self) | {"_unpacked": {}})))
+        """Writes it part by part, since joining a large one in memory takes longer than writing it."""
+        fields = {name: getattr(self, name) for name in _FIELDS}
+        table = [(page.first, *map(len, page.parts)) for page in self.folders.pages]
+        draft = f"{path}.tmp"
+        try:
+            with open(draft, "wb", buffering=1 << 16, opener=open_private) as file:
+                marshal.dump((FORMAT, marshal.dumps((fields, table))), file)
+                file.writelines(part for page in self.folders.pages for part in page.parts)
+            os.replace(draft, path)
+        finally:
+            layout.remove(draft)
 
     def entries(self, folder: str) -> dict[str, Entry]:
-        if folder not in self.folders:
-            return {}
         if folder not in self._unpacked:
-            self._unpacked[folder] = marshal.loads(self.folders[folder][3])
+            found = self.folders.get(folder)
+            self._unpacked[folder] = marshal.loads(found[3]) if found else {}
         return self._unpacked[folder]
 
-    def everything(self, under: str = "/") -> Iterator[tuple[str, str]]:
+    def subfolders(self, folder: str) -> list[str]:
+        found = self.folders.get(folder)
+        return found[2] if found else []
+
+    def folders_under(self, top: str) -> list[str]:
+        """A folder and all below it."""
+        found = [top]
+        for folder in found:
+            found += self.subfolders(folder)
+        return found
+
+    def everything(self, under: str = "") -> Iterator[tuple[str, str]]:
         """Each path and its version."""
-        for folder in self.folders:
-            if not inside(folder, under):
-                continue
+        for folder in self.folders_under(under or self.root):
             for name, (_, version, _) in self.entries(folder).items():
                 if version != SUBFOLDER:
                     yield f"{folder}/{name}".rstrip("/"), version
@@ -68,15 +90,13 @@ class Snapshot:
 
     def holds(self, content_id: str) -> bool:
         """Whether any file has this content."""
-        wanted = content_id.encode()
-        return any(wanted in folder[3] for folder in self.folders.values())
+        return any(self.folders.mentioning(content_id))
 
     def skipped_as(self, reason: str) -> Iterator[str]:
         """The paths that were skipped for this reason."""
-        for folder, (_, _, _, packed) in self.folders.items():
-            if f" -{reason} ".encode() in packed:
-                entries = self.entries(folder).items()
-                yield from (f"{folder}/{name}" for name, entry in entries if versions.skip_reason(entry[1]) == reason)
+        for folder in self.folders.mentioning(f" -{reason} "):
+            entries = self.entries(folder).items()
+            yield from (f"{folder}/{name}" for name, entry in entries if versions.skip_reason(entry[1]) == reason)
 
     def skips(self, path: str) -> bool:
         """Whether this is a folder that the scan did not look into, or lies in one."""
@@ -95,24 +115,64 @@ def path_of(root: str) -> str:
 
 def load(path: str) -> Snapshot | None:
     """None if it is missing or damaged."""
+    snapshot = load_lazily(path)
+    try:
+        for page in snapshot.folders.pages if snapshot else ():
+            page.folders()
+    except Damaged:
+        return None
+    return snapshot
+
+
+def load_lazily(path: str) -> Snapshot | None:
+    """Like `load`, but a page is read only when it is needed, and may raise Damaged then."""
     try:
         with open(path, "rb") as file:
-            stored_format, fields = marshal.loads(file.read())
-    except (OSError, ValueError, EOFError, TypeError):
-        return None
+            stored_format, head = marshal.load(file)
+            if stored_format == FORMAT:
+                fields, table = marshal.loads(head)
+                whole = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+                return _snapshot_of(fields, _cut(whole[file.tell() :], table))
+            if stored_format == _FORMAT_WITHOUT_PAGES:
+                return _snapshot_of(head, _upgraded(head["folders"]))
+    except (OSError, ValueError, EOFError, TypeError, KeyError):
+        pass
+    return None
+
+
+def _snapshot_of(fields: dict[str, Any], folders: Folders) -> Snapshot:
     snapshot = Snapshot("", keep=False)
-    if stored_format != FORMAT or fields.keys() != vars(snapshot).keys():
-        return None
-    vars(snapshot).update(fields)
+    vars(snapshot).update({name: fields[name] for name in _FIELDS}, folders=folders)
     return snapshot
+
+
+def _cut(body: memoryview, table: list[tuple[str, int, int, int]]) -> Folders:
+    pages, position = [], 0
+    for first, *sizes in table:
+        parts = []
+        for size in sizes:
+            parts.append(body[position : position + size])
+            position += size
+        pages.append(Page(first, tuple(parts)))
+    if position != len(body):
+        raise Damaged
+    return Folders(pages)
+
+
+def _upgraded(folders: dict[str, tuple[int, bytes, list[str], bytes]]) -> Folders:
+    """Folders that had a hash in place of their stamps. The next scan lists them again, and reads no file."""
+    stamped = {path: (stamps.unknown(folder[1].count(0) + 1), *folder[1:]) for path, folder in folders.items()}
+    return Folders().changed(stamped)
 
 
 def differences(before: Snapshot, after: Snapshot) -> Iterator[Difference]:
     """What changed between two snapshots of one tree."""
     if before is after:
         return
-    changed = [path for path, folder in after.folders.items() if before.folders.get(path) != folder]
-    for folder in (*changed, *before.folders.keys() - after.folders.keys()):
+    old_folders, new_folders = before.folders.apart_from(after.folders), after.folders.apart_from(before.folders)
+    for folder in old_folders | new_folders:
+        if old_folders.get(folder) == new_folders.get(folder):
+            continue
         if before.skips(folder) or after.skips(folder):
             continue  # unknown is not absent
         old_entries, new_entries = before.entries(folder), after.entries(folder)

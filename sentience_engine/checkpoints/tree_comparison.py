@@ -49,7 +49,7 @@ class TreeComparison(comparison.Comparison):
         return moves
 
     def _compare_tree(self, root: str, tree_saver: objects.Saver) -> None:
-        before = snapshots.load(self._call.snapshot_path(root))
+        before = snapshots.load_lazily(self._call.snapshot_path(root))
         if before is None:
             self.gap = self.gap or f"{root} was not scanned before the call"
             return
@@ -71,7 +71,8 @@ class TreeComparison(comparison.Comparison):
 
     def _compare_newly_skipped(self, before: Snapshot, after: Snapshot) -> None:
         """Looks once more at the files of a folder that the call hid from scans, as by making git ignore it."""
-        hidden = [folder for folder in before.folders.keys() - after.folders.keys() if after.skips(folder)]
+        gone = [folder for folder in before.folders.apart_from(after.folders) if folder not in after.folders]
+        hidden = [folder for folder in gone if after.skips(folder)]
         held = {f"{folder}/{name}": entry[1] for folder in hidden for name, entry in before.entries(folder).items()}
         files = sorted(path for path, version in held.items() if versions.content_id(version))[: named.MOST_PATHS]
         now = named.read(files, self._start.base, self._call.saver(named.SECONDS))

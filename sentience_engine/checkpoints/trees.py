@@ -7,6 +7,7 @@ import sys
 import time
 
 from sentience_engine.checkpoints import layout, objects, settings, snapshots
+from sentience_engine.checkpoints.pages import Damaged
 from sentience_engine.checkpoints.scan import Scan, TooLarge
 from sentience_engine.checkpoints.snapshots import Snapshot
 
@@ -18,27 +19,33 @@ RETRY_SECONDS = 3600
 def take(root: str, saver: objects.Saver, link_to: str = "", latest: Snapshot | None = None) -> Snapshot:
     """Scans a tree and saves the result as its latest snapshot. `link_to` gets a copy that later scans leave alone.
 
-    A caller that has loaded the `latest` one already passes it, as loading is a tenth of a scan's time.
+    A caller that has loaded the `latest` one already passes it, so that the two share their unchanged pages.
     """
-    path = snapshots.path_of(root)
     with layout.Lock(layout.key(root)):
-        earlier = latest or snapshots.load(path)
-        if earlier is None or earlier.keep != saver.keep:
-            earlier = Snapshot(root, saver.keep)
-        if abs(time.time() - earlier.refused) < RETRY_SECONDS:
-            raise TooLarge(root)
         try:
-            snapshot = Scan(earlier, saver, WALK_SECONDS).run()
-        except TooLarge:
-            earlier.refused = time.time()
-            earlier.save(path)
-            layout.start_detached(__name__, root)
-            raise
-        if snapshot is not earlier:
-            snapshot.save(path)
-        if link_to:
-            _link(snapshot, path, link_to)
-        return snapshot
+            return _take(root, saver, link_to, latest or snapshots.load_lazily(snapshots.path_of(root)))
+        except Damaged:
+            return _take(root, saver, link_to, earlier=None)
+
+
+def _take(root: str, saver: objects.Saver, link_to: str, earlier: Snapshot | None) -> Snapshot:
+    path = snapshots.path_of(root)
+    if earlier is None or earlier.keep != saver.keep:
+        earlier = Snapshot(root, saver.keep)
+    if abs(time.time() - earlier.refused) < RETRY_SECONDS:
+        raise TooLarge(root)
+    try:
+        snapshot = Scan(earlier, saver, WALK_SECONDS).run()
+    except TooLarge:
+        earlier.refused = time.time()
+        earlier.save(path)
+        layout.start_detached(__name__, root)
+        raise
+    if snapshot is not earlier:
+        snapshot.save(path)
+    if link_to:
+        _link(snapshot, path, link_to)
+    return snapshot
 
 
 def take_unhurried(root: str) -> None:

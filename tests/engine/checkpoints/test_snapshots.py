@@ -1,0 +1,86 @@
+"""A snapshot that is carried from scan to scan stays what a fresh scan would see."""
+
+import marshal
+import os
+import random
+import sys
+
+import pytest
+
+from sentience_engine.checkpoints import objects, pages, scan, snapshots, stamps, trees
+from tests.checkpoints import sh
+from tests.engine.checkpoints.test_properties import mutate
+
+
+@pytest.fixture(autouse=True)
+def small_and_trusted_pages(monkeypatch):
+    """Otherwise a test's tree is one page, and so new that all of it is listed again."""
+    monkeypatch.setattr(pages, "FOLDERS_IN_A_PAGE", 2)
+    monkeypatch.setattr(scan.Scan, "_racy", lambda *_: 0)
+
+
+def take(project):
+    return trees.take(str(project), objects.Saver(keep=False, quota=0))
+
+
+def test_both_readers_give_the_stamps_of_lstat(agent, project):
+    os.utime(project / "run.sh", ns=(0, -1))
+    names = [b".", b"link", b"run.sh", b"src/deep/b.py"] * 40
+    expected = b"".join(stamps.of(os.lstat(project / name.decode())) for name in names)
+    top = os.open(project, os.O_RDONLY)
+    for reader in (stamps.reader(top), stamps.Reader(top)):
+        assert reader.read(names) == expected
+        assert reader.read([*names, b"absent"]) == expected + bytes(stamps.SIZE)
+    os.close(top)
+
+
+def test_a_python_without_ctypes_still_scans(agent, monkeypatch):
+    monkeypatch.setitem(sys.modules, "_ctypes", None)
+    assert agent.listed(agent.run("echo 1 >> src/deep/b.py")) == {"src/deep/b.py": "modified"}
+
+
+def test_an_unchanged_tree_is_not_saved_again(agent, project):
+    assert take(project).began == take(project).began
+    saved = os.stat(snapshots.path_of(str(project))).st_ino
+    take(project)
+    assert os.stat(snapshots.path_of(str(project))).st_ino == saved
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_it_follows_any_changes(project, seed):
+    rng = random.Random(seed)
+    folders = [project / name for name in ("x", "x.y", "x/y", "x/y/z", "z")]
+    before = take(project)
+    for _ in range(15):
+        folder = rng.choice(folders)
+        folder.mkdir(parents=True, exist_ok=True)
+        mutate(folder, rng)
+        sh(project, f"rm -rf {rng.choice([*folders, *['absent'] * 20])}; sleep 0.01")
+        after = take(project)
+        fresh = scan.Scan(snapshots.Snapshot(str(project), keep=False), objects.Saver(False, 0), 60).run()
+        old, new = dict(before.everything()), dict(fresh.everything())
+        assert dict(after.everything()) == new
+        assert after.folders.count() == fresh.folders.count()
+        changed = {path for path in old | new if old.get(path) != new.get(path)}
+        assert {each[0] for each in snapshots.differences(before, after)} == changed
+        before = after
+
+
+def test_a_damaged_page_is_made_again(agent, project):
+    seen = dict(take(project).everything())
+    with open(snapshots.path_of(str(project)), "r+b") as file:
+        file.seek(-600, os.SEEK_END)
+        file.write(bytes(600))
+    assert snapshots.load(snapshots.path_of(str(project))) is None
+    assert dict(take(project).everything()) == seen
+
+
+def test_a_snapshot_without_pages_still_opens(agent, project):
+    first = take(project)
+    folders = {path: (1, *first.folders.get(path)[1:]) for path in first.folders_under(first.root)}
+    with open(snapshots.path_of(first.root), "wb") as file:
+        marshal.dump((2, vars(first) | {"folders": folders}), file)
+    sh(project, "rm run.sh")
+    second = take(project)
+    assert second.base == first.base
+    assert [each[0] for each in snapshots.differences(first, second)] == [f"{project}/run.sh"]
