@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from sentience_engine.checkpoints import objects, scope, versions
-from sentience_engine.checkpoints.scan import Scan, TooLarge
-from sentience_engine.checkpoints.snapshots import Snapshot
+from sentience_engine.checkpoints.scan import Scan
+from sentience_engine.checkpoints.snapshots import Snapshot, TooLarge
 from sentience_engine.rules.scope import inside
 
 MOST_IN_A_FOLDER = 2000

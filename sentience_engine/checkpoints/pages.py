@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import marshal
-from _bisect import bisect_right
 
 from sentience_engine.checkpoints import stamps
 
@@ -116,6 +115,8 @@ class Folders:
 
     def _place_of(self, path: str) -> int:
         """The page that has a folder, or would have it."""
+        from _bisect import bisect_right  # a scan that finds no change looks up no folder
+
         return max(0, bisect_right(self._firsts, path) - 1)
 
 

@@ -160,7 +160,7 @@ def _sweep() -> None:
 
 
 def _snapshots(*parts: str) -> Iterator[tuple[str, snapshots.Snapshot]]:
-    """One at a time, since each keeps its file open."""
+    """One at a time, since a large one keeps its file open."""
     for part in parts:
         for path in layout.listing(part):
             snapshot = snapshots.load(path) if part == layout.TREES or "." in _name(path) else None

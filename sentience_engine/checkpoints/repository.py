@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from sentience_engine.checkpoints import bases, git, layout
+from sentience_engine.checkpoints import git, layout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,6 +50,8 @@ class Repository:
 
     def committed(self, files: dict[str, os.stat_result], base: str, saver: Saver) -> dict[str, tuple[str, bool]]:
         """For each file that the base may hold: the blob's id, and whether the file is known to have its bytes."""
+        from sentience_engine.checkpoints import bases
+
         try:
             candidates = self._in_index(files)
             if not (candidates and saver.keep):

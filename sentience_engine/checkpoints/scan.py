@@ -1,4 +1,4 @@
-"""Takes a snapshot of a tree: one stamp for each file, and a closer look only at the folders where one differs."""
+"""Takes a snapshot of a tree: a close look at the folders that are new or stale, and the others as they were."""
 
 from __future__ import annotations
 
@@ -10,25 +10,19 @@ from operator import attrgetter
 
 from sentience_engine.checkpoints import layout, objects, scope, snapshots, stamps, versions
 from sentience_engine.checkpoints.repository import FEW_PATHS, Repository
-from sentience_engine.checkpoints.snapshots import IGNORED, ITSELF, READ_AGAIN, SUBFOLDER, Snapshot
+from sentience_engine.checkpoints.snapshots import IGNORED, ITSELF, READ_AGAIN, SUBFOLDER, Snapshot, TooLarge
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Set
+
     from sentience_engine.checkpoints.pages import Folder
 
 MOST_ENTRIES = 200_000
 MOST_IN_ONE_FOLDER = 50_000
 LARGEST_IGNORED_FILE = 1_000_000
 
-_OPEN_FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 _telling = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_ino", "st_mode")
-
-
-class TooLarge(OSError):
-    """The tree has too many files to scan in time within a hook."""
-
-    def __init__(self, root: str) -> None:
-        super().__init__(f"{root} has too many files to scan")
 
 
 class _Visit:
@@ -54,19 +48,17 @@ class Scan:
         self._deadline = time.monotonic() + seconds
         self._started = time.time_ns()
         self._own_store = layout.own_folder()
-        self._stale: set[str] = set()  # the known folders where a stamp differs
-        self._on_the_way: set[str] = set()  # those, the repositories, and the folders above both
+        self._stale: Set[str] = frozenset()
+        self._on_the_way: set[str] = set()  # the stale folders, the repositories, and the folders above both
         self._changed: list[_Visit] = []
         self._gone: list[str] = []  # folders that vanished on the way
         self._unread: dict[str, tuple[_Visit, str, int, int]] = {}  # a file's folder, name, stamp and flags
         self._snapshot = Snapshot(earlier.root, earlier.keep)
         self._snapshot.base, self._snapshot.began = earlier.base, earlier.began
 
-    def run(self) -> Snapshot:
-        """The tree's snapshot now, which is the earlier one itself if nothing has changed."""
-        self._stale = self._find_stale()
-        if not (self._stale or self._earlier.refused) and self._earlier.folders:
-            return self._earlier
+    def run(self, stale: Set[str] = frozenset()) -> Snapshot:
+        """The tree's snapshot now, given the earlier one's `stale` folders."""
+        self._stale = stale
         self._on_the_way = _with_parents([*self._stale, *self._earlier.repositories])
         # A level at a time, so that one question to git covers all of its new names.
         level = [_Visit(self._earlier.root, None, rules_changed=False)]
@@ -77,22 +69,6 @@ class Scan:
         if self._snapshot.folders.count() > self._most_entries:
             raise TooLarge(self._earlier.root)
         return self._snapshot
-
-    def _find_stale(self) -> set[str]:
-        """Checks every known folder. This is nearly all of a scan's time."""
-        try:
-            top = os.open(self._earlier.root, _OPEN_FOLDER)
-        except OSError:
-            return set(self._earlier.folders_under(self._earlier.root))
-        try:
-            stale: set[str] = set()
-            reader = stamps.reader(top)
-            for page in self._earlier.folders.pages:
-                self._check_limits()
-                stale.update(page.stale(reader))
-            return stale
-        finally:
-            os.close(top)
 
     def _check_limits(self) -> None:
         if self._entries_listed > self._most_entries or time.monotonic() > self._deadline:
@@ -309,7 +285,7 @@ def _packed(visit: _Visit, root: str) -> Folder:
     entries = dict(sorted(visit.entries.items()))
     files = [name for name in entries if not stat.S_ISDIR(visit.found[name].st_mode)]
     subfolders = [f"{visit.path}/{name}" for name, entry in entries.items() if entry[1] == SUBFOLDER]
-    noted = b"".join([stamps.of(visit.found[name]) for name in (ITSELF, *files)])
+    noted = stamps.of([visit.found[name] for name in (ITSELF, *files)])
     if any(entry[2] & READ_AGAIN for entry in entries.values()):
         noted = stamps.unknown(1 + len(files))
     folder = f"{visit.path[len(root) + 1 :]}/".lstrip("/")

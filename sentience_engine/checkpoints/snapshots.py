@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import marshal
-import mmap
 import os
 import time
 
@@ -14,7 +13,7 @@ from sentience_engine.system.files import open_private
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import Any
+    from typing import Any, BinaryIO
 
     # A hash of what `lstat` said, the version, and the flags below.
     Entry = tuple[int, str, int]
@@ -28,7 +27,16 @@ ITSELF = ""  # the entry that holds a folder's own version
 SUBFOLDER = "0 "  # the entry of a folder that has entries of its own
 
 _FORMAT_WITHOUT_PAGES = 2
+_MAPPED_FROM_BYTES = 500_000  # a smaller file is read sooner than `mmap` is loaded
+_OPEN_FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 _FIELDS = ("root", "keep", "base", "began", "refused", "repositories")
+
+
+class TooLarge(OSError):
+    """The tree has too many files to scan in time within a hook."""
+
+    def __init__(self, root: str) -> None:
+        super().__init__(f"{root} has too many files to scan")
 
 
 class Snapshot:
@@ -54,6 +62,23 @@ class Snapshot:
             os.replace(draft, path)
         finally:
             layout.remove(draft)
+
+    def stale_folders(self, deadline: float) -> set[str]:
+        """The folders where a stamp is no longer as noted. Finding them is nearly all of a scan's time."""
+        try:
+            top = os.open(self.root, _OPEN_FOLDER)
+        except OSError:
+            return set(self.folders_under(self.root))
+        try:
+            stale: set[str] = set()
+            reader = stamps.reader(top)
+            for page in self.folders.pages:
+                if time.monotonic() > deadline:
+                    raise TooLarge(self.root)
+                stale.update(page.stale(reader))
+            return stale
+        finally:
+            os.close(top)
 
     def entries(self, folder: str) -> dict[str, Entry]:
         if folder not in self._unpacked:
@@ -131,13 +156,20 @@ def load_lazily(path: str) -> Snapshot | None:
             stored_format, head = marshal.load(file)
             if stored_format == FORMAT:
                 fields, table = marshal.loads(head)
-                whole = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-                return _snapshot_of(fields, _cut(whole[file.tell() :], table))
+                return _snapshot_of(fields, _cut(_rest_of(file), table))
             if stored_format == _FORMAT_WITHOUT_PAGES:
                 return _snapshot_of(head, _upgraded(head["folders"]))
     except (OSError, ValueError, EOFError, TypeError, KeyError):
         pass
     return None
+
+
+def _rest_of(file: BinaryIO) -> memoryview:
+    if os.fstat(file.fileno()).st_size < _MAPPED_FROM_BYTES:
+        return memoryview(file.read())
+    import mmap
+
+    return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))[file.tell() :]
 
 
 def _snapshot_of(fields: dict[str, Any], folders: Folders) -> Snapshot:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import os
 import sys
-from _struct import pack
 from itertools import repeat
 from types import SimpleNamespace
 
@@ -27,9 +26,18 @@ _AS_LSTAT = 0x100 | 0x800  # AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT
 _BASIC = 0x7FF  # STATX_BASIC_STATS
 
 
-def of(found: os.stat_result) -> bytes:
-    changed, modified = divmod(found.st_ctime_ns, 10**9), divmod(found.st_mtime_ns, 10**9)
-    return pack(_LAYOUT, found.st_gid, found.st_mode, found.st_ino, found.st_size, *changed, *modified)
+def of(statuses: list[os.stat_result | None]) -> bytes:
+    """The stamps in some results of `lstat`. None, for a path that could not be read, gives all zeros."""
+    from _struct import pack
+
+    stamps = []
+    for found in statuses:
+        if found is None:
+            stamps.append(bytes(SIZE))
+            continue
+        changed, modified = divmod(found.st_ctime_ns, 10**9), divmod(found.st_mtime_ns, 10**9)
+        stamps.append(pack(_LAYOUT, found.st_gid, found.st_mode, found.st_ino, found.st_size, *changed, *modified))
+    return b"".join(stamps)
 
 
 def unknown(count: int) -> bytes:
@@ -54,14 +62,13 @@ class Reader:
         self._folder = folder
 
     def read(self, paths: list[bytes]) -> bytes:
-        """The stamp of a path that cannot be read is all zeros."""
-        stamps = []
+        statuses: list[os.stat_result | None] = []
         for path in paths:
             try:
-                stamps.append(of(os.lstat(path, dir_fd=self._folder)))
+                statuses.append(os.lstat(path, dir_fd=self._folder))
             except OSError:
-                stamps.append(bytes(SIZE))
-        return b"".join(stamps)
+                statuses.append(None)
+        return of(statuses)
 
 
 class _StatxReader(Reader):

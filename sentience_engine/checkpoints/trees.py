@@ -6,10 +6,9 @@ import os
 import sys
 import time
 
-from sentience_engine.checkpoints import layout, objects, settings, snapshots
+from sentience_engine.checkpoints import layout, objects, snapshots
 from sentience_engine.checkpoints.pages import Damaged
-from sentience_engine.checkpoints.scan import Scan, TooLarge
-from sentience_engine.checkpoints.snapshots import Snapshot
+from sentience_engine.checkpoints.snapshots import Snapshot, TooLarge
 
 WALK_SECONDS = 3.0
 UNHURRIED_SECONDS = 300.0
@@ -35,7 +34,7 @@ def _take(root: str, saver: objects.Saver, link_to: str, earlier: Snapshot | Non
     if abs(time.time() - earlier.refused) < RETRY_SECONDS:
         raise TooLarge(root)
     try:
-        snapshot = Scan(earlier, saver, WALK_SECONDS).run()
+        snapshot = _scan(earlier, saver, WALK_SECONDS)
     except TooLarge:
         earlier.refused = time.time()
         earlier.save(path)
@@ -50,12 +49,14 @@ def _take(root: str, saver: objects.Saver, link_to: str, earlier: Snapshot | Non
 
 def take_unhurried(root: str) -> None:
     """Scans a tree that a hook gave up on. Hooks leave it alone until this has succeeded, or for an hour."""
+    from sentience_engine.checkpoints import settings
+
     path = snapshots.path_of(root)
     with layout.using_store():
         earlier = snapshots.load(path)
         if earlier and earlier.refused:
             saver = objects.Saver(earlier.keep, settings.load().quota, UNHURRIED_SECONDS)
-            snapshot = Scan(earlier, saver, UNHURRIED_SECONDS).run()
+            snapshot = _scan(earlier, saver, UNHURRIED_SECONDS)
             with layout.Lock(layout.key(root)):
                 snapshot.save(path)
 
@@ -66,6 +67,17 @@ def is_latest(root: str, link: str) -> bool:
         return os.path.samefile(link, snapshots.path_of(root))
     except OSError:
         return False
+
+
+def _scan(earlier: Snapshot, saver: objects.Saver, seconds: float) -> Snapshot:
+    """The tree's snapshot now, which is the earlier one itself if nothing has changed."""
+    deadline = time.monotonic() + seconds
+    stale = earlier.stale_folders(deadline)
+    if earlier.folders and not (stale or earlier.refused):
+        return earlier
+    from sentience_engine.checkpoints.scan import Scan
+
+    return Scan(earlier, saver, deadline - time.monotonic()).run(stale)
 
 
 def _link(snapshot: Snapshot, path: str, link: str) -> None:

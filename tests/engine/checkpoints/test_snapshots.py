@@ -16,6 +16,7 @@ from tests.engine.checkpoints.test_properties import mutate
 def small_and_trusted_pages(monkeypatch):
     """Otherwise a test's tree is one page, and so new that all of it is listed again."""
     monkeypatch.setattr(pages, "FOLDERS_IN_A_PAGE", 2)
+    monkeypatch.setattr(snapshots, "_MAPPED_FROM_BYTES", 1500)
     monkeypatch.setattr(scan.Scan, "_racy", lambda *_: 0)
 
 
@@ -26,7 +27,7 @@ def take(project):
 def test_both_readers_give_the_stamps_of_lstat(agent, project):
     os.utime(project / "run.sh", ns=(0, -1))
     names = [b".", b"link", b"run.sh", b"src/deep/b.py"] * 40
-    expected = b"".join(stamps.of(os.lstat(project / name.decode())) for name in names)
+    expected = stamps.of([os.lstat(project / name.decode()) for name in names])
     top = os.open(project, os.O_RDONLY)
     for reader in (stamps.reader(top), stamps.Reader(top)):
         assert reader.read(names) == expected
