@@ -16,6 +16,7 @@ FREE_SPACE_FLOOR = 500_000_000
 SAVING_SECONDS = 2.5
 GROWTH_UNIT = 1_000_000
 _QUICK_COMPRESSION_FROM = 100_000
+_SMALLEST_WINDOW_BITS = 10
 
 
 def path_of(content_id: str) -> str:
@@ -30,7 +31,10 @@ def put(content_id: str, content: bytes) -> None:
     import zlib  # before most edits, the file is stored already
 
     level = 1 if len(content) > _QUICK_COMPRESSION_FROM else 6
-    write_atomically(path_of(content_id), zlib.compress(content, level))
+    # Clearing the tables of a full window takes longer than compressing a source file.
+    window_bits = min(max(len(content).bit_length(), _SMALLEST_WINDOW_BITS), zlib.MAX_WBITS)
+    packer = zlib.compressobj(level, wbits=window_bits, memLevel=window_bits - 7)
+    write_atomically(path_of(content_id), packer.compress(content) + packer.flush())
 
 
 def put_durably(content_id: str, content: bytes) -> None:
