@@ -6,7 +6,6 @@ import fcntl
 import os
 import sys
 import time
-from functools import lru_cache
 
 from sentience_engine.system import paths
 from sentience_engine.system.files import open_private
@@ -24,13 +23,7 @@ LOCK_PATIENCE_SECONDS = 3.0
 
 def place(*parts: str) -> str:
     """A path in the store."""
-    return "/".join((_store(os.environ.get("SENTIENCE_HOME"), os.environ.get("HOME")), *parts))
-
-
-@lru_cache(1)
-def _store(*_environment: str | None) -> str:
-    """A hook asks for it twenty times."""
-    return paths.home("checkpoints")
+    return "/".join((paths.home("checkpoints"), *parts))
 
 
 def own_folder() -> str:
