@@ -74,11 +74,11 @@ class Agent:
     def __init__(self, project, session_id="one"):
         self.project, self.session_id, self._numbers = project, session_id, count(1)
 
-    def start(self, named=(), scan=True, cwd=None, reach="", **aims):
+    def start(self, named=(), scan=True, cwd=None, **command):
         call_id = f"call-{next(self._numbers)}"
         paths = [str(self.project / name) for name in named]
         project, cwd = str(self.project), str(cwd or self.project)
-        watch.before_call(self.session_id, call_id, project, cwd, paths, scan, reach, **aims)
+        watch.before_call(self.session_id, call_id, project, cwd, paths, scan, watch.Command(**command))
         return call_id
 
     def finish(self, call_id, **options):

@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from sentience_engine.checkpoints.watch import Changes
+    from sentience_engine.checkpoints.watch import Changes, Command
     from sentience_engine.model.events import CallFinished, CallStarted
     from sentience_engine.model.facts import ResultFacts
     from sentience_engine.model.tools import ToolCall
@@ -44,39 +44,53 @@ class TreeChanges:
         if not (self._is_on and call.call_id):
             return
         if isinstance(tool, ShellCall):
-            from sentience_engine.rules.shell.reach import NOTHING, reach_of
-
-            reach = reach_of(effects, tool.command or "")
-            scan = reach != NOTHING
+            self._before_command(call, tool.command or "", effects)
         else:
-            reach, scan = "", _may_change_any_file(tool, effects)
-        if not (scan or effects.changes):
+            self._before_tool(call, tool, effects)
+
+    def _before_command(self, call: CallStarted, text: str, effects: CallEffects) -> None:
+        from sentience_engine.rules.shell.reach import NOTHING, reach_of
+
+        reach = reach_of(effects, text)
+        if reach == NOTHING and not effects.changes:
             return
         from sentience_engine.checkpoints import watch
+        from sentience_engine.rules.shell.aims import aims_of, scripts_of
 
-        words, aims, scripts = [], [], []
-        if isinstance(tool, ShellCall):
-            from sentience_engine.rules.shell.aims import aims_of, scripts_of
-
-            command = tool.command or ""
-            words, aims, scripts = command.split(), aims_of(effects, command), scripts_of(effects)
+        words = text.split()
         # `git clean` reaches into ignored folders, where no scan looks.
         cleans = "clean" in words and any(word.endswith("git") for word in words)
+        command = watch.Command(
+            reach=reach,
+            folders=_folders_among(words, self._cwd),
+            aims=aims_of(effects, text),
+            scripts=scripts_of(effects),
+            detaches="&" in words,
+            only_git=_only_runs_git(effects),
+        )
+        named = [*effects.changes, self._cwd, self._project] if cleans else effects.changes
+        self._watch(call, named, scan=reach != NOTHING, command=command)
+
+    def _before_tool(self, call: CallStarted, tool: ToolCall, effects: CallEffects) -> None:
+        scan = _may_change_any_file(tool, effects)
+        if scan or effects.changes:
+            self._watch(call, effects.changes, scan, in_part=_edits_a_small_part(tool, effects))
+
+    def _watch(
+        self, call: CallStarted, named: list[str], scan: bool, command: Command | None = None, in_part: bool = False
+    ) -> None:
+        from sentience_engine.checkpoints import watch
+
         watch.before_call(
             self._session_id,
             call.call_id,
             self._project,
             self._cwd,
-            named=[*effects.changes, self._cwd, self._project] if cleans else effects.changes,
+            named=named,
             scan=scan,
-            reach=reach,
-            folders=_folders_among(words, self._cwd),
-            aims=aims,
-            scripts=scripts,
+            command=command,
             subagent=call.agent is not None,
-            detaches="&" in words,
-            in_part=_edits_a_small_part(tool, effects),
-            only_git=_only_runs_git(effects),
+            in_part=in_part,
         )
 
     def after_call(self, result: CallFinished) -> list[FilesChanged]:

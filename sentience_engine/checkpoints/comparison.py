@@ -102,6 +102,13 @@ def is_overwritten(change: Change, read: Callable[[str | None], bytes | None]) -
     return len(old_words & new_words) * 2 <= len(old_words)
 
 
+def only_adds(change: Change, read: Callable[[str | None], bytes | None]) -> bool:
+    """Whether the file is known to have all of its lines still."""
+    old = read(change.old)
+    new = None if old is None else read(change.new)
+    return old is not None and new is not None and squeezed(old) <= squeezed(new)
+
+
 def squeezed(content: bytes) -> set[bytes]:
     """The lines that are not blank, without their white space."""
     return set(content.translate(None, b" \t\r").split(b"\n")) - {b""}

@@ -135,13 +135,12 @@ class _Judge:
 
     def removes_foreign_content(self, change: Change) -> bool:
         """A test that needs no git."""
-        content_id = versions.content_id(change.old)
-        if content_id and any(snapshot.holds(content_id) for snapshot in self._scanned):
-            return False  # there is a copy
-        if not self._is_comparable(change.old):
-            return change.kind == "deleted" or not change.ignored
-        gone = self._lines(change.old) - self._lines(change.new)
-        return bool(gone and gone & self._foreign_lines(change))
+        if self._is_comparable(change.old):
+            gone = self._lines(change.old) - self._lines(change.new)
+            removes = bool(gone and gone & self._foreign_lines(change))
+        else:
+            removes = change.kind == "deleted" or not change.ignored
+        return removes and not self._has_copy(change)
 
     def lost(self, change: Change, blobs: dict[str, str]) -> bool:
         """Whether a change lost work, given the blobs that git has for its path."""
@@ -161,6 +160,10 @@ class _Judge:
             return False
         is_reverted = self._lines(change.new) in committed
         return change.kind == "deleted" or is_reverted or is_overwritten(change, self._contents.get)
+
+    def _has_copy(self, change: Change) -> bool:
+        content_id = versions.content_id(change.old)
+        return bool(content_id) and any(snapshot.holds(content_id) for snapshot in self._scanned)
 
     def _past(self, change: Change) -> list[Change]:
         """The session's earlier changes to a file, latest first, also under its earlier names."""

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 # How long a client may take to report a call's end.
 REPORTING_DELAY_SECONDS = 3.0
 NEVER = float("inf")  # when a call is known to have begun, if it reported no end
+_FEW_CHANGES = 20
 
 
 class Changes(Value):
@@ -39,6 +40,17 @@ class Changes(Value):
         return any(change.uncertain for change in self.files)
 
 
+class Command(Value):
+    """What the text of a shell command tells. `OpenCall` explains the fields that it shares."""
+
+    reach: str = ""
+    folders: Sequence[str] = ()  # those that it may work in
+    aims: Sequence[str] = ()
+    scripts: Sequence[str] = ()
+    detaches: bool = False
+    only_git: bool = False
+
+
 def before_call(
     session_id: str,
     call_id: str,
@@ -46,38 +58,35 @@ def before_call(
     cwd: str,
     named: Iterable[str] = (),
     scan: bool = False,
-    reach: str = "",
-    folders: Sequence[str] = (),
-    aims: Sequence[str] = (),
-    scripts: Sequence[str] = (),
+    command: Command | None = None,
     subagent: bool = False,
-    only_git: bool = False,
     in_part: bool = False,
-    detaches: bool = False,
 ) -> None:
-    """Saves what a call may change: the paths that it names and, with `scan`, the trees of `cwd` and `folders`."""
+    """Saves what a call may change: the paths that it names and, with `scan`, the trees that it works in."""
     from sentience_engine.checkpoints import scope, settings
 
     if os.path.exists(layout.open_call(session_id, call_id)):
         return  # the hook was delivered twice
+    command = command or Command()
     try:
         paths, root, chosen = resolved(named), scope.project_root(project, cwd), settings.load()
+        folders = [cwd, *command.folders]
         call = OpenCall(
             session_id=session_id,
             call_id=call_id,
             started=time.time(),
             root=root,
-            roots=scope.roots_to_scan(root, [cwd, *folders], paths) if scan else [],
+            roots=scope.roots_to_scan(root, folders, paths) if scan else [],
             named=paths,
             keep=chosen.enabled,
             quota=chosen.quota,
-            reach=reach,
-            aims=aims,
-            scripts=[(folder, script) for folder in (cwd, *folders) for script in scripts],
+            reach=command.reach,
+            aims=command.aims,
+            scripts=[(folder, script) for folder in folders for script in command.scripts],
             subagent=subagent,
-            only_git=only_git,
+            only_git=command.only_git,
             in_part=in_part,
-            detaches=detaches,
+            detaches=command.detaches,
         )
         with layout.using_store():
             _open(call)
@@ -201,11 +210,20 @@ def _collect(call: OpenCall, start: Start, began: float) -> Changes | None:
         gap=compared.gap,
     )
     entry.from_git = call.only_git or any(not move.commits for move in entry.heads)
-    if own and (call.roots or call.reach):
+    if own and _may_not_be_its_own(call, ended - began):
         from sentience_engine.checkpoints.authorship import Run
 
         entry.changes = Run(call, start, entry, began, ended).judged()
     return _recorded(entry, call, start, compared)
+
+
+def _may_not_be_its_own(call: OpenCall, seconds: float) -> bool:
+    """A first test, which spares most commands the weighing of who made each change."""
+    if not (call.roots or call.reach):
+        return False
+    from sentience_engine.rules.shell.reach import NAMED
+
+    return seconds > open_calls.SHORT_RUN_SECONDS or call.reach == NAMED
 
 
 def _compared(call: OpenCall, start: Start) -> comparison.Comparison:
@@ -292,4 +310,8 @@ def _may_lose_work(change: Change, entry: Entry) -> bool:
     """A first test, which spares most writes the whole judgement."""
     if change.old is None:
         return False
-    return entry.scanned or change.new is None or comparison.is_overwritten(change, objects.of_version)
+    if change.new is None:
+        return True
+    if not entry.scanned:
+        return comparison.is_overwritten(change, objects.of_version)
+    return len(entry.changes) > _FEW_CHANGES or not comparison.only_adds(change, objects.of_version)
