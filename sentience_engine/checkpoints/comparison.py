@@ -122,7 +122,7 @@ def _was_moved(change: Change, started: float) -> bool:
             return False
         if change.old and os.lstat(os.path.dirname(change.path)).st_mtime < started:
             return False  # it was written in place
-        from sentience_engine.system.birth import birth_time
+        from sentience_engine.system.statx import birth_time
 
         # An old date alone may come from `tar` or `cp -p`. If nothing tells, it is safer to think that it was moved.
         return (birth_time(change.path) or 0) < started

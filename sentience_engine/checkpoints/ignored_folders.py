@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from sentience_engine.checkpoints import journal, scope, snapshots, versions
 from sentience_engine.checkpoints.net import is_among
 from sentience_engine.rules.scope import inside
-from sentience_engine.system.birth import birth_time
+from sentience_engine.system.statx import birth_time
 
 MOST_ENTRIES = 20_000  # in one folder
 MOST_DATED = 200

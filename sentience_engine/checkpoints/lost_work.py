@@ -39,7 +39,7 @@ def find(entry: Entry, start: Start, scanned: list[Snapshot]) -> list[str]:
     compared = [change for change in suspects[:MOST_COMPARED] if judge.removes_foreign_content(change)]
     unread = [change for change in suspects[MOST_COMPARED:] if change.kind == "deleted"]
     blobs = _blobs_in_git([change.path for change in (*compared, *unread)], start)
-    lost += [change.path for change in compared if judge.lost(change, blobs[change.path])]
+    lost += judge.lost_among(compared, blobs)
     lost += [change.path for change in unread if not blobs[change.path]]
     return sorted(lost)
 
@@ -108,6 +108,14 @@ def _blobs_in_git(paths: list[str], start: Start) -> dict[str, dict[str, str]]:
     return blobs
 
 
+def _texts_of(blobs: dict[str, str]) -> dict[str, bytes]:
+    """The bytes of blobs, each given with its git folder."""
+    texts: dict[str, bytes] = {}
+    for folder in set(blobs.values()):
+        texts |= git.read_blobs(folder, [blob for blob in blobs if blobs[blob] == folder])
+    return texts
+
+
 class _Judge:
     """Compares contents by line, without white space, so that formatting or moving code loses nothing."""
 
@@ -133,6 +141,13 @@ class _Judge:
                 return True
         return False
 
+    def lost_among(self, changes: list[Change], blobs: dict[str, dict[str, str]]) -> list[str]:
+        """The paths that lost work, given the blobs that git has for each. Git is asked for all of them at once."""
+        doubtful = [change for change in changes if versions.content_id(change.old) not in blobs[change.path]]
+        readable = [change for change in doubtful if self._contents.get(change.old) is not None]
+        texts = _texts_of({blob: folder for change in readable for blob, folder in blobs[change.path].items()})
+        return [change.path for change in doubtful if self._is_lost(change, blobs[change.path], texts)]
+
     def removes_foreign_content(self, change: Change) -> bool:
         """A test that needs no git."""
         if self._is_comparable(change.old):
@@ -142,14 +157,11 @@ class _Judge:
             removes = change.kind == "deleted" or not change.ignored
         return removes and not self._has_copy(change)
 
-    def lost(self, change: Change, blobs: dict[str, str]) -> bool:
-        """Whether a change lost work, given the blobs that git has for its path."""
-        if versions.content_id(change.old) in blobs:
-            return False
+    def _is_lost(self, change: Change, blobs: dict[str, str], texts: dict[str, bytes]) -> bool:
         old = self._contents.get(change.old)
         if old is None:
             return not blobs
-        in_git = [text for blob, folder in blobs.items() for text in git.read_blobs(folder, [blob]).values()]
+        in_git = [texts[blob] for blob in blobs if blob in texts]
         if any(text.startswith(_LFS_POINTER) and b"size %d\n" % len(old) in text for text in in_git):
             return False
         if not self._is_comparable(change.old):

@@ -26,7 +26,6 @@ READ_AGAIN = 2  # it was not saved yet, or may have changed within one tick of t
 ITSELF = ""  # the entry that holds a folder's own version
 SUBFOLDER = "0 "  # the entry of a folder that has entries of its own
 
-_FORMAT_WITHOUT_PAGES = 2
 _MAPPED_FROM_BYTES = 500_000  # a smaller file is read sooner than `mmap` is loaded
 _OPEN_FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 _FIELDS = ("root", "keep", "base", "began", "refused", "repositories")
@@ -157,8 +156,6 @@ def load_lazily(path: str) -> Snapshot | None:
             if stored_format == FORMAT:
                 fields, table = marshal.loads(head)
                 return _snapshot_of(fields, _cut(_rest_of(file), table))
-            if stored_format == _FORMAT_WITHOUT_PAGES:
-                return _snapshot_of(head, _upgraded(head["folders"]))
     except (OSError, ValueError, EOFError, TypeError, KeyError):
         pass
     return None
@@ -189,12 +186,6 @@ def _cut(body: memoryview, table: list[tuple[str, int, int, int]]) -> Folders:
     if position != len(body):
         raise Damaged
     return Folders(pages)
-
-
-def _upgraded(folders: dict[str, tuple[int, bytes, list[str], bytes]]) -> Folders:
-    """Folders that had a hash in place of their stamps. The next scan lists them again, and reads no file."""
-    stamped = {path: (stamps.unknown(folder[1].count(0) + 1), *folder[1:]) for path, folder in folders.items()}
-    return Folders().changed(stamped)
 
 
 def differences(before: Snapshot, after: Snapshot) -> Iterator[Difference]:

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from sentience_engine.checkpoints import restore_plan
-from sentience_engine.system.birth import birth_time
+from sentience_engine.system.statx import birth_time
 from tests.checkpoints import picture, sh
 
 

@@ -1,6 +1,5 @@
 """A snapshot that is carried from scan to scan stays what a fresh scan would see."""
 
-import marshal
 import os
 import random
 import sys
@@ -74,14 +73,3 @@ def test_a_damaged_page_is_made_again(agent, project):
         file.write(bytes(600))
     assert snapshots.load(snapshots.path_of(str(project))) is None
     assert dict(take(project).everything()) == seen
-
-
-def test_a_snapshot_without_pages_still_opens(agent, project):
-    first = take(project)
-    folders = {path: (1, *first.folders.get(path)[1:]) for path in first.folders_under(first.root)}
-    with open(snapshots.path_of(first.root), "wb") as file:
-        marshal.dump((2, vars(first) | {"folders": folders}), file)
-    sh(project, "rm run.sh")
-    second = take(project)
-    assert second.base == first.base
-    assert [each[0] for each in snapshots.differences(first, second)] == [f"{project}/run.sh"]
