@@ -1,6 +1,7 @@
 """The CPU time and disk space that checkpoints add: python -m tests.benchmarks.checkpoints [REPOSITORY...]
 
 Each repository is cloned first. With none named, generated trees of 1,000, 10,000 and 60,000 files stand in.
+In brackets is the time of a shadow git repository.
 """
 
 import os
@@ -12,44 +13,73 @@ from itertools import count
 from tests.benchmarks.measure import heading, row, scratch_home
 from tests.checkpoints import Agent, sh
 
-# What the hook has loaded anyway is left out. Git's time counts.
+# What the hook does anyway, such as judging the call, is left out. Git's time counts.
 ONE_HOOK = """
-import fcntl, gc, json, os, re, resource, sys
+import gc, resource, sys
 from sentience_engine.system import quick_start
 quick_start.install()  # as in the hook
 gc.disable()
-import encodings.utf_8_sig, sentience_engine.sources.claude_code.hook_events, sentience_engine.rules.sensitive_paths
+import encodings.utf_8_sig, sentience_engine.sources.claude_code.hook_events, sentience_engine.rules.output.read
+from sentience_engine.capture.tree_changes import TreeChanges
+from sentience_engine.model.events import CallFinished, CallStarted
+from sentience_engine.rules.describe import describe
+from sentience_engine.rules.scope import Places
+from sentience_engine.sources.claude_code.tools import parse_tool
+moment, call, project, edited = sys.argv[1:]
+tool = parse_tool("Bash", {"command": "make"})
+if edited:
+    tool = parse_tool("Edit", {"file_path": edited, "old_string": "a", "new_string": "b"})
+effects = moment == "before" and describe(tool, Places(project, project, "/home/ann"))
 used = lambda: sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-moment, call, project, *named = sys.argv[1:]
 began = used()
-from sentience_engine.checkpoints import watch
-if not named:  # on a busy machine the hook would leave a long scan to another process
+if not edited:  # on a busy machine the hook would leave a long scan to another process
     from sentience_engine.checkpoints import trees
     trees.WALK_SECONDS = 600
-if moment == "before":
-    watch.before_call("s", call, project, project, named, scan=not named, in_part=bool(named))
+tree = TreeChanges("s", project, project, is_on=True)
+if effects:
+    tree.before_call(CallStarted(call_id=call), tool, effects)
 else:
-    assert not watch.after_call("s", call).gap
+    found = tree.after_call(CallFinished(call_id=call))
+    assert edited or not found[0].not_compared
 print((used() - began) * 1000)
 """
+# The peer: a repository of its own that borrows the project's objects, and takes a snapshot from Python.
+SHADOW_HOOK = """
+import resource
+used = lambda: sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+began = used()
+import subprocess
+for words in ("add -A", "write-tree"):
+    subprocess.run(["git", "--git-dir=../shadow", "--work-tree=.", *words.split()], check=True, capture_output=True)
+print((used() - began) * 1000)
+"""
+SHADOW = """
+git init -q --bare ../shadow; cp .git/index ../shadow; echo "$PWD/.git/objects" > ../shadow/objects/info/alternates
+"""
+RUNS = 9
 _calls = count()
 
 
-def around(project, command, *named):
-    """The milliseconds of the hook before a command, and of the one after."""
+def milliseconds_of(script, project, *arguments):
+    return float(subprocess.check_output([sys.executable, "-P", "-c", script, *arguments], cwd=project))
+
+
+def around(project, command, edited=""):
+    """The milliseconds of the hook before a command, of the one after, and of the peer after it."""
     call = str(next(_calls))
-
-    def hook(moment):
-        return float(subprocess.check_output([sys.executable, "-P", "-c", ONE_HOOK, moment, call, project, *named]))
-
-    before = hook("before")
+    before = milliseconds_of(ONE_HOOK, project, "before", call, project, edited)
     sh(project, f"{command}; sleep 0.03")
-    return before, hook("after")
+    return (
+        before,
+        milliseconds_of(ONE_HOOK, project, "after", call, project, edited),
+        milliseconds_of(SHADOW_HOOK, project),
+    )
 
 
-def slower_hook(project, command, *named):
-    runs = [around(project, command, *named) for _ in range(7)]
-    return f"{max(map(statistics.median, zip(*runs, strict=True))):.1f}"
+def slower_hook(project, command, edited=""):
+    runs = [around(project, command, edited) for _ in range(RUNS)]
+    *ours, peer = map(statistics.median, zip(*runs, strict=True))
+    return f"{max(ours):.1f} ({peer:.0f})"
 
 
 def generate(project, files):
@@ -66,13 +96,15 @@ def measure(name, project):
     settings.change(enabled=True)
     tracked = sh(project, "git ls-files -z").split("\0")[:-1]
     sources = [each for each in tracked if each.endswith((".py", ".ts", ".go", ".rs", ".c", ".js"))]
-    first, _ = around(project, "true")
+    sh(project, SHADOW)
+    first, *_ = around(project, "true")
     at_first = removal.disk_use()
-    three = "; ".join(f"echo $RANDOM >> '{each}'" for each in sources[:3])
+    three = [f"'{each}'" for each in sources[:3]]
     times = [
         slower_hook(project, f"echo $RANDOM >> '{sources[0]}'", project / sources[0]),
         slower_hook(project, "true"),
-        slower_hook(project, three),
+        slower_hook(project, f"echo $RANDOM | tee -a {' '.join(three)}"),
+        slower_hook(project, f'sed -i "$((RANDOM % 9 + 1))s/.*/$RANDOM/" {" ".join(three)}'),
         slower_hook(project, "echo $RANDOM > new$RANDOM"),
     ]
     agent, before_edits = Agent(project), removal.disk_use()
@@ -84,7 +116,8 @@ def measure(name, project):
 
 
 if __name__ == "__main__":
-    heading("Tree", "Files", "First, ms", "Edit", "Scan", "3 changed", "1 added", "MB at first", "MB, 200 edits")
+    timed = ("First, ms", "Edit", "Scan", "3 appended to", "3 rewritten", "1 added")
+    heading("Tree", "Files", *timed, "MB at first", "MB, 200 edits")
     for source in sys.argv[1:] or (1000, 10_000, 60_000):
         with scratch_home() as home:
             os.environ["SENTIENCE_HOME"] = str(home / "store")
