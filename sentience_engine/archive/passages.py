@@ -1,21 +1,26 @@
-"""A conversation as search sees it: its texts in one block of bytes, which can be scanned without decoding it."""
+"""A conversation as search sees it: its texts in two blocks of bytes, which can be scanned without decoding them.
 
-from collections.abc import Iterator
-from operator import attrgetter
+One has what was said and run, a line a passage. The other has the bulk, edits and outputs, which ranks lower and so
+can often be left unread. Each of its lines starts with the offset of its passage in the first.
+"""
+
+from collections.abc import Iterable, Iterator
 
 import msgspec
+import stringzilla
 
 from sentience_engine.archive.format import NOTES
 from sentience_engine.archive.outline import Entry
-from sentience_engine.archive.query import fold
+from sentience_engine.archive.query import fold, needs_only_lowering
 
 # UTF-8 never has these bytes.
 _END = b"\xff"
 _FIELD_END = b"\xfe"
+_LOWER = bytes(range(256)).lower()
 
 
 class Passage(msgspec.Struct, gc=False):
-    """What search needs of a prompt, a reply or a call. The fields are an Entry's."""
+    """What search needs of a prompt, a reply or a call. It lacks its bulk unless that was found too."""
 
     kind: str
     id: str
@@ -25,8 +30,9 @@ class Passage(msgspec.Struct, gc=False):
     outcome: str
     text: str
     arguments: str
-    diff: str
-    output: str
+    error: str  # the output of a call that did not succeed
+    diff: str = ""
+    output: str = ""
 
     def texts(self) -> dict[str, str]:
         """By the kind of hit that each would be."""
@@ -35,43 +41,88 @@ class Passage(msgspec.Struct, gc=False):
         texts = {"call": f"{self.text}\n{self.arguments}"}
         if self.diff:  # without its signs, so that a phrase can run over several lines
             texts["edit"] = self.diff[1:].replace("\n ", "\n\t").replace("\n+", "\n\t").replace("\n-", "\n\t")
-        if self.output and self.output not in NOTES:
-            texts["output" if self.outcome == "ok" else "error"] = self.output
+        if self.output:
+            texts["output"] = self.output
+        if self.error and self.error not in NOTES:
+            texts["error"] = self.error
         return texts
 
 
-_FIELDS = Passage.__struct_fields__
-_fields_of = attrgetter(*_FIELDS)
-_FIRST_TEXT = _FIELDS.index("text")
+_SAID_FIELDS = Passage.__struct_fields__.index("diff")
 
 
-def packed(entries: list[Entry]) -> tuple[bytes, bytes]:
-    """The block, and all of its texts without their ids and times."""
-    passages = []
-    texts = []
+def packed(entries: list[Entry]) -> tuple[bytearray, bytearray, bytes]:
+    """What was said, the bulk, and all of their texts without the ids and times."""
+    said, bulk = bytearray(), bytearray()
+    texts: list[bytes] = []
     for entry in entries:
-        if entry.is_message:
-            fields = list(map(str.encode, _fields_of(entry)))
-            fields += [_folded(field) for field in fields[_FIRST_TEXT:] if not field.isascii()]
-            passages.append(_FIELD_END.join(fields) + _END)
-            texts += fields[_FIRST_TEXT:]
-    return b"".join(passages), b"\n".join(texts)
+        if not entry.is_message:
+            continue
+        output = error = ""
+        if entry.outcome != "ok":
+            error = entry.output
+        elif entry.output not in NOTES:
+            output = entry.output
+        if entry.diff or output:
+            fields = _encoded(entry.diff, output)
+            bulk += _FIELD_END.join([b"%d" % len(said), *fields, _END])
+            texts += fields
+        labels = map(str.encode, (entry.kind, entry.id, entry.turn_id, entry.time, entry.tool, entry.outcome))
+        fields = _encoded(entry.text, entry.arguments, error)
+        said += _FIELD_END.join([*labels, *fields, _END])
+        texts += fields
+    return said, bulk, b"\n".join(texts)
 
 
-def holding(block: bytes, needles: list[bytes]) -> Iterator[Passage]:
-    """The passages of a block that hold every needle once folded. The rarest should come first."""
-    lowered = block.lower()
-    first, *others = needles or [b""]
-    position = lowered.find(first)
-    while 0 <= position < len(block):
-        start = block.rfind(_END, 0, position) + 1
-        end = block.index(_END, position)
-        if all(lowered.find(needle, start, end) >= 0 for needle in others):
-            yield Passage(*map(bytes.decode, block[start:end].split(_FIELD_END)[: len(_FIELDS)]))
-        position = lowered.find(first, end + 1)
+def holding(said: bytes, in_said: list[bytes], bulk: bytes, in_bulk: list[bytes]) -> Iterator[Passage]:
+    """The passages that, once folded, hold all the needles for what was said or all those for the bulk."""
+    found: dict[int, list[bytes]] = {start: [] for start in _lines_holding(_lowered(said), in_said)}
+    for start in _lines_holding(_lowered(bulk), in_bulk):
+        offset, diff, output = _fields_at(bulk, start)[:3]
+        found[int(offset)] = [diff, output]
+    for start in sorted(found):
+        yield Passage(*map(bytes.decode, _fields_at(said, start)[:_SAID_FIELDS] + found[start]))
 
 
-def _folded(text: bytes) -> bytes:
-    """A copy for the scan, if lowering the ASCII letters is not enough to fold the text."""
-    folded = fold(text.decode()).encode()
-    return b"" if folded == text.lower() else folded
+def as_block(texts: Iterable[str]) -> bytes:
+    """Texts that are already folded, a line each."""
+    return _END.join(map(str.encode, texts)) + _END
+
+
+def any_line_holds(block: bytes, needles: list[bytes]) -> bool:
+    return next(_lines_holding(block, needles), None) is not None
+
+
+def _encoded(*texts: str) -> list[bytes]:
+    """The texts, and then a folded copy of each that the scan could not fold by lowering it."""
+    fields = list(map(str.encode, texts))
+    for position, text in enumerate(texts):
+        if not text.isascii() and not needs_only_lowering(fields[position]):
+            fields.append(fold(text).encode())
+    return fields
+
+
+def _lines_holding(block: bytes, needles: list[bytes]) -> Iterator[int]:
+    """Where each starts. A needle that a line lacks leads on to the next line with it, so the rarest sets the pace."""
+    start = 0
+    while start < len(block):
+        end = block.index(_END, start)
+        for needle in needles:
+            position = stringzilla.find(block, needle, start)
+            if position < 0:
+                return
+            if position > end:
+                start = block.rindex(_END, end, position) + 1
+                break
+        else:
+            yield start
+            start = end + 1
+
+
+def _lowered(block: bytes) -> bytes:
+    lowered: bytes = stringzilla.translate(block, _LOWER)
+    return lowered
+
+
+def _fields_at(block: bytes, start: int) -> list[bytes]:
+    return block[start : block.index(_END, start)].split(_FIELD_END)

@@ -3,10 +3,13 @@
 import io
 import re
 import unicodedata
-from bisect import bisect
+from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING
+
+import stringzilla
 
 from sentience_engine.errors import SentienceError
 
@@ -28,19 +31,23 @@ def fold(text: str) -> str:
     """The text in one letter case and one Unicode form."""
     if text.isascii():
         return text.lower()
-    text = unicodedata.normalize("NFC", text)
     encoded = text.encode(errors="replace")
-    others = encoded.translate(None, _ASCII).decode()
-    if others.casefold() == others:  # mostly a few arrows and dashes, for which casefold is slow on all the rest
+    if needs_only_lowering(encoded):
         return encoded.lower().decode()
-    return text.casefold()
+    return unicodedata.normalize("NFC", encoded.decode()).casefold()
+
+
+def needs_only_lowering(text: bytes) -> bool:
+    """Whether lowering its ASCII letters folds a text. Mostly the rest is a few arrows and dashes."""
+    others = text.translate(None, _ASCII).decode()
+    return others.casefold() == others and stringzilla.utf8_find_denormalized(text, "NFC") is None
 
 
 def vocabulary(text: bytes) -> str:
     """Each run of letters and digits in a text, folded, once. A tenth of its size, yet it rules out most queries."""
     tokens: set[bytes] = set()
     stream = io.BytesIO(text)
-    while piece := stream.read(1 << 20) + stream.readline():  # a list of every word would take ten times the text
+    while piece := stream.read(1 << 16) + stream.readline():  # a list of every word would take ten times the text
         tokens.update(piece.translate(_TO_TOKENS).split())
     return fold(b" ".join(tokens).decode())
 
@@ -77,10 +84,17 @@ class Query:
 
     def needles(self, together: bool) -> list[bytes]:
         """What a matching text holds once folded, the longest first. With `together`, one with the words in a row."""
-        needles = self.words
-        if together and len(self.terms) > 1 and self.phrase == self._as_typed:
-            needles = [self.phrase]
-        return [needle.encode() for needle in sorted(needles, key=len, reverse=True)]
+        return self._phrase_needles if together else self._word_needles
+
+    @cached_property
+    def _word_needles(self) -> list[bytes]:
+        return [word.encode() for word in sorted(self.words, key=len, reverse=True)]
+
+    @cached_property
+    def _phrase_needles(self) -> list[bytes]:
+        if len(self.terms) > 1 and self.phrase == self._as_typed:
+            return [self.phrase.encode()]
+        return self._word_needles
 
     def matches(self, text: str) -> bool:
         return self.matches_folded(fold(text))
@@ -128,17 +142,30 @@ class Query:
             text, flags = folded, re.NOFLAG  # several times as quick, and each place is the same
         if together := _pattern(self.phrase, flags).search(text):
             return together.start()
-        # The place where the most different terms are close together.
         matches = {term: islice(_pattern(term, flags).finditer(text), MOST_WORDS) for term in self.terms}
-        places = sorted((found.start(), term) for term in matches for found in matches[term])
-
-        def terms_near(position: int) -> int:
-            end = bisect(places, (places[position][0] + SNIPPET_LENGTH // 3,))
-            return sum(map(len, {term for _, term in places[position:end]}))
-
-        return places[max(range(len(places)), key=terms_near)][0] if places else 0
+        return _densest(sorted((found.start(), term) for term in matches for found in matches[term]))
 
 
+def _densest(places: list[tuple[int, str]]) -> int:
+    """The first place, of some in order, that the most different terms follow closely. Long ones count more."""
+    near: Counter[str] = Counter()
+    best = best_weight = weight = end = 0
+    for start, first in places:
+        while end < len(places) and places[end][0] < start + SNIPPET_LENGTH // 3:
+            term = places[end][1]
+            near[term] += 1
+            if near[term] == 1:
+                weight += len(term)
+            end += 1
+        if weight > best_weight:
+            best, best_weight = start, weight
+        near[first] -= 1
+        if not near[first]:
+            weight -= len(first)
+    return best
+
+
+@lru_cache(MOST_WORDS)
 def _pattern(term: str, flags: re.RegexFlag) -> re.Pattern[str]:
     return re.compile(r"\s+".join(map(re.escape, term.split())), flags)
 
@@ -156,7 +183,7 @@ def _holds(folded: str, term: str) -> bool:
     if term in folded:
         return True
     # A phrase may run over the end of a line.
-    return " " in term and all(word in folded for word in term.split()) and term in _single_spaced(folded)
+    return " " in term and _pattern(term, re.NOFLAG).search(folded) is not None
 
 
 def _single_spaced(text: str) -> str:

@@ -6,8 +6,8 @@ from sentience_engine.archive.passages import Passage, holding
 from sentience_engine.archive.query import Query, fold
 from sentience_engine.history.filters import Filters
 from sentience_engine.history.hits.in_records import found_in_records, operation_of
-from sentience_engine.history.hits.ranking import Found, Hit, ranked
-from sentience_engine.history.index.conversations import Candidate, candidates, passages_in
+from sentience_engine.history.hits.ranking import BULKY, Found, Hit, last_place, needles_to_beat, ranked
+from sentience_engine.history.index.conversations import Candidate, block_of, candidates
 from sentience_engine.history.index.database import Database
 from sentience_engine.history.index.sessions import Indexed, copies_of
 
@@ -40,14 +40,10 @@ class ConversationSearch:
             if candidate.session_id not in waiting:
                 continue
             waiting.remove(candidate.session_id)
-            needs_phrase = False
-            if most and len(found) >= most and not self._filters.file:
-                last = found[most - 1]
-                wins_a_tie = last.hit.time > candidate.last_time and not last.is_bulky
-                if last.is_exact and wins_a_tie:
-                    break  # the rest are older still
-                needs_phrase = last.is_exact or wins_a_tie
-            new = [each for each in self._found_in(candidate, needs_phrase) if _is_new(each, known)]
+            last = last_place(found, most)
+            if last and not last.may_yield_to(is_exact=True, is_bulky=False, time=candidate.last_time):
+                break  # the rest are older still
+            new = [each for each in self._found_in(candidate, last) if _is_new(each, known)]
             found += new
             if most and new:
                 found = ranked(found)[:most]
@@ -59,10 +55,12 @@ class ConversationSearch:
             if hit.kind not in ("prompt", "reply"):
                 hit.operation = operation_of(self._database, self._sessions[hit.session_id], hit.id or "")
 
-    def _found_in(self, candidate: Candidate, needs_phrase: bool) -> Iterator[Found]:
-        block = passages_in(self._database, candidate)
+    def _found_in(self, candidate: Candidate, last: Found | None) -> Iterator[Found]:
+        """Its hits, less most of those that could not beat `last`."""
         session = self._sessions[candidate.session_id]
-        passages = [each for each in holding(block, self._query.needles(needs_phrase)) if self._is_asked(each, session)]
+        said, in_said = self._to_scan(candidate, last, is_bulky=False)
+        bulk, in_bulk = self._to_scan(candidate, last, is_bulky=True)
+        passages = [each for each in holding(said, in_said, bulk, in_bulk) if self._is_asked(each, session)]
         if not passages:
             return
         copies = copies_of(self._database, session.id)
@@ -70,10 +68,17 @@ class ConversationSearch:
         for passage in passages:
             if passage.id in copies or passage.turn_id in copies:
                 continue
-            for found in self._matches_in(passage, session):
+            for found in self._matches_in(passage, session, last):
                 if passage.id not in best or found.rank < best[passage.id].rank:
                     best[passage.id] = found
         yield from best.values()
+
+    def _to_scan(self, candidate: Candidate, last: Found | None, is_bulky: bool) -> tuple[bytes, list[bytes]]:
+        """A block, and what a text in it must hold to beat `last`. If none could, the block is not read."""
+        needles = needles_to_beat(last, self._query, is_bulky, candidate.last_time)
+        if needles is None:
+            return b"", []
+        return block_of(self._database, candidate, is_bulky), needles
 
     def _is_asked(self, passage: Passage, session: Indexed) -> bool:
         filters = self._filters
@@ -83,9 +88,11 @@ class ConversationSearch:
             return False
         return filters.overlaps(passage.time, passage.time)
 
-    def _matches_in(self, passage: Passage, session: Indexed) -> Iterator[Found]:
+    def _matches_in(self, passage: Passage, session: Indexed, last: Found | None) -> Iterator[Found]:
         for kind, text in passage.texts().items():
             if self._kinds and kind not in self._kinds:
+                continue
+            if last and not last.may_yield_to(is_exact=True, is_bulky=kind in BULKY, time=passage.time):
                 continue
             folded = fold(text)
             if self._query.matches_folded(folded):
@@ -97,7 +104,7 @@ class ConversationSearch:
         hit.text = passage.text
         hit.access = self._access.get((session.session_id, passage.id))
         if passage.outcome not in ("", "ok"):
-            hit.failure, hit.error = passage.outcome, passage.output[:ERROR_LENGTH]
+            hit.failure, hit.error = passage.outcome, passage.error[:ERROR_LENGTH]
         return hit
 
 

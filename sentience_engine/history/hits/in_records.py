@@ -1,10 +1,11 @@
 """Searches what the records hold: prompts, commands, paths and errors, each cut short."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
+from sentience_engine.archive.passages import any_line_holds
 from sentience_engine.archive.query import Query, fold
 from sentience_engine.history.filters import Filters, path_pattern
-from sentience_engine.history.hits.ranking import Found, Hit, ranked
+from sentience_engine.history.hits.ranking import Found, Hit, last_place, needles_to_beat, ranked
 from sentience_engine.history.index.database import Database, storable
 from sentience_engine.history.index.search_text import listed
 from sentience_engine.history.index.sessions import Indexed
@@ -44,9 +45,13 @@ def found_in_records(
     ORDER BY access, NOT is_exact, hit.time DESC, hit.id LIMIT :limit"""
     values |= {"phrase": query.phrase, "limit": -1 if most is None else min(most, 1 << 62)}
     found: list[Found] = []
-    for session, last_time in _candidates(database, sessions, query):
-        if most and len(found) >= most and not filters.file and found[-1].is_exact and found[-1].hit.time > last_time:
+    for session, last_time, block in _latest_first(database, sessions):
+        last = None if filters.file else last_place(found, most)
+        needles = needles_to_beat(last, query, is_bulky=False, time=last_time)
+        if needles is None:
             break  # the rest are older still
+        if not any_line_holds(block, needles):
+            continue
         for matched, is_exact, *fields in database.execute(statement, values | {"session": session.id}):
             hit = Hit(session.session_id, session.path, session.project, session.title, *fields)
             if hit.kind == "changes":
@@ -68,13 +73,11 @@ def operation_of(database: Database, session: Indexed, call_id: str) -> str | No
     return next((operation for (operation,) in database.execute(query, (session.id, call_id))), None)
 
 
-def _candidates(database: Database, sessions: list[Indexed], query: Query) -> list[tuple[Indexed, str]]:
-    """The sessions whose texts hold every token, each with the time of its last. The latest come first."""
+def _latest_first(database: Database, sessions: list[Indexed]) -> Iterator[tuple[Indexed, str, bytes]]:
+    """The sessions that have texts, each with the time of its last, and their block."""
     by_id = {each.id: each for each in sessions}
-    tokens = query.tokens
-    tests = " AND instr(words, ?)" * len(tokens)
-    rows = database.execute(f"SELECT session, last FROM text_words WHERE TRUE{tests} ORDER BY last DESC", tokens)
-    return [(by_id[row_id], last) for row_id, last in rows if row_id in by_id]
+    rows = database.execute("SELECT session, last, block FROM text_blocks ORDER BY last DESC")
+    return ((by_id[row_id], last, block) for row_id, last, block in rows if row_id in by_id)
 
 
 def _in_order(found: list[Found]) -> list[Found]:

@@ -2,9 +2,14 @@
 
 import msgspec
 
+from sentience_engine.archive.query import Query
+
 # `call` is a command, path or other argument; `changes` are those seen in the working tree.
 KINDS = ("prompt", "reply", "call", "output", "error", "edit", "changes")
+BULKY = ("output", "edit")
 _ALSO_CALLED = {"command": "call"}
+
+Rank = tuple[str, bool, bool]
 
 
 class Hit(msgspec.Struct, gc=False):
@@ -31,13 +36,22 @@ class Found(msgspec.Struct, gc=False):
     is_in_record: bool = True
 
     @property
-    def is_bulky(self) -> bool:
-        return self.hit.kind in ("output", "edit")
+    def rank(self) -> Rank:
+        return _rank(self.hit.access, self.is_exact, self.hit.kind in BULKY)
 
-    @property
-    def rank(self) -> tuple[str, bool, bool]:
-        """Changes before reads, the exact phrase before scattered words, what was said or run before the bulk."""
-        return self.hit.access or "", not self.is_exact, self.is_bulky
+    def may_yield_to(self, is_exact: bool, is_bulky: bool, time: str) -> bool:
+        """Whether a hit of that sort, from that time or before, could come ahead of this one."""
+        other, own = _rank(None, is_exact, is_bulky), self.rank
+        return other < own or (other == own and time >= self.hit.time)
+
+
+def needles_to_beat(last: Found | None, query: Query, is_bulky: bool, time: str) -> list[bytes] | None:
+    """What a text from that time or before must hold to come ahead of `last`. None if no such text could."""
+    if not last or last.may_yield_to(is_exact=False, is_bulky=is_bulky, time=time):
+        return query.needles(together=False)
+    if last.may_yield_to(is_exact=True, is_bulky=is_bulky, time=time):
+        return query.needles(together=True)
+    return None
 
 
 def kinds_named(text: str) -> list[str]:
@@ -52,3 +66,13 @@ def ranked(found: list[Found]) -> list[Found]:
     """The best first and, among equals, the newest."""
     newest_first = sorted(found, key=lambda each: each.hit.time, reverse=True)
     return sorted(newest_first, key=lambda each: each.rank)
+
+
+def last_place(found: list[Found], most: int | None) -> Found | None:
+    """What a new hit must beat to be among the best `most` of these, which are ranked. None while there is room."""
+    return found[most - 1] if most and len(found) >= most else None
+
+
+def _rank(access: str | None, is_exact: bool, is_bulky: bool) -> Rank:
+    """Changes before reads, the exact phrase before scattered words, what was said or run before the bulk."""
+    return access or "", not is_exact, is_bulky

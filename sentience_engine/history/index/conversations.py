@@ -7,6 +7,9 @@ from collections.abc import Iterable
 from contextlib import closing
 from typing import NamedTuple
 
+import lz4.block
+import stringzilla
+
 from sentience_engine.archive.format import Conversation
 from sentience_engine.archive.outline import outline
 from sentience_engine.archive.passages import packed
@@ -14,13 +17,9 @@ from sentience_engine.archive.query import vocabulary
 from sentience_engine.archive.store import ARCHIVE, UNRECORDED, load_file
 from sentience_engine.errors import SentienceError
 from sentience_engine.history.index.database import Database, writing
-from sentience_engine.system.compression import zstd
 from sentience_engine.system.hashing import file_stamp
 
-_COMPRESSION: dict[int, int] = {
-    zstd.CompressionParameter.compression_level: 1,
-    zstd.CompressionParameter.checksum_flag: 1,
-}
+_CHECKSUM_BYTES = 8
 _EXPANSION = 10  # about how much larger a conversation is than its file
 
 
@@ -38,7 +37,8 @@ class Searchable(NamedTuple):
     session_id: str = ""
     last_time: str = ""
     log_version: str = ""
-    passages: bytes = b""
+    said: bytes = b""
+    bulk: bytes = b""
     words: str = ""
     problem: str = ""
 
@@ -67,16 +67,23 @@ def store_conversations(database: Database, conversations: Iterable[Searchable],
             problems.append(each.problem)
         elif each.session_id:
             row = database.execute("INSERT INTO conversations VALUES (NULL, ?, ?, ?, ?, ?)", each[:5]).lastrowid
-            database.execute("INSERT INTO passages VALUES (?, ?)", (row, each.passages))
+            database.execute("INSERT INTO passages VALUES (?, ?, ?)", (row, each.said, each.bulk))
             database.execute("INSERT INTO vocabularies (rowid, words) VALUES (?, ?)", (row, each.words))
 
 
 def searchable(conversation: Conversation, path: str, stamp: object) -> Searchable:
     header = conversation.header
-    block, texts = packed(outline(conversation.items))
-    compressed = zstd.compress(block, options=_COMPRESSION)
-    words = vocabulary(texts)
-    return Searchable(path, repr(stamp), header.session_id, header.last_time, header.log_version, compressed, words)
+    said, bulk, texts = packed(outline(conversation.items))
+    return Searchable(
+        path=path,
+        stamp=repr(stamp),
+        session_id=header.session_id,
+        last_time=header.last_time,
+        log_version=header.log_version,
+        said=_compressed(said),
+        bulk=_compressed(bulk),
+        words=vocabulary(texts),
+    )
 
 
 def kept_versions(database: Database) -> dict[str, str]:
@@ -86,9 +93,10 @@ def kept_versions(database: Database) -> dict[str, str]:
 
 def candidates(database: Database, tokens: list[str]) -> list[Candidate]:
     """The conversations that hold every token, the most recently active first."""
-    values = list(tokens)
-    conditions = ["instr(words, ?)"] * len(values)
-    if trigrams := {token[at : at + 3] for token in values for at in range(len(token) - 2)}:
+    values = [f"*{token}*" for token in tokens]
+    # GLOB takes half the time of instr. The plus keeps it from FTS5, which may miss what is shorter than a trigram.
+    conditions = ["+words GLOB ?"] * len(values)
+    if trigrams := {token[at : at + 3] for token in tokens for at in range(len(token) - 2)}:
         conditions.append("vocabularies MATCH ?")
         values.append(" ".join(f'"{trigram}"' for trigram in trigrams))
     where = f"WHERE id IN (SELECT rowid FROM vocabularies WHERE {' AND '.join(conditions)})" if conditions else ""
@@ -96,13 +104,25 @@ def candidates(database: Database, tokens: list[str]) -> list[Candidate]:
     return list(map(Candidate._make, rows))
 
 
-def passages_in(database: Database, candidate: Candidate) -> bytes:
-    for (compressed,) in database.execute("SELECT block FROM passages WHERE id = ?", (candidate.row,)):
-        try:
-            return zstd.decompress(compressed)
-        except zstd.ZstdError as error:
-            raise database.DatabaseError(error) from None  # so that the index is made anew
-    return b""
+def block_of(database: Database, candidate: Candidate, is_bulk: bool) -> bytes:
+    """One of the two blocks of a conversation's passages. For a caller that keeps the index `unchanging`."""
+    with database.blobopen("passages", "bulk" if is_bulk else "said", candidate.row, readonly=True) as blob:
+        stored = blob.read()
+    compressed = memoryview(stored)[_CHECKSUM_BYTES:]
+    if not stored.startswith(_checksum(compressed)):
+        raise database.DatabaseError("a conversation's passages are damaged")  # so that the index is made anew
+    block: bytes = lz4.block.decompress(compressed)
+    return block
+
+
+def _compressed(block: bytearray) -> bytes:
+    """A search may unpack every block, which LZ4 does three times as fast as Zstandard."""
+    compressed: bytes = lz4.block.compress(block)
+    return _checksum(compressed) + compressed
+
+
+def _checksum(compressed: bytes | memoryview) -> bytes:
+    return int(stringzilla.hash(compressed)).to_bytes(_CHECKSUM_BYTES)
 
 
 def _remove(database: Database, path: str) -> None:

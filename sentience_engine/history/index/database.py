@@ -35,10 +35,11 @@ _SCHEMA = (
     """CREATE TABLE texts (
         session INTEGER, folded TEXT, kind TEXT, id TEXT, time TEXT, tool TEXT, operation TEXT,
         outcome TEXT, changes TEXT, reads TEXT, text TEXT, UNIQUE (session, id, kind))""",
-    "CREATE TABLE text_words (session INTEGER PRIMARY KEY, last TEXT, words TEXT)",
+    "CREATE TABLE text_blocks (session INTEGER PRIMARY KEY, last TEXT, block BLOB)",
+    "CREATE INDEX text_blocks_in_order ON text_blocks (last DESC)",
     """CREATE TABLE conversations (
         id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, session_id TEXT, last TEXT, log_version TEXT)""",
-    "CREATE TABLE passages (id INTEGER PRIMARY KEY, block BLOB)",
+    "CREATE TABLE passages (id INTEGER PRIMARY KEY, said BLOB, bulk BLOB)",
     """CREATE VIRTUAL TABLE vocabularies USING fts5(
         words, tokenize = 'trigram case_sensitive 1', detail = none, columnsize = 0)""",
 )
@@ -79,6 +80,14 @@ def writing(database: Database) -> Iterator[None]:
     database.execute("PRAGMA cache_size = -32000")  # ids land all over their table. A scan is quicker without it
     with database:
         database.execute("BEGIN IMMEDIATE")
+        yield
+
+
+@contextmanager
+def unchanging(database: Database) -> Iterator[None]:
+    """Many reads under one lock, which each would otherwise take for itself. Writers wait."""
+    with database:
+        database.execute("BEGIN")
         yield
 
 

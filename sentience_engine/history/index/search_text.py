@@ -1,12 +1,13 @@
 """The prompts, commands, paths and errors that search looks through.
 
-They are scanned, not tokenised: that finds any part of a name or a path, and no query has a syntax. A session's
-vocabulary says whether its rows need that.
+They are scanned, not tokenised: that finds any part of a name or a path, and no query has a syntax. One block
+of a session's texts, which is far quicker to scan, says whether its rows need that.
 """
 
 from collections.abc import Iterator
 
-from sentience_engine.archive.query import fold, vocabulary
+from sentience_engine.archive.passages import as_block
+from sentience_engine.archive.query import fold
 from sentience_engine.model import events
 
 TextRow = tuple[str | None, ...]  # the columns of the table `texts`, less the session
@@ -32,10 +33,10 @@ def text_rows(batch: list[events.Event]) -> Iterator[TextRow]:
             yield _row(event, "changes", "\n".join(event.changes), event.changes)
 
 
-def last_and_words(rows: list[TextRow]) -> tuple[str, str]:
-    """The latest time in these rows, and their vocabulary."""
+def last_and_block(rows: list[TextRow]) -> tuple[str, bytes]:
+    """The latest time in these rows, and their folded texts."""
     last = max(time or "" for _, _, _, time, *_ in rows)
-    return last, vocabulary("\n".join([row[0] or "" for row in rows]).encode())
+    return last, as_block([row[0] or "" for row in rows])
 
 
 def _row(

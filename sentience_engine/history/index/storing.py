@@ -8,7 +8,7 @@ from itertools import chain, islice
 from sentience_engine.history.index import fork_ownership
 from sentience_engine.history.index.contents import Contents, KeptOut, Reading, Unreadable
 from sentience_engine.history.index.database import Database, writing
-from sentience_engine.history.index.search_text import last_and_words
+from sentience_engine.history.index.search_text import last_and_block
 from sentience_engine.history.index.sessions import ONLY_TURNS, Job, Key, Progress, copies_of
 from sentience_engine.model.log import Log
 from sentience_engine.record.catalog import SessionRef
@@ -20,7 +20,7 @@ from sentience_engine.system.times import timestamp
 SESSIONS_A_WRITE = 100
 _FIRST_WRITE = 16
 _INSERT_UNLISTED = "INSERT INTO sessions (session_id, path, version, is_listed) VALUES (?, ?, ?, 0)"
-_TABLES = ("summaries", "claims", "copies", "texts", "text_words")
+_TABLES = ("summaries", "claims", "copies", "texts", "text_blocks")
 
 
 def drop(database: Database, gone: Collection[Key], records_left: list[str]) -> None:
@@ -123,7 +123,7 @@ def _insert(database: Database, contents: Contents) -> None:
     fork_ownership.stake(database, row_id, contents.claims)
     database.executemany(f"INSERT OR IGNORE INTO texts VALUES ({row_id:d}{', ?' * 10})", contents.texts)
     if contents.texts:
-        database.execute("INSERT INTO text_words VALUES (?, ?, ?)", (row_id, *last_and_words(contents.texts)))
+        database.execute("INSERT INTO text_blocks VALUES (?, ?, ?)", (row_id, *last_and_block(contents.texts)))
 
 
 def _set_summary(database: Database, row_id: int, contents: Contents, copies: str) -> None:

@@ -90,6 +90,21 @@ def test_a_limit_gives_the_start_of_the_whole_ranking(project):
         assert results.more is (limit < 16)
 
 
+@pytest.mark.parametrize("query", ["red apple", "apple", '"red apple"', "apple ripe"])
+def test_a_limit_gives_the_same_start_whichever_kinds_hold_the_words(project, query):
+    texts = ["red apple", "apple, red", "ripe red\napple", "nothing", "RED APPLE, ripe"]
+    for day in range(1, 8):
+        client = past(project, f"s{day}", texts[day % 5], clock=Client(project).clock.replace(day=day))
+        client.bash(f"echo {texts[day * 2 % 5]}", output=texts[(day + 1) % 5])
+        client.bash("make", error=texts[(day + 3) % 5])
+        client.call("Edit", file_path=str(project / "a.py"), old_string="x", new_string=texts[day * 3 % 5])
+        client.finish(texts[(day + 4) % 5])
+    everything = search(query).hits
+    assert len(everything) > 5
+    for limit in range(1, len(everything) + 1):
+        assert search(query, limit=limit).hits == everything[:limit]
+
+
 def test_a_damaged_conversation_is_named_and_its_record_still_searched(client):
     client.transcript.unlink()
     Path(ARCHIVE.path("one")).write_bytes(b"torn")

@@ -74,7 +74,8 @@ def test_a_deleted_records_text_leaves_every_cache(project, home):
     assert len(holding(b"Secret plan")) == len(before) > 1 and kept.record in before
     gone.record.unlink()
     gone.transcript.unlink()
-    list_sessions()
+    Path(ARCHIVE.path("one")).unlink()
+    found("plan")
     assert (holding(b"Secret plan"), holding(b"Open plan")) == ([], before)
 
 
@@ -150,6 +151,17 @@ def test_a_damaged_index_is_rebuilt(project, damage):
     assert (found("pytest"), usage().total.turns) == (["pytest -q"], 2)
     with closing(sqlite3.connect(index)) as connection:
         assert connection.execute("SELECT count(*) FROM texts").fetchone() == (2,)
+
+
+def test_damaged_passages_are_made_anew(project):
+    past(project)
+    bring_in()
+    before = search("pytest").hits
+    with closing(sqlite3.connect(index_path())) as connection:
+        connection.executescript("UPDATE passages SET said = CAST(replace(said, 'call', 'cull') AS BLOB)")
+    assert search("pytest").hits == before
+    with closing(sqlite3.connect(index_path())) as connection:
+        assert connection.execute("SELECT count(*) FROM passages WHERE instr(said, 'cull')").fetchone() == (0,)
 
 
 @pytest.mark.parametrize("fault", ["read-only", "no folder"])
