@@ -22,7 +22,9 @@ def arguments_of(tool: ToolCall) -> str:
     for name, value in tool.arguments.items():
         if value is False or value in (None, "", subject):
             continue
-        if not isinstance(value, str):
+        if type(value) is int:  # the usual kind besides text, and the encoder is slow to start
+            value = str(value)
+        elif not isinstance(value, str):
             value = _as_json(value)
         lines.append(f"{name}: {value}")
     return "\n".join(lines)
@@ -30,7 +32,7 @@ def arguments_of(tool: ToolCall) -> str:
 
 def edits_of(tool: ToolCall, reported: tuple[FileEdit, ...]) -> tuple[FileEdit, ...]:
     """A result's own patch has line numbers and context. An edit that did not happen has only what was asked."""
-    if any(edit.hunks for edit in reported):
+    if reported and any(edit.hunks for edit in reported):
         return reported
     if isinstance(tool, FileWrite) and tool.edits:
         return tool.edits

@@ -72,7 +72,17 @@ def outline(items: list[Item]) -> list[Entry]:
             by_agent[item.agent].append(entry)
 
     main = by_agent.pop(None, [])
-    starters = _starters(items)
+    ordered = _with_subagents(main, by_agent, _starters(items)) if by_agent else main
+    prompts = 0
+    for entry in ordered:
+        prompts += entry.kind == "prompt"
+        entry.prompt = prompts
+    return ordered
+
+
+def _with_subagents(
+    main: list[Entry], by_agent: dict[str | None, list[Entry]], starters: dict[str | None, str]
+) -> list[Entry]:
     under: dict[str, list[Entry]] = defaultdict(list)
     calls = {entry.id for entry in main}
     for agent, entries in by_agent.items():
@@ -81,13 +91,7 @@ def outline(items: list[Item]) -> list[Entry]:
             starter = _add_heading(main, agent or "", entries[0])
         under[starter] += entries
         calls.update(entry.id for entry in entries)
-
-    ordered = list(_nested(main, under))
-    prompts = 0
-    for entry in ordered:
-        prompts += entry.kind == "prompt"
-        entry.prompt = prompts
-    return ordered
+    return list(_nested(main, under))
 
 
 def _results(items: list[Item]) -> dict[str, Result]:
@@ -116,6 +120,7 @@ def _entry(item: Item, results: dict[str, Result]) -> Entry | None:
     if not isinstance(item, Call):
         return None
     result = results.get(item.id) or Result(id=item.id, outcome="")
+    edits = edits_of(item.tool, result.edits)
     return Entry(
         kind="call",
         id=item.id,
@@ -124,7 +129,7 @@ def _entry(item: Item, results: dict[str, Result]) -> Entry | None:
         text=subject_of(item.tool),
         tool=item.tool.name,
         arguments=arguments_of(item.tool),
-        diff=diff_of(edits_of(item.tool, result.edits)),
+        diff=diff_of(edits) if edits else "",
         output=result.output,
         outcome=result.outcome,
     )

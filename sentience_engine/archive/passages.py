@@ -96,10 +96,9 @@ def any_line_holds(block: bytes, needles: list[bytes]) -> bool:
 def _encoded(*texts: str) -> list[bytes]:
     """The texts, and then a folded copy of each that the scan could not fold by lowering it."""
     fields = list(map(str.encode, texts))
-    for position, text in enumerate(texts):
-        if not text.isascii() and not needs_only_lowering(fields[position]):
-            fields.append(fold(text).encode())
-    return fields
+    if all(map(str.isascii, texts)):
+        return fields
+    return fields + [fold(field.decode()).encode() for field in fields if not needs_only_lowering(field)]
 
 
 def _lines_holding(block: bytes, needles: list[bytes]) -> Iterator[int]:

@@ -1,6 +1,7 @@
 """The index of the stored conversations: their passages, compressed, and which of them may match a query.
 
-Each conversation's vocabulary is in an FTS5 table of trigrams, which finds any part of a word in any script.
+Each conversation's vocabulary is in an FTS5 table of trigrams, which finds any part of a word in any script. The
+trigrams are those of its skeleton, and the words themselves confirm what they find.
 """
 
 from collections.abc import Iterable
@@ -68,7 +69,8 @@ def store_conversations(database: Database, conversations: Iterable[Searchable],
         elif each.session_id:
             row = database.execute("INSERT INTO conversations VALUES (NULL, ?, ?, ?, ?, ?)", each[:5]).lastrowid
             database.execute("INSERT INTO passages VALUES (?, ?, ?)", (row, each.said, each.bulk))
-            database.execute("INSERT INTO vocabularies (rowid, words) VALUES (?, ?)", (row, each.words))
+            words = row, each.words, _skeleton(each.words)
+            database.execute("INSERT INTO vocabularies (rowid, words, skeleton) VALUES (?, ?, ?)", words)
 
 
 def searchable(conversation: Conversation, path: str, stamp: object) -> Searchable:
@@ -94,9 +96,9 @@ def kept_versions(database: Database) -> dict[str, str]:
 def candidates(database: Database, tokens: list[str]) -> list[Candidate]:
     """The conversations that hold every token, the most recently active first."""
     values = [f"*{token}*" for token in tokens]
-    # GLOB takes half the time of instr. The plus keeps it from FTS5, which may miss what is shorter than a trigram.
-    conditions = ["+words GLOB ?"] * len(values)
-    if trigrams := {token[at : at + 3] for token in tokens for at in range(len(token) - 2)}:
+    conditions = ["+words GLOB ?"] * len(values)  # the plus keeps FTS5 from seeking trigrams of this column
+    skeletons = map(_skeleton, tokens)
+    if trigrams := {each[at : at + 3] for each in skeletons for at in range(len(each) - 2)}:
         conditions.append("vocabularies MATCH ?")
         values.append(" ".join(f'"{trigram}"' for trigram in trigrams))
     where = f"WHERE id IN (SELECT rowid FROM vocabularies WHERE {' AND '.join(conditions)})" if conditions else ""
@@ -115,6 +117,11 @@ def block_of(database: Database, candidate: Candidate, is_bulk: bool) -> bytes:
     return block
 
 
+def _skeleton(words: str) -> str:
+    """The words without vowels and digits, which rule out little and would more than double the work of indexing."""
+    return words.encode().translate(None, b"aeiou0123456789").decode()
+
+
 def _compressed(block: bytearray) -> bytes:
     """A search may unpack every block, which LZ4 does three times as fast as Zstandard."""
     compressed: bytes = lz4.block.compress(block)
@@ -126,7 +133,8 @@ def _checksum(compressed: bytes | memoryview) -> bytes:
 
 
 def _remove(database: Database, path: str) -> None:
-    for (row,) in database.execute("DELETE FROM conversations WHERE path = ? RETURNING id", (path,)).fetchall():
+    for (row,) in database.execute("SELECT id FROM conversations WHERE path = ?", (path,)).fetchall():
+        database.execute("DELETE FROM conversations WHERE id = ?", (row,))
         database.execute("DELETE FROM vocabularies WHERE rowid = ?", (row,))
         database.execute("DELETE FROM passages WHERE id = ?", (row,))
 

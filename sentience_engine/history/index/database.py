@@ -41,7 +41,7 @@ _SCHEMA = (
         id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, session_id TEXT, last TEXT, log_version TEXT)""",
     "CREATE TABLE passages (id INTEGER PRIMARY KEY, said BLOB, bulk BLOB)",
     """CREATE VIRTUAL TABLE vocabularies USING fts5(
-        words, tokenize = 'trigram case_sensitive 1', detail = none, columnsize = 0)""",
+        words UNINDEXED, skeleton, tokenize = 'trigram case_sensitive 1', detail = none, columnsize = 0)""",
 )
 _NOT_WRITABLE = (
     *(sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM),
