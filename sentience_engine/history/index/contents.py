@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from sentience_engine.history.index.fork_ownership import Stake
 from sentience_engine.history.index.search_text import TextRow
 from sentience_engine.history.index.sessions import Job
 
@@ -31,7 +32,7 @@ class Contents(NamedTuple):
     job: Job
     heading: Heading
     summary: Summary
-    claims: str  # packed
+    claims: Stake
     forked: str
     texts: list[TextRow]
 

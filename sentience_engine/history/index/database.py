@@ -21,16 +21,18 @@ _SCHEMA = (
         id INTEGER PRIMARY KEY AUTOINCREMENT, session_id TEXT, path TEXT, started TEXT,
         is_listed INTEGER, record_stamp TEXT, version TEXT, first TEXT, forked TEXT, last TEXT,
         first_active TEXT, last_active TEXT, source TEXT, project TEXT, title TEXT, transcript TEXT,
-        damaged_lines INTEGER, is_empty INTEGER, contested INTEGER DEFAULT 0, is_settled INTEGER DEFAULT 0,
+        damaged_lines INTEGER, is_empty INTEGER,
+        is_compared INTEGER DEFAULT 0, contested INTEGER DEFAULT 0, is_settled INTEGER DEFAULT 0,
         copies TEXT DEFAULT '', summary_copies TEXT DEFAULT '',
         UNIQUE (path, session_id))""",
     "CREATE INDEX sessions_in_order ON sessions (started DESC, last DESC, session_id)",
     "CREATE TABLE summaries (session INTEGER PRIMARY KEY, usage BLOB, overview BLOB, causes BLOB)",
+    "CREATE TABLE stakes (session INTEGER PRIMARY KEY, hashes BLOB, claims BLOB)",
     """CREATE TABLE claims (
         session INTEGER, id TEXT, strength INTEGER, dependants TEXT, PRIMARY KEY (id, session)
     ) WITHOUT ROWID""",
     "CREATE INDEX claims_by_session ON claims (session)",
-    "CREATE TABLE contests (id TEXT PRIMARY KEY) WITHOUT ROWID",
+    "CREATE VIEW contests AS SELECT DISTINCT id FROM claims",
     "CREATE TABLE copies (session INTEGER, id TEXT, PRIMARY KEY (session, id)) WITHOUT ROWID",
     """CREATE TABLE texts (
         session INTEGER, folded TEXT, kind TEXT, id TEXT, time TEXT, tool TEXT, operation TEXT,
@@ -78,6 +80,7 @@ def using_index(work: Callable[[Database], Result]) -> Result:
 def writing(database: Database) -> Iterator[None]:
     """One writer at a time. What was read before this began may have changed."""
     database.execute("PRAGMA cache_size = -32000")  # ids land all over their table. A scan is quicker without it
+    database.execute("PRAGMA temp_store = MEMORY")  # or most statements would write a journal of their own
     with database:
         database.execute("BEGIN IMMEDIATE")
         yield

@@ -3,12 +3,17 @@
 A session claims every id that it holds. Some ids are unique only within a session: a hook never sees a prompt's line
 id, and some gateways number each session's calls from zero. Those are the dependants of a turn's or a prompt's claim,
 and go to whichever session wins that.
+
+Few ids are ever claimed twice, so a session's claims are stored whole, as its stake. Only those that another has made
+too get rows in the table `claims`.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import groupby
 from operator import itemgetter
+from typing import NamedTuple
+from zlib import crc32
 
 import msgspec
 
@@ -21,9 +26,16 @@ from sentience_engine.system.hashing import digest
 # sentience-governor recorded a fork's copied turns as if they were live.
 LIVE, GOVERNOR, RECONSTRUCTED, ALIAS = 3, 2, 1, 0
 
-_STAKE = "INSERT OR IGNORE INTO claims SELECT ?, key, substr(value, 1, 1), substr(value, 2) FROM json_each(?)"
-_RIVALS = """SELECT id, other.session FROM claims AS own JOIN claims AS other USING (id)
-WHERE own.session = :session AND other.session != :session"""
+_Claim = tuple[int, str]  # the strength, and the dependants, a line each
+_decode_claims = msgspec.msgpack.Decoder(dict[str, _Claim]).decode
+_decode_hashes = msgspec.msgpack.Decoder(list[int]).decode
+
+
+class Stake(NamedTuple):
+    """A session's claims, packed, and a hash of each id, as those are quicker to compare."""
+
+    hashes: bytes
+    claims: bytes
 
 
 class Claims:
@@ -31,7 +43,7 @@ class Claims:
 
     def __init__(self) -> None:
         self.forked = ""  # the time of the last turn that the client marked as a copy
-        self._by_id: dict[str, str] = {}  # the strength as a digit, then the dependants, a line each
+        self._by_id: dict[str, _Claim] = {}
         self._prompts: list[str] = []  # that no turn has followed yet
         self._tests = [source.is_unique for source in reversed(all_sources())]  # the usual one first
 
@@ -49,12 +61,12 @@ class Claims:
             elif event.line_id:
                 self._claim(event.line_id, strength)
 
-    def packed(self) -> str:
-        """For `stake`. SQLite takes them from one JSON text in half the time of a row each."""
-        return msgspec.json.encode(self._by_id).decode()
+    def packed(self) -> Stake:
+        hashes = list(map(crc32, map(str.encode, self._by_id)))
+        return Stake(msgspec.msgpack.encode(hashes), msgspec.msgpack.encode(self._by_id))
 
     def _claim(self, claimed: str, strength: int, dependants: str = "") -> None:
-        self._by_id.setdefault(claimed, f"{strength}{dependants}")
+        self._by_id.setdefault(claimed, (strength, dependants))
 
     def _add_turn(self, turn: events.TurnUsage, strength: int) -> None:
         dependants = [call for call in turn.calls if not self._is_unique(call)]
@@ -86,20 +98,56 @@ def _as_alias(strength: int) -> int:
     return LIVE if strength == LIVE else ALIAS
 
 
-def stake(database: Database, session: int, packed_claims: str) -> None:
-    """Stores a session's claims, and notes those that another has made too."""
-    database.execute(_STAKE, (session, packed_claims))
-    if rivals := database.execute(_RIVALS, {"session": session}).fetchall():
-        database.executemany("INSERT OR IGNORE INTO contests VALUES (?)", {(claimed,) for claimed, _ in rivals})
-        contestants = {(session,), *((other,) for _, other in rivals)}
-        database.executemany("UPDATE sessions SET contested = 1 WHERE id = ?", contestants)
+def stake(database: Database, session: int, claims: Stake) -> None:
+    database.execute("INSERT INTO stakes VALUES (?, ?, ?)", (session, *claims))
+
+
+def find_contests(database: Database) -> None:
+    """Compares the stakes that are new with all others, and notes the claims that they share."""
+    if repeated := _repeated_hashes(database):
+        contested = _shared_claims(database, repeated)
+        database.executemany("INSERT OR IGNORE INTO claims VALUES (?, ?, ?, ?)", contested)
+        database.executemany("UPDATE sessions SET contested = 1 WHERE id = ?", {claim[:1] for claim in contested})
+    database.execute("UPDATE sessions SET is_compared = 1 WHERE NOT is_compared")
+
+
+def _shared_claims(database: Database, repeated: set[int]) -> list[tuple[int, str, int, str]]:
+    """The rows for the ids with these hashes, less the ids that have only their hash in common."""
+    rivals = defaultdict(list)
+    for session, packed_hashes in database.execute("SELECT session, hashes FROM stakes"):
+        hashes = _decode_hashes(packed_hashes)
+        if repeated.isdisjoint(hashes):
+            continue
+        for hashed, (claimed, claim) in zip(hashes, _claims_of(database, session).items(), strict=True):
+            if hashed in repeated:
+                rivals[claimed].append((session, claimed, *claim))
+    return [claim for claims in rivals.values() if len(claims) > 1 for claim in claims]
+
+
+def _repeated_hashes(database: Database) -> set[int]:
+    """Those of a new stake that are also in another."""
+    query = "SELECT hashes FROM sessions CROSS JOIN stakes ON session = id WHERE is_compared = ?"
+    new: set[int] = set()
+    repeated: set[int] = set()
+    for is_compared in (False, True):
+        for (packed,) in database.execute(query, (is_compared,)):
+            hashes = _decode_hashes(packed)
+            repeated |= new.intersection(hashes)
+            if not is_compared:
+                new.update(hashes)
+    return repeated
+
+
+def _claims_of(database: Database, session: int) -> dict[str, _Claim]:
+    rows = database.execute("SELECT claims FROM stakes WHERE session = ?", (session,)).fetchall()
+    return _decode_claims(rows[0][0]) if rows else {}
 
 
 def settle(database: Database) -> None:
     """Works out afresh what each session must leave out, so the order of import cannot matter."""
     claims = database.execute(
         """SELECT claims.id, session, strength, dependants
-        FROM contests CROSS JOIN claims USING (id) JOIN sessions ON sessions.id = session
+        FROM claims JOIN sessions ON sessions.id = session
         ORDER BY claims.id, strength DESC, first, forked, last, session_id, path"""
     )
     contests = [list(rivals) for _, rivals in groupby(claims, itemgetter(0))]
@@ -135,6 +183,5 @@ def is_past_its_history(database: Database, session: int) -> bool:
 
     One live claim is not enough, as the hook of a fork's first prompt can run before its history is written.
     """
-    query = "SELECT total(strength = :live), count(*) FROM claims WHERE session = :session"
-    [(live, claims)] = database.execute(query, {"live": LIVE, "session": session})
-    return bool(1 < live < claims)
+    strengths = [strength for strength, _ in _claims_of(database, session).values()]
+    return 1 < strengths.count(LIVE) < len(strengths)

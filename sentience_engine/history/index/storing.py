@@ -20,7 +20,7 @@ from sentience_engine.system.times import timestamp
 SESSIONS_A_WRITE = 100
 _FIRST_WRITE = 16
 _INSERT_UNLISTED = "INSERT INTO sessions (session_id, path, version, is_listed) VALUES (?, ?, ?, 0)"
-_TABLES = ("summaries", "claims", "copies", "texts", "text_blocks")
+_TABLES = ("summaries", "stakes", "claims", "copies", "texts", "text_blocks")
 
 
 def drop(database: Database, gone: Collection[Key], records_left: list[str]) -> None:
@@ -67,6 +67,9 @@ def store(database: Database, readings: Iterable[Reading], problems: list[str]) 
 
 def leave_out_copies(database: Database, logs: dict[Key, Log | None], problems: list[str]) -> None:
     """Settles who owns what, and sums up again each session whose share has changed."""
+    if database.execute("SELECT 1 FROM sessions WHERE NOT is_compared").fetchone():
+        with writing(database):
+            fork_ownership.find_contests(database)
     if database.execute("SELECT 1 FROM sessions WHERE contested AND NOT is_settled").fetchone():
         with writing(database):
             fork_ownership.settle(database)
@@ -118,7 +121,7 @@ def _insert(database: Database, contents: Contents) -> None:
     }
     names = ", ".join(row)
     values = ", ".join("?" * len(row))
-    [(row_id,)] = database.execute(f"INSERT INTO sessions ({names}) VALUES ({values}) RETURNING id", [*row.values()])
+    row_id = database.execute(f"INSERT INTO sessions ({names}) VALUES ({values})", [*row.values()]).lastrowid or 0
     _set_summary(database, row_id, contents, copies="")
     fork_ownership.stake(database, row_id, contents.claims)
     database.executemany(f"INSERT OR IGNORE INTO texts VALUES ({row_id:d}{', ?' * 10})", contents.texts)
@@ -135,8 +138,9 @@ def _set_summary(database: Database, row_id: int, contents: Contents, copies: st
 
 
 def _remove(database: Database, key: Key) -> None:
-    query = "DELETE FROM sessions WHERE session_id = ? AND path = ? RETURNING id, contested"
+    query = "SELECT id, contested FROM sessions WHERE session_id = ? AND path = ?"
     for row_id, was_contested in database.execute(query, key).fetchall():
+        database.execute("DELETE FROM sessions WHERE id = ?", (row_id,))
         for table in _TABLES:
             database.execute(f"DELETE FROM {table} WHERE session = ?", (row_id,))
         if was_contested:

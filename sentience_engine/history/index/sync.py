@@ -24,7 +24,9 @@ from sentience_engine.sources import registry
 from sentience_engine.system import paths
 from sentience_engine.system.hashing import digest
 
-_UNSETTLED = "SELECT 1 FROM sessions WHERE (contested AND NOT is_settled) OR copies != summary_copies"
+_UNSETTLED = (
+    "SELECT 1 FROM sessions WHERE NOT is_compared OR (contested AND NOT is_settled) OR copies != summary_copies"
+)
 
 
 class RowVersions(Versions):

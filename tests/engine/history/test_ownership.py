@@ -5,7 +5,7 @@ from itertools import permutations
 import pytest
 
 from sentience_engine.history import sessions
-from sentience_engine.history.index import reading
+from sentience_engine.history.index import fork_ownership, reading
 from sentience_engine.history.index.database import index_path
 from sentience_engine.history.search import search
 from sentience_engine.history.usage import usage
@@ -32,6 +32,14 @@ def test_copies_belong_to_the_earliest_in_any_order_of_import(project, order):
     assert [row.kind for row in child.rows()] == ["prompt"]
     assert usage().total.tokens.total == 4 * 4330
     assert [hit.session_id for hit in search("pytest").hits] == ["z-parent"]
+
+
+def test_ids_that_share_only_a_hash_are_no_copies(project, monkeypatch):
+    monkeypatch.setattr(fork_ownership, "crc32", lambda _: 7)
+    go_on(fork(past(project, "parent"), "child"))
+    past(project, "stranger")
+    bring_in()
+    assert counts() == {"parent": (1, 1, 2), "child": (1, 0, 1), "stranger": (1, 1, 2)}
 
 
 @pytest.mark.parametrize("hooked", [False, True])
