@@ -12,7 +12,7 @@ from sentience_engine.analysis.cause_types import GROUPS
 from sentience_engine.analysis.report import Slot
 from sentience_engine.analysis.spend import summed
 from sentience_engine.history.filters import Filters, project_name
-from sentience_engine.history.index.database import Database, using_index
+from sentience_engine.history.index.database import Database, unchanging, using_index
 from sentience_engine.history.index.sessions import Indexed, with_causes, with_overviews, with_usage
 from sentience_engine.history.index.sync import current_sessions
 from sentience_engine.history.selection import among, damage_in
@@ -84,7 +84,8 @@ def usage(by: str = "day", filters: Filters | None = None) -> Usage:
 
 
 def _uses_of(database: Database, sessions: list[Indexed]) -> list[_Use]:
-    return [_Use(session, slot) for session, slots in with_usage(database, sessions) for slot in slots]
+    with unchanging(database):
+        return [_Use(session, slot) for session, slots in with_usage(database, sessions) for slot in slots]
 
 
 def _grouped(uses: list[_Use], name: Namer) -> dict[tuple[str, str], list[_Use]]:

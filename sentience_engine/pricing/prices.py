@@ -77,6 +77,17 @@ class Prices:
             return {}, str(error)
 
 
+def shared_prices() -> Prices:
+    """The same Prices for one session after another, for as long as the user's own rates stay as they are."""
+    path = own_rates_path()
+    return _prices_with(path, file_stamp(path))
+
+
+@lru_cache(1)
+def _prices_with(own_rates: str, stamp: object) -> Prices:
+    return Prices()
+
+
 @lru_cache(1)  # each session has its own Prices
 def _read_cache(path: str, stamp: object) -> dict[Offer, list[Period]]:
     known = {}

@@ -12,6 +12,7 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 BYTES_PER_WORKER = 2 << 20
+_LARGEST_BATCH = 12 << 20  # Ctrl-C waits for the batches in hand
 
 
 def usable_cores() -> int:
@@ -34,7 +35,7 @@ def in_parallel(work: Callable[[Job], Result], jobs: list[tuple[int, Job]]) -> G
 
     pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker)
     try:
-        for future in as_completed([pool.submit(_run, work, batch) for batch in _batches(jobs)]):
+        for future in as_completed([pool.submit(_run, work, batch) for batch in _batches(jobs, workers)]):
             yield from future.result()
     except BrokenExecutor:
         raise SentienceError("a worker was stopped, perhaps for lack of memory. Run it again to go on.") from None
@@ -42,16 +43,19 @@ def in_parallel(work: Callable[[Job], Result], jobs: list[tuple[int, Job]]) -> G
         pool.shutdown(cancel_futures=True)
 
 
-def _batches(jobs: list[tuple[int, Job]]) -> list[list[Job]]:
-    """The largest first, so that workers finish together. Small jobs share a trip to a worker."""
+def _batches(jobs: list[tuple[int, Job]], workers: int) -> list[list[Job]]:
+    """Jobs share a trip to a worker. The largest go first and the batches shrink, so that workers finish together."""
     batches: list[list[Job]] = []
+    left = sum(size for size, _ in jobs)
     room = 0
     for size, job in sorted(jobs, key=lambda each: -each[0]):
         if size >= room:
             batches.append([])
-            room = BYTES_PER_WORKER
+            room = min(left // (8 * workers), _LARGEST_BATCH)
+            room = max(room, BYTES_PER_WORKER)
         batches[-1].append(job)
         room -= size
+        left -= size
     return batches
 
 

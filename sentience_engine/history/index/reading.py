@@ -14,7 +14,7 @@ from sentience_engine.history.index.fork_ownership import Claims
 from sentience_engine.history.index.search_text import TextRow, text_rows
 from sentience_engine.history.index.sessions import UNREADABLE, Job
 from sentience_engine.model.events import GOVERNOR, RECONSTRUCTED, Located
-from sentience_engine.pricing.prices import Prices
+from sentience_engine.pricing.prices import shared_prices
 from sentience_engine.sessions.loader import SessionLoader, no_collection
 from sentience_engine.sources.registry import source_of
 from sentience_engine.system.times import normalised
@@ -84,7 +84,7 @@ def _read_turns(job: Job, copies: frozenset[str]) -> Contents | None:
     claims = Claims()
     claims.add(turns)
     own = [turn for turn in turns if turn.id not in copies]
-    meter = Meter(Prices())
+    meter = Meter(shared_prices())
     meter.finds_causes = False
     meter.add(list(map(TurnTable().add, own)))
     times = [time for turn in own if (time := normalised(turn.time))]

@@ -37,9 +37,9 @@ class Turns:
             turn = self._by_id[turn_id] = _new_turn(turn_id, line)
         if line.usage:
             self._take_usage(turn, turn_id, line)
-        for call_id in map(name, line.call_ids):
-            if call_id not in turn.calls:
-                turn.calls += (call_id,)
+        for call_id in line.call_ids:
+            if (call := name(call_id)) not in turn.calls:
+                turn.calls += (call,)
         if line.stop_reason:
             turn.output_incomplete = False
         if line.agent is None:
@@ -51,6 +51,7 @@ class Turns:
         if line.model and line.model != turn.model and name(line.model) != turn.model:  # it fell back, and began again
             turn.model = name(line.model)
             turn.counts = None
+            _drop_pricing(turn)
         if not turn.counts:
             turn.counts = _counts(line.usage)
             _take_pricing(turn, line.usage)
@@ -60,6 +61,7 @@ class Turns:
             return
         counts = _counts(line.usage)
         if sum(counts) >= sum(turn.counts):
+            _drop_pricing(turn)
             _take_pricing(turn, line.usage)
         prompt, completion, cached_read, cached_write = map(max, counts, turn.counts)
         turn.counts = (prompt, completion, cached_read, cached_write)
@@ -91,12 +93,15 @@ def _new_turn(turn_id: str, first: Line) -> TurnUsage:
     )
 
 
-def _take_pricing(turn: TurnUsage, usage: Json) -> None:
-    """What affects only the price comes from the fullest usage."""
-    turn.cached_write_1h = count_of(object_of(usage, "cache_creation"), "ephemeral_1h_input_tokens")
+def _drop_pricing(turn: TurnUsage) -> None:
     turn.web_searches = 0
     turn.speed = turn.region = ""
     turn.advisors = ()
+
+
+def _take_pricing(turn: TurnUsage, usage: Json) -> None:
+    """What affects only the price comes from the fullest usage."""
+    turn.cached_write_1h = count_of(object_of(usage, "cache_creation"), "ephemeral_1h_input_tokens")
     if "server_tool_use" in usage:
         turn.web_searches = count_of(object_of(usage, "server_tool_use"), "web_search_requests")
     if usage.get("speed") not in (None, "standard"):
