@@ -8,7 +8,6 @@ from sentience_engine.history.filters import project_name
 from sentience_engine.history.hits.ranking import Hit
 from sentience_engine.history.search import Results
 from sentience_tui.views.pane import BLANK, Line, Pane, Span, marked, sentence
-from sentience_tui.views.sessions import HOW_TO_START
 from sentience_tui.views.text import cells, count, fit, local, one_line
 
 _ACCESS = {"changed": "Changed by", "maybe changed": "Calls to change it that did not succeed", "read": "Read by"}
@@ -18,6 +17,8 @@ _IN_RESULTS = ("output", "error", "edit")  # these hits show their call, and the
 def search_results(results: Results, query: Query, width: int, filtered: bool = False) -> Pane:
     """A session's line links to ("session", its id), and a hit's to ("hit", its position in the results)."""
     if not results.searched and not filtered:
+        from sentience_tui.views.sessions import HOW_TO_START  # it brings in the types of a report
+
         return Pane([sentence(f"No sessions to search yet. {HOW_TO_START}")])
     lines = list(_lines(results, query, width))
     if results.without_conversation and query.text:

@@ -1,17 +1,21 @@
 """The index's sessions. Each has a small row, which is enough to pick it by, and a summary that is read on demand."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from itertools import starmap
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from sentience_engine.analysis.cause_types import CauseSlot
-from sentience_engine.analysis.report import Overview, Slot
 from sentience_engine.errors import SentienceError
 from sentience_engine.history.index.database import Database
 from sentience_engine.model.log import Log
 from sentience_engine.record.catalog import SessionRef
+
+if TYPE_CHECKING:  # a search reads no summary, and is spared loading these
+    from sentience_engine.analysis.cause_types import CauseSlot
+    from sentience_engine.analysis.report import Overview, Slot
 
 Key = tuple[str, str]  # a session's id, and the path of its record
 ONLY_TURNS = "only turns"  # starts the version of a session of which no more was read
@@ -61,14 +65,20 @@ def indexed_sessions(database: Database) -> dict[Key, Indexed]:
 
 
 def with_overviews(database: Database, sessions: list[Indexed]) -> Iterator[tuple[Indexed, Overview]]:
+    from sentience_engine.analysis.report import Overview
+
     return _with_part(database, sessions, "overview", Overview)
 
 
 def with_usage(database: Database, sessions: list[Indexed]) -> Iterator[tuple[Indexed, list[Slot]]]:
+    from sentience_engine.analysis.report import Slot
+
     return _with_part(database, sessions, "usage", list[Slot])
 
 
 def with_causes(database: Database, sessions: list[Indexed]) -> Iterator[tuple[Indexed, list[CauseSlot]]]:
+    from sentience_engine.analysis.cause_types import CauseSlot
+
     return _with_part(database, sessions, "causes", list[CauseSlot])
 
 
