@@ -40,7 +40,10 @@ class Found(msgspec.Struct, gc=False):
         return _rank(self.hit.access, self.is_exact, self.hit.kind in BULKY)
 
     def may_yield_to(self, is_exact: bool, is_bulky: bool, time: str) -> bool:
-        """Whether a hit of that sort, from that time or before, could come ahead of this one."""
+        """Whether a hit of that sort, from that time or before, could come ahead of this one.
+
+        Its access to a file is not known yet, so any may come ahead of a hit that has one.
+        """
         other, own = _rank(None, is_exact, is_bulky), self.rank
         return other < own or (other == own and time >= self.hit.time)
 

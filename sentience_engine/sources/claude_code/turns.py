@@ -94,6 +94,7 @@ def _new_turn(turn_id: str, first: Line) -> TurnUsage:
 
 
 def _drop_pricing(turn: TurnUsage) -> None:
+    """Undoes `_take_pricing`, which sets these only if the usage has them."""
     turn.web_searches = 0
     turn.speed = turn.region = ""
     turn.advisors = ()
