@@ -21,26 +21,29 @@ _SCHEMA = (
         id INTEGER PRIMARY KEY AUTOINCREMENT, session_id TEXT, path TEXT, started TEXT,
         is_listed INTEGER, record_stamp TEXT, version TEXT, first TEXT, forked TEXT, last TEXT,
         first_active TEXT, last_active TEXT, source TEXT, project TEXT, title TEXT, transcript TEXT,
-        damaged_lines INTEGER, is_empty INTEGER, contested INTEGER DEFAULT 0, is_settled INTEGER DEFAULT 0,
+        damaged_lines INTEGER, is_empty INTEGER,
+        is_compared INTEGER DEFAULT 0, contested INTEGER DEFAULT 0, is_settled INTEGER DEFAULT 0,
         copies TEXT DEFAULT '', summary_copies TEXT DEFAULT '',
         UNIQUE (path, session_id))""",
     "CREATE INDEX sessions_in_order ON sessions (started DESC, last DESC, session_id)",
     "CREATE TABLE summaries (session INTEGER PRIMARY KEY, usage BLOB, overview BLOB, causes BLOB)",
+    "CREATE TABLE stakes (session INTEGER PRIMARY KEY, hashes BLOB, claims BLOB)",
     """CREATE TABLE claims (
         session INTEGER, id TEXT, strength INTEGER, dependants TEXT, PRIMARY KEY (id, session)
     ) WITHOUT ROWID""",
     "CREATE INDEX claims_by_session ON claims (session)",
-    "CREATE TABLE contests (id TEXT PRIMARY KEY) WITHOUT ROWID",
+    "CREATE VIEW contests AS SELECT DISTINCT id FROM claims",
     "CREATE TABLE copies (session INTEGER, id TEXT, PRIMARY KEY (session, id)) WITHOUT ROWID",
     """CREATE TABLE texts (
         session INTEGER, folded TEXT, kind TEXT, id TEXT, time TEXT, tool TEXT, operation TEXT,
         outcome TEXT, changes TEXT, reads TEXT, text TEXT, UNIQUE (session, id, kind))""",
-    "CREATE TABLE text_words (session INTEGER PRIMARY KEY, last TEXT, words TEXT)",
+    "CREATE TABLE text_blocks (session INTEGER PRIMARY KEY, last TEXT, block BLOB)",
+    "CREATE INDEX text_blocks_in_order ON text_blocks (last DESC)",
     """CREATE TABLE conversations (
         id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, session_id TEXT, last TEXT, log_version TEXT)""",
-    "CREATE TABLE passages (id INTEGER PRIMARY KEY, block BLOB)",
+    "CREATE TABLE passages (id INTEGER PRIMARY KEY, said BLOB, bulk BLOB)",
     """CREATE VIRTUAL TABLE vocabularies USING fts5(
-        words, tokenize = 'trigram case_sensitive 1', detail = none, columnsize = 0)""",
+        words UNINDEXED, skeleton, tokenize = 'trigram case_sensitive 1', detail = none, columnsize = 0)""",
 )
 _NOT_WRITABLE = (
     *(sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM),
@@ -77,8 +80,17 @@ def using_index(work: Callable[[Database], Result]) -> Result:
 def writing(database: Database) -> Iterator[None]:
     """One writer at a time. What was read before this began may have changed."""
     database.execute("PRAGMA cache_size = -32000")  # ids land all over their table. A scan is quicker without it
+    database.execute("PRAGMA temp_store = MEMORY")  # or most statements would write a journal of their own
     with database:
         database.execute("BEGIN IMMEDIATE")
+        yield
+
+
+@contextmanager
+def unchanging(database: Database) -> Iterator[None]:
+    """Many reads under one lock, which each would otherwise take for itself. Writers wait."""
+    with database:
+        database.execute("BEGIN")
         yield
 
 
