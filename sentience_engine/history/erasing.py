@@ -34,9 +34,8 @@ from sentience_engine.system import paths
 from sentience_engine.system.files import write_atomically
 
 SHORTEST_CUT_START = 8  # of a text, that is still redacted where a record has cut the rest off
-_SHARING = """SELECT DISTINCT one.session_id, other.session_id FROM contests
-JOIN claims AS mine ON mine.id = contests.id JOIN sessions AS one ON one.id = mine.session
-JOIN claims AS theirs ON theirs.id = contests.id JOIN sessions AS other ON other.id = theirs.session"""
+_SHARING = """SELECT DISTINCT one.session_id, other.session_id FROM claims AS mine JOIN claims AS theirs USING (id)
+JOIN sessions AS one ON one.id = mine.session JOIN sessions AS other ON other.id = theirs.session"""
 
 
 class Companion(NamedTuple):

@@ -21,10 +21,11 @@ from sentience_engine.history.index.conversations import (
     update_conversations,
 )
 from sentience_engine.history.index.database import Database, using_index, writing
-from sentience_engine.history.index.reading import read, read_events
+from sentience_engine.history.index.reading import read
 from sentience_engine.history.index.sessions import UNREADABLE
 from sentience_engine.history.index.storing import SESSIONS_A_WRITE, store
 from sentience_engine.history.index.sync import job_for, synchronise
+from sentience_engine.history.index.whole_reading import read_events
 from sentience_engine.history.session_import import NewRecord, import_session
 from sentience_engine.model.log import Log
 from sentience_engine.record.format import record_path

@@ -1,9 +1,5 @@
 """Feeds a session's stream of events to the analysis, and gives its report."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from sentience_engine.analysis.build_report import outline_of, pulse_of, report_of
 from sentience_engine.analysis.policy.results import Pulse
 from sentience_engine.analysis.report import ChangedFile, Outline, Overview, Report
@@ -15,6 +11,7 @@ from sentience_engine.sessions.event_stream import Batch, EventStream, FindCopie
 from sentience_engine.sessions.marks import NO_MARK, all_marks
 from sentience_engine.sessions.scratch_files import scratch_among
 from sentience_engine.system import cache
+from sentience_engine.system.garbage import no_collection
 
 WORTH_SAVING_BYTES = 1 << 20
 
@@ -105,15 +102,3 @@ class SessionLoader:
         if stream.copies is not None and self._find_copies:
             return stream.copies == self._find_copies(self.ref)
         return stream.copies == self.stream.copies
-
-
-@contextmanager
-def no_collection() -> Iterator[None]:
-    """Reading makes many objects and no cycles, so collecting garbage meanwhile only costs time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -32,7 +32,7 @@ class Lines:
         self._loads = loads
 
     def __iter__(self) -> Iterator[tuple[int, Json]]:
-        for offset, line in self.holding(b""):
+        for offset, line in self._lines():
             try:
                 value = self._loads(line)
             except (ValueError, RecursionError):
@@ -43,8 +43,7 @@ class Lines:
             else:
                 self.damaged.append(offset)
 
-    def holding(self, wanted: bytes) -> Iterator[tuple[int, bytes]]:
-        """The lines that have these bytes in them, not decoded, each with its offset."""
+    def _lines(self) -> Iterator[tuple[int, bytes]]:
         with self._open() as file:
             end = self._start
             while line := file.readline(LINE_LIMIT):
@@ -54,7 +53,7 @@ class Lines:
                         line = file.readline(1 << 20)
                         end += len(line)
                     self.damaged.append(offset)
-                elif line.find(wanted) >= 0:  # `in` would first try it as a number
+                else:
                     yield offset, line
 
     def _open(self) -> BinaryIO:

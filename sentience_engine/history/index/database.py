@@ -32,7 +32,6 @@ _SCHEMA = (
         session INTEGER, id TEXT, strength INTEGER, dependants TEXT, PRIMARY KEY (id, session)
     ) WITHOUT ROWID""",
     "CREATE INDEX claims_by_session ON claims (session)",
-    "CREATE VIEW contests AS SELECT DISTINCT id FROM claims",
     "CREATE TABLE copies (session INTEGER, id TEXT, PRIMARY KEY (session, id)) WITHOUT ROWID",
     """CREATE TABLE texts (
         session INTEGER, folded TEXT, kind TEXT, id TEXT, time TEXT, tool TEXT, operation TEXT,

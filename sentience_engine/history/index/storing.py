@@ -36,7 +36,7 @@ def read_and_store(database: Database, jobs: list[Job], problems: list[str], pro
     """On one core the newest are read first, and the first writes are small: there is soon something to show."""
     if not jobs:
         return
-    from sentience_engine.history.index.reading import read  # it loads all of the analysis
+    from sentience_engine.history.index.reading import read  # dropping sessions needs none of it
 
     stamped = sorted(((_stamp_of(job.ref), job) for job in jobs), key=lambda each: each[0][1], reverse=True)
     (_, first), *rest = [(size, job) for (size, _), job in stamped]

@@ -1,5 +1,7 @@
 """Reads a session's turns, and passes over all else."""
 
+from itertools import chain
+
 import msgspec
 
 from sentience_engine.model import events
@@ -19,5 +21,12 @@ def only_turns(log: Log) -> list[events.Located | events.TurnUsage]:
         for reply in bare_replies(transcript):
             turns.add(reply)
         found += turns.so_far
-    any(line.cwd for transcript in transcripts for line in transcript)  # reads as far as the first folder
+    _read_to_first_folder(transcripts)
     return [located(transcripts, log.path), *found]
+
+
+def _read_to_first_folder(transcripts: list[Transcript]) -> None:
+    """A transcript learns its project as it is read."""
+    for line in chain.from_iterable(transcripts):
+        if line.cwd:
+            return
