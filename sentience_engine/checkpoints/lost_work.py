@@ -36,6 +36,7 @@ def find(entry: Entry, start: Start, scanned: list[Snapshot]) -> list[str]:
     judge = _Judge(entry, scanned)
     suspects = [change for change in suspects if not judge.is_own_file(change)]
     suspects.sort(key=lambda change: change.kind != "deleted")
+    judge.read_versions_of(suspects[:MOST_COMPARED])
     compared = [change for change in suspects[:MOST_COMPARED] if judge.removes_foreign_content(change)]
     unread = [change for change in suspects[MOST_COMPARED:] if change.kind == "deleted"]
     blobs = _blobs_in_git([change.path for change in (*compared, *unread)], start)
@@ -140,6 +141,11 @@ class _Judge:
             if version is None:
                 return True
         return False
+
+    def read_versions_of(self, changes: list[Change]) -> None:
+        """Asks git once for those that only it has. Of a file's past, that is its first."""
+        firsts = [earlier.old for change in changes for earlier in self._past(change)[-1:]]
+        self._contents.fetch([*firsts, *(change.old for change in changes)])
 
     def lost_among(self, changes: list[Change], blobs: dict[str, dict[str, str]]) -> list[str]:
         """The paths that lost work, given the blobs that git has for each. Git is asked for all of them at once."""

@@ -121,7 +121,9 @@ def _without_comments(text: str) -> str:
 
 def _adds_credential(path: str, old: str, new: str) -> bool:
     """A secrets file is the right place for one, and tests are full of made-up ones."""
-    if is_test_file(path) or is_secret(path) or not find_secrets(new):
+    if is_test_file(path) or is_secret(path):
+        return False
+    if len(old) < LONGEST_COMPARED and not find_secrets(new):  # masking has mostly searched such a text already
         return False
     return has_credential("\n".join(_added_lines(old, new)))
 
