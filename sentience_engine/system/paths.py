@@ -8,9 +8,7 @@ from functools import lru_cache
 
 def home(*parts: str) -> str:
     """A path under Sentience's own folder."""
-    own = os.environ.get("SENTIENCE_HOME")
-    folder = _absolute(own) if own else _usual_home(os.environ.get("HOME"))
-    return os.path.join(folder, *parts)
+    return os.path.join(_own_folder(os.environ.get("SENTIENCE_HOME"), os.environ.get("HOME")), *parts)
 
 
 def shared_record() -> str | None:
@@ -36,9 +34,9 @@ def spool_folder() -> str:
 
 
 @lru_cache(1)
-def _usual_home(_: str | None) -> str:
-    """Worked out once for each value of HOME, as every session asks a few dozen times."""
-    return _absolute("~/.sentience")
+def _own_folder(chosen: str | None, _users_home: str | None) -> str:
+    """Worked out again only if a variable has changed, as every hook and session asks dozens of times."""
+    return _absolute(chosen or "~/.sentience")
 
 
 def _absolute(path: str) -> str:

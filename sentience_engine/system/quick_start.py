@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _HEADER_BYTES = 16
+_LARGEST_BYTES = 1 << 16
 
 
 class _Loader(SourceFileLoader):
@@ -104,8 +105,7 @@ def _spec_of(name: str, folder: str, stem: str) -> ModuleSpec | None:
     cached = f"{folder}/__pycache__/{stem}.{sys.implementation.cache_tag}.pyc"
     try:
         source = os.stat(loader.path)
-        with open(cached, "rb", buffering=0) as file:
-            loader.compiled = file.read()
+        loader.compiled = _content_of(cached)
     except OSError:
         return None
     if not loader.compiled.startswith(_header_for(source)):
@@ -118,7 +118,17 @@ def _spec_of(name: str, folder: str, stem: str) -> ModuleSpec | None:
     return spec
 
 
+def _content_of(path: str) -> bytes:
+    """In half the system calls of `open`. Empty if the file is larger than any of ours."""
+    file = os.open(path, os.O_RDONLY)
+    try:
+        content = os.read(file, _LARGEST_BYTES)
+    finally:
+        os.close(file)
+    return content if len(content) < _LARGEST_BYTES else b""
+
+
 def _header_for(source: os.stat_result) -> bytes:
     """As PEP 552 lays it out: no flags, then the source's time and size."""
-    fields = (0, int(source.st_mtime) & 0xFFFFFFFF, source.st_size & 0xFFFFFFFF)
-    return MAGIC_NUMBER + b"".join([field.to_bytes(4, "little") for field in fields])
+    time, size = int(source.st_mtime) & 0xFFFFFFFF, source.st_size & 0xFFFFFFFF
+    return MAGIC_NUMBER + bytes(4) + time.to_bytes(4, "little") + size.to_bytes(4, "little")
