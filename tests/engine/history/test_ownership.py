@@ -5,7 +5,7 @@ from itertools import permutations
 import pytest
 
 from sentience_engine.history import sessions
-from sentience_engine.history.index import fork_ownership, reading
+from sentience_engine.history.index import fork_ownership, whole_reading
 from sentience_engine.history.index.database import index_path
 from sentience_engine.history.search import search
 from sentience_engine.history.usage import usage
@@ -172,8 +172,8 @@ def test_a_report_reads_only_the_turns_of_logs_that_are_not_related(project, mon
     past(project, "stranger")
     go_on(fork(past(project, "z-parent"), "child"))
     read_whole = []
-    read = reading._read
-    monkeypatch.setattr(reading, "_read", lambda job: read_whole.append(job.ref.session_id) or read(job))
+    read = whole_reading.read_whole
+    monkeypatch.setattr(whole_reading, "read_whole", lambda job: read_whole.append(job.ref.session_id) or read(job))
     totals = sessions.report(sessions.find("child")).overview.totals
     assert (totals.prompts, totals.tool_calls, totals.turns) == (1, 0, 1)
     assert read_whole == ["child", "z-parent"]
