@@ -33,7 +33,6 @@ from sentience_engine.rules.profile.cache import load_policy
 from sentience_engine.sessions.archiving import needs_keeping
 from sentience_engine.sources.interface import Discovery
 from sentience_engine.sources.registry import discover, source_of
-from sentience_engine.system.hashing import file_stamp
 from sentience_engine.system.parallel import in_parallel
 
 
@@ -80,7 +79,7 @@ def import_sessions(discovery: Discovery, progress: Callable[[int, int], object]
     imported = Imported(discovery.places, [*discovery.problems], total, unchanged=total - len(waiting))
     progress(imported.unchanged, total)
     unstored: list[_Done] = []
-    with closing(in_parallel(_import_and_read, [(_size(log), log) for log in waiting])) as results:
+    with closing(in_parallel(_import_and_read, [(log.size(), log) for log in waiting])) as results:
         for done, result in enumerate(results, imported.unchanged + 1):
             setattr(imported, result.end, getattr(imported, result.end) + 1)
             imported.problems += result.problems
@@ -131,7 +130,3 @@ def _is_current(log: Log) -> bool:
         return not needs_keeping(log)
     except (OSError, SentienceError):
         return False  # importing it will say what is wrong
-
-
-def _size(log: Log) -> int:
-    return sum(stamp[0] for stamp in map(file_stamp, log.files) if stamp)

@@ -15,7 +15,6 @@ from sentience_engine.model.messages import Message
 from sentience_engine.record.format import record_path
 from sentience_engine.rules.profile.cache import load_policy
 from sentience_engine.sources.registry import source_of
-from sentience_engine.system.hashing import file_stamp
 from sentience_engine.system.parallel import in_parallel
 
 
@@ -49,7 +48,7 @@ def archive_read(log: Log, version: str, read: Iterable[Message | Event], judged
 
 def keep_for_search(logs: list[Log]) -> list[str]:
     """Stores these logs' conversations, in the cache if they have no record. Returns what went wrong."""
-    jobs = [(sum(stamp[0] for stamp in map(file_stamp, log.files) if stamp), log) for log in logs if may_keep(log)]
+    jobs = [(log.size(), log) for log in logs if may_keep(log)]
     return list(filter(None, in_parallel(_keep_log, jobs)))
 
 
