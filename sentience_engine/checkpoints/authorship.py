@@ -13,7 +13,6 @@ from functools import cached_property
 
 from sentience_engine.checkpoints import journal, objects, scope, versions
 from sentience_engine.checkpoints.comparison import is_overwritten
-from sentience_engine.checkpoints.open_calls import SHORT_RUN_SECONDS
 from sentience_engine.rules.shell import reach
 
 TYPE_CHECKING = False
@@ -23,7 +22,8 @@ if TYPE_CHECKING:
     from sentience_engine.checkpoints.open_calls import OpenCall, Start
 
 # Commands mostly write as they start or end, and a person at any time.
-EDGE_SECONDS = SHORT_RUN_SECONDS / 2
+EDGE_SECONDS = 1.0
+LONG_SECONDS = 2 * EDGE_SECONDS
 BURST_FILES = 5  # in one second, which a "save all" seldom reaches
 FLOOD_FILES = 30  # and this is no person's saving, whatever the command
 MOST_READ = 100
@@ -57,7 +57,7 @@ class Run:
             return change
         if self._is_out_of_reach(change):
             return change.replace(doubt=journal.CONCURRENT)
-        if self._ended - self._began <= SHORT_RUN_SECONDS or not _may_be_a_save(change):
+        if self._ended - self._began <= LONG_SECONDS or not _may_be_a_save(change):
             return change
         from sentience_engine.checkpoints import editors
 

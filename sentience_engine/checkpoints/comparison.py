@@ -103,10 +103,12 @@ def is_overwritten(change: Change, read: Callable[[str | None], bytes | None]) -
 
 
 def only_adds(change: Change, read: Callable[[str | None], bytes | None]) -> bool:
-    """Whether the file is known to have all of its lines still."""
+    """Whether the file is known to be text, and to have all of its lines still."""
     old = read(change.old)
-    new = None if old is None else read(change.new)
-    return old is not None and new is not None and squeezed(old) <= squeezed(new)
+    if old is None or b"\0" in old:
+        return False
+    new = read(change.new)
+    return new is not None and squeezed(old) <= squeezed(new)
 
 
 def squeezed(content: bytes) -> set[bytes]:

@@ -18,8 +18,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-# A person is unlikely to save a file during a command that is no longer than this.
-SHORT_RUN_SECONDS = 2.0
 # A call that has been open for longer belongs to a client that was killed.
 LONGEST_CALL_SECONDS = 3600
 # A client ends a command after ten minutes, so a call that has been open for longer is not running.

@@ -16,35 +16,27 @@ if TYPE_CHECKING:
 FOLDERS_IN_A_PAGE = 32
 
 
-class Damaged(OSError):
-    def __init__(self) -> None:
-        super().__init__("the last scan's result is damaged")
-
-
 class Page:
     """Neighbouring folders, with their stamps and their paths each in one run of bytes. It never changes."""
 
     def __init__(self, first: str, parts: Sequence[bytes | memoryview]) -> None:
         self.first = first  # the path of its first folder
         self.parts = parts
-        self.stamps, self.watched, self.rest = parts
+        self.stamps, self.watched, self.listings = parts
         self._folders: dict[str, Folder] = {}
 
     @classmethod
     def of(cls, folders: list[tuple[str, Folder]]) -> Page:
         noted = b"".join([folder[0] for _, folder in folders])
         watched = b"\0".join([folder[1] for _, folder in folders])
-        rest = [(path, len(folder[0]), len(folder[1]), *folder[2:]) for path, folder in folders]
-        page = cls(folders[0][0], (noted, watched, marshal.dumps(rest)))
+        listings = [(path, len(folder[0]), len(folder[1]), *folder[2:]) for path, folder in folders]
+        page = cls(folders[0][0], (noted, watched, marshal.dumps(listings)))
         page._folders = dict(folders)
         return page
 
     def folders(self) -> dict[str, Folder]:
         if not self._folders:
-            try:
-                self._folders = dict(self._unpack())
-            except (ValueError, EOFError, TypeError):
-                raise Damaged from None
+            self._folders = dict(self._unpack())
         return self._folders
 
     def stale(self, reader: stamps.Reader) -> Iterator[str]:
@@ -61,7 +53,7 @@ class Page:
     def _unpack(self) -> Iterator[tuple[str, Folder]]:
         noted, watched = bytes(self.stamps), bytes(self.watched)
         in_noted = in_watched = 0
-        for path, noted_size, watched_size, subfolders, entries in marshal.loads(self.rest):
+        for path, noted_size, watched_size, subfolders, entries in marshal.loads(self.listings):
             own_noted = noted[in_noted : in_noted + noted_size]
             own_watched = watched[in_watched : in_watched + watched_size]
             yield path, (own_noted, own_watched, subfolders, entries)
@@ -89,7 +81,7 @@ class Folders:
         """The folders whose entries hold a text."""
         wanted = text.encode()
         for page in self.pages:
-            if wanted in bytes(page.rest):
+            if wanted in bytes(page.listings):
                 yield from (path for path, folder in page.folders().items() if wanted in folder[3])
 
     def apart_from(self, other: Folders) -> dict[str, Folder]:

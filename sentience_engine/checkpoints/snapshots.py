@@ -1,19 +1,20 @@
-"""A snapshot is what one scan saw in a tree. Its file has a table of its pages, and then their bytes."""
+"""A snapshot is what one scan saw in a tree. Its file has a table of its pages and a checksum, and then their bytes."""
 
 from __future__ import annotations
 
 import marshal
 import os
 import time
+import zlib
 
 from sentience_engine.checkpoints import layout, stamps, versions
-from sentience_engine.checkpoints.pages import Damaged, Folders, Page
+from sentience_engine.checkpoints.pages import Folders, Page
 from sentience_engine.system.files import open_private
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any, BinaryIO
+    from collections.abc import Iterable, Iterator
+    from typing import BinaryIO
 
     # A hash of what `lstat` said, the version, and the flags below.
     Entry = tuple[int, str, int]
@@ -53,11 +54,13 @@ class Snapshot:
         """Writes it part by part, since joining a large one in memory takes longer than writing it."""
         fields = {name: getattr(self, name) for name in _FIELDS}
         table = [(page.first, *map(len, page.parts)) for page in self.folders.pages]
+        head = marshal.dumps((fields, table))
+        parts = [part for page in self.folders.pages for part in page.parts]
         draft = f"{path}.tmp"
         try:
             with open(draft, "wb", buffering=1 << 16, opener=open_private) as file:
-                marshal.dump((FORMAT, marshal.dumps((fields, table))), file)
-                file.writelines(part for page in self.folders.pages for part in page.parts)
+                marshal.dump((FORMAT, head, _checksum([head, *parts])), file)
+                file.writelines(parts)
             os.replace(draft, path)
         finally:
             layout.remove(draft)
@@ -138,27 +141,26 @@ def path_of(root: str) -> str:
 
 
 def load(path: str) -> Snapshot | None:
-    """None if it is missing or damaged."""
-    snapshot = load_lazily(path)
+    """None if it is missing or damaged. That must show now: after a call it is too late to scan what was there."""
     try:
-        for page in snapshot.folders.pages if snapshot else ():
-            page.folders()
-    except Damaged:
+        with open(path, "rb") as file:
+            stored_format, head, checksum = marshal.load(file)
+            body = _rest_of(file)
+        if stored_format != FORMAT or checksum != _checksum([head, body]):
+            return None
+    except (OSError, ValueError, EOFError, TypeError):
         return None
+    fields, table = marshal.loads(head)
+    snapshot = Snapshot("", keep=False)
+    vars(snapshot).update(fields, folders=_cut(body, table))
     return snapshot
 
 
-def load_lazily(path: str) -> Snapshot | None:
-    """Like `load`, but a page is read only when it is needed, and may raise Damaged then."""
-    try:
-        with open(path, "rb") as file:
-            stored_format, head = marshal.load(file)
-            if stored_format == FORMAT:
-                fields, table = marshal.loads(head)
-                return _snapshot_of(fields, _cut(_rest_of(file), table))
-    except (OSError, ValueError, EOFError, TypeError, KeyError):
-        pass
-    return None
+def _checksum(parts: Iterable[bytes | memoryview]) -> int:
+    checksum = 0
+    for part in parts:
+        checksum = zlib.crc32(part, checksum)
+    return checksum
 
 
 def _rest_of(file: BinaryIO) -> memoryview:
@@ -169,12 +171,6 @@ def _rest_of(file: BinaryIO) -> memoryview:
     return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))[file.tell() :]
 
 
-def _snapshot_of(fields: dict[str, Any], folders: Folders) -> Snapshot:
-    snapshot = Snapshot("", keep=False)
-    vars(snapshot).update({name: fields[name] for name in _FIELDS}, folders=folders)
-    return snapshot
-
-
 def _cut(body: memoryview, table: list[tuple[str, int, int, int]]) -> Folders:
     pages, position = [], 0
     for first, *sizes in table:
@@ -183,8 +179,6 @@ def _cut(body: memoryview, table: list[tuple[str, int, int, int]]) -> Folders:
             parts.append(body[position : position + size])
             position += size
         pages.append(Page(first, tuple(parts)))
-    if position != len(body):
-        raise Damaged
     return Folders(pages)
 
 

@@ -49,7 +49,7 @@ class TreeComparison(comparison.Comparison):
         return moves
 
     def _compare_tree(self, root: str, tree_saver: objects.Saver) -> None:
-        before = snapshots.load_lazily(self._call.snapshot_path(root))
+        before = snapshots.load(self._call.snapshot_path(root))
         if before is None:
             self.gap = self.gap or f"{root} was not scanned before the call"
             return

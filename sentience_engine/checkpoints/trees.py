@@ -7,7 +7,6 @@ import sys
 import time
 
 from sentience_engine.checkpoints import layout, objects, snapshots
-from sentience_engine.checkpoints.pages import Damaged
 from sentience_engine.checkpoints.snapshots import Snapshot, TooLarge
 
 WALK_SECONDS = 3.0
@@ -21,10 +20,7 @@ def take(root: str, saver: objects.Saver, link_to: str = "", latest: Snapshot | 
     A caller that has loaded the `latest` one already passes it, so that the two share their unchanged pages.
     """
     with layout.Lock(layout.key(root)):
-        try:
-            return _take(root, saver, link_to, latest or snapshots.load_lazily(snapshots.path_of(root)))
-        except Damaged:
-            return _take(root, saver, link_to, earlier=None)
+        return _take(root, saver, link_to, latest or snapshots.load(snapshots.path_of(root)))
 
 
 def _take(root: str, saver: objects.Saver, link_to: str, earlier: Snapshot | None) -> Snapshot:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 # How long a client may take to report a call's end.
 REPORTING_DELAY_SECONDS = 3.0
 NEVER = float("inf")  # when a call is known to have begun, if it reported no end
-_FEW_CHANGES = 20
+_FEW_CHANGES = 20  # of more, reading each to spare the judgement would cost more than it
 
 
 class Changes(Value):
@@ -210,20 +210,11 @@ def _collect(call: OpenCall, start: Start, began: float) -> Changes | None:
         gap=compared.gap,
     )
     entry.from_git = call.only_git or any(not move.commits for move in entry.heads)
-    if own and _may_not_be_its_own(call, ended - began):
+    if own and (call.roots or call.reach):
         from sentience_engine.checkpoints.authorship import Run
 
         entry.changes = Run(call, start, entry, began, ended).judged()
     return _recorded(entry, call, start, compared)
-
-
-def _may_not_be_its_own(call: OpenCall, seconds: float) -> bool:
-    """A first test, which spares most commands the weighing of who made each change."""
-    if not (call.roots or call.reach):
-        return False
-    from sentience_engine.rules.shell.reach import NAMED
-
-    return seconds > open_calls.SHORT_RUN_SECONDS or call.reach == NAMED
 
 
 def _compared(call: OpenCall, start: Start) -> comparison.Comparison:
@@ -281,7 +272,7 @@ def _recorded(entry: Entry, call: OpenCall, start: Start, compared: comparison.C
     if call.keep and (entry.scanned or call.named):
         try:
             journal.append(entry)
-            if not call.in_part and any(_may_lose_work(change, entry) for change in entry.changes):
+            if not call.in_part and any(_may_take_away(change, entry) for change in entry.changes):
                 from sentience_engine.checkpoints import lost_work
 
                 lost = lost_work.find(entry, start, compared.scanned)
@@ -306,7 +297,7 @@ def _recorded(entry: Entry, call: OpenCall, start: Start, compared: comparison.C
     )
 
 
-def _may_lose_work(change: Change, entry: Entry) -> bool:
+def _may_take_away(change: Change, entry: Entry) -> bool:
     """A first test, which spares most writes the whole judgement."""
     if change.old is None:
         return False

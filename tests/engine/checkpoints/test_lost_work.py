@@ -76,3 +76,9 @@ def test_converted_line_endings_are_no_work(agent, project):
 def test_removing_a_worktree_loses_only_what_was_not_committed(agent, project):
     sh(project, "git worktree add -q ../w; echo 'a draft' > ../w/draft")
     assert lost(agent, agent.run("git worktree remove --force ../w", named=["../w"])) == ["../w/draft"]
+
+
+@pytest.mark.parametrize("new", [r"\0a\rb\nc", r"c\n\0a b"])
+def test_a_binary_file_is_overwritten_even_if_its_lines_look_the_same(agent, project, new):
+    (project / "save.dat").write_bytes(b"\0a b\nc")
+    assert agent.run(f"printf '{new}' > save.dat").lost == [str(project / "save.dat")]

@@ -66,10 +66,14 @@ def test_it_follows_any_changes(project, seed):
         before = after
 
 
-def test_a_damaged_page_is_made_again(agent, project):
-    seen = dict(take(project).everything())
-    with open(snapshots.path_of(str(project)), "r+b") as file:
-        file.seek(-600, os.SEEK_END)
-        file.write(bytes(600))
-    assert snapshots.load(snapshots.path_of(str(project))) is None
-    assert dict(take(project).everything()) == seen
+@pytest.mark.parametrize("share", [0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98])
+def test_a_damaged_snapshot_is_made_again_before_the_call_that_needs_it(agent, project, share):
+    agent.run("true")
+    path = snapshots.path_of(str(project))
+    with open(path, "r+b") as file:
+        file.seek(int(os.path.getsize(path) * share))
+        file.write(b"\xaa" * 20)
+    assert snapshots.load(path) is None
+    changes = agent.run("rm NOTES.txt src/deep/b.py")
+    assert agent.listed(changes) == {"NOTES.txt": "deleted", "src/deep/b.py": "deleted"}
+    assert changes.lost == [str(project / "NOTES.txt")]
