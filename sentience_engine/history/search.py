@@ -10,7 +10,7 @@ from sentience_engine.history.hits.in_conversations import ConversationSearch
 from sentience_engine.history.hits.in_records import found_in_records
 from sentience_engine.history.hits.ranking import Hit, ranked
 from sentience_engine.history.index.conversations import kept_versions, update_conversations
-from sentience_engine.history.index.database import Database, unchanging, using_index
+from sentience_engine.history.index.database import Database, using_index
 from sentience_engine.history.index.sessions import Indexed
 from sentience_engine.history.selection import selected
 from sentience_engine.sessions.version import log_part_of
@@ -40,10 +40,9 @@ def search(
         sessions = list(filter(is_allowed, selected(database, filters, problems)))
         kept = _keep_up(database, sessions, problems)
         conversations = ConversationSearch(database, sessions, asked, filters, kinds) if asked.text or kinds else None
-        with unchanging(database):
-            found = found_in_records(database, sessions, asked, filters, kinds, most)
-            if conversations:
-                found = conversations.added_to(found, most)
+        found = found_in_records(database, sessions, asked, filters, kinds, most)
+        if conversations:
+            found = conversations.added_to(found, most)
         asked.check_time()
         shown = ranked(found)[:limit]
         for each in shown:

@@ -7,7 +7,7 @@ from sentience_engine.archive.query import Query, fold
 from sentience_engine.history.filters import Filters
 from sentience_engine.history.hits.in_records import found_in_records, operation_of
 from sentience_engine.history.hits.ranking import BULKY, Found, Hit, last_place, needles_to_beat, ranked
-from sentience_engine.history.index.conversations import Candidate, block_of, candidates
+from sentience_engine.history.index.conversations import Candidate, blocks_of, candidates
 from sentience_engine.history.index.database import Database
 from sentience_engine.history.index.sessions import Indexed, copies_of
 
@@ -58,9 +58,11 @@ class ConversationSearch:
     def _found_in(self, candidate: Candidate, last: Found | None) -> Iterator[Found]:
         """Its hits, less most of those that could not beat `last`."""
         session = self._sessions[candidate.session_id]
-        said, in_said = self._to_scan(candidate, last, is_bulky=False)
-        bulk, in_bulk = self._to_scan(candidate, last, is_bulky=True)
-        passages = [each for each in holding(said, in_said, bulk, in_bulk) if self._is_asked(each, session)]
+        in_said = needles_to_beat(last, self._query, is_bulky=False, time=candidate.last_time)
+        in_bulk = needles_to_beat(last, self._query, is_bulky=True, time=candidate.last_time)
+        said, bulk = blocks_of(self._database, candidate, with_bulk=in_bulk is not None)
+        held = holding(said, in_said or [], bulk, in_bulk or [])
+        passages = [each for each in held if self._is_asked(each, session)]
         if not passages:
             return
         copies = copies_of(self._database, session.id)
@@ -72,13 +74,6 @@ class ConversationSearch:
                 if passage.id not in best or found.rank < best[passage.id].rank:
                     best[passage.id] = found
         yield from best.values()
-
-    def _to_scan(self, candidate: Candidate, last: Found | None, is_bulky: bool) -> tuple[bytes, list[bytes]]:
-        """A block, and what a text in it must hold to beat `last`. If none could, the block is not read."""
-        needles = needles_to_beat(last, self._query, is_bulky, candidate.last_time)
-        if needles is None:
-            return b"", []
-        return block_of(self._database, candidate, is_bulky), needles
 
     def _is_asked(self, passage: Passage, session: Indexed) -> bool:
         filters = self._filters

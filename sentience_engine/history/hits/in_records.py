@@ -1,6 +1,7 @@
 """Searches what the records hold: prompts, commands, paths and errors, each cut short."""
 
 from collections.abc import Collection, Iterator
+from itertools import islice
 
 from sentience_engine.archive.passages import any_line_holds
 from sentience_engine.archive.query import Query, fold
@@ -10,6 +11,7 @@ from sentience_engine.history.index.database import Database, storable
 from sentience_engine.history.index.search_text import listed
 from sentience_engine.history.index.sessions import Indexed
 
+_BLOCKS_AT_ONCE = 16
 # An error is shown with its call, and a call with its error.
 _HITS = """
 FROM texts AS hit
@@ -74,10 +76,17 @@ def operation_of(database: Database, session: Indexed, call_id: str) -> str | No
 
 
 def _latest_first(database: Database, sessions: list[Indexed]) -> Iterator[tuple[Indexed, str, bytes]]:
-    """The sessions that have texts, each with the time of its last, and their block."""
+    """The sessions that have texts, each with the time of its last, and their block.
+
+    Each statement is read to its end at once, as writers wait for one that is open.
+    """
     by_id = {each.id: each for each in sessions}
-    rows = database.execute("SELECT session, last, block FROM text_blocks ORDER BY last DESC")
-    return ((by_id[row_id], last, block) for row_id, last, block in rows if row_id in by_id)
+    order = database.execute("SELECT session, last FROM text_blocks ORDER BY last DESC").fetchall()
+    remaining = (row for row in order if row[0] in by_id)
+    while some := dict(islice(remaining, _BLOCKS_AT_ONCE)):
+        query = f"SELECT session, block FROM text_blocks WHERE session IN ({', '.join('?' * len(some))})"
+        blocks = dict(database.execute(query, list(some)))
+        yield from ((by_id[row_id], last, blocks.get(row_id, b"")) for row_id, last in some.items())
 
 
 def _in_order(found: list[Found]) -> list[Found]:

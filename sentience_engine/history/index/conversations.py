@@ -6,6 +6,7 @@ trigrams are those of its skeleton, and the words themselves confirm what they f
 
 from collections.abc import Iterable
 from contextlib import closing
+from sqlite3 import DatabaseError
 from typing import NamedTuple
 
 import lz4.block
@@ -106,15 +107,12 @@ def candidates(database: Database, tokens: list[str]) -> list[Candidate]:
     return list(map(Candidate._make, rows))
 
 
-def block_of(database: Database, candidate: Candidate, is_bulk: bool) -> bytes:
-    """One of the two blocks of a conversation's passages. For a caller that keeps the index `unchanging`."""
-    with database.blobopen("passages", "bulk" if is_bulk else "said", candidate.row, readonly=True) as blob:
-        stored = blob.read()
-    compressed = memoryview(stored)[_CHECKSUM_BYTES:]
-    if not stored.startswith(_checksum(compressed)):
-        raise database.DatabaseError("a conversation's passages are damaged")  # so that the index is made anew
-    block: bytes = lz4.block.decompress(compressed)
-    return block
+def blocks_of(database: Database, candidate: Candidate, with_bulk: bool) -> tuple[bytes, bytes]:
+    """What was said in a conversation, and its bulk if that is asked for. Both are empty if it has just gone."""
+    query = f"SELECT said, {'bulk' if with_bulk else 'NULL'} FROM passages WHERE id = ?"
+    for said, bulk in database.execute(query, (candidate.row,)).fetchall():
+        return _decompressed(said), _decompressed(bulk) if with_bulk else b""
+    return b"", b""
 
 
 def _skeleton(words: str) -> str:
@@ -126,6 +124,14 @@ def _compressed(block: bytearray) -> bytes:
     """A search may unpack every block, which LZ4 does three times as fast as Zstandard."""
     compressed: bytes = lz4.block.compress(block)
     return _checksum(compressed) + compressed
+
+
+def _decompressed(stored: bytes) -> bytes:
+    compressed = memoryview(stored)[_CHECKSUM_BYTES:]
+    if not stored.startswith(_checksum(compressed)):
+        raise DatabaseError("a conversation's passages are damaged")  # so that the index is made anew
+    block: bytes = lz4.block.decompress(compressed)
+    return block
 
 
 def _checksum(compressed: bytes | memoryview) -> bytes:

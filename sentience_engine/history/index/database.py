@@ -87,7 +87,7 @@ def writing(database: Database) -> Iterator[None]:
 
 @contextmanager
 def unchanging(database: Database) -> Iterator[None]:
-    """Many reads under one lock, which each would otherwise take for itself. Writers wait."""
+    """Many reads under one lock, which each would otherwise take for itself. Writers wait, so it must be brief."""
     with database:
         database.execute("BEGIN")
         yield

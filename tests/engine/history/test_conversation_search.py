@@ -1,11 +1,16 @@
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from sentience_engine.archive import passages
 from sentience_engine.archive.query import Query
 from sentience_engine.archive.store import ARCHIVE
 from sentience_engine.errors import SentienceError
 from sentience_engine.history.filters import Filters
+from sentience_engine.history.hits import in_conversations
+from sentience_engine.history.index.database import index_path
 from sentience_engine.history.search import search
 from tests.engine.history.past import bring_in, fork, past
 from tests.sessions import Client
@@ -119,3 +124,18 @@ def test_a_pattern_that_backtracks_without_end_is_stopped(client, monkeypatch):
     with pytest.raises(SentienceError, match="takes too long"):
         search(Query(r"^(a|aa)+\1$", is_regex=True))
     assert kinds(Query("a{60}", is_regex=True)) == ["prompt"]
+
+
+def test_a_search_leaves_the_index_free_for_writers_while_it_reads_a_conversation(project, monkeypatch):
+    for _ in range(2):
+        past(project).import_()
+    search("Done")
+    wrote = []
+
+    def holding(*blocks_and_needles):
+        with closing(sqlite3.connect(index_path(), timeout=0)) as other:
+            wrote.append(other.execute("BEGIN EXCLUSIVE"))
+        return passages.holding(*blocks_and_needles)
+
+    monkeypatch.setattr(in_conversations, "holding", holding)
+    assert len(search("Done", kinds=["reply"]).hits) == len(wrote) == 2
