@@ -7,8 +7,9 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import structs
 
+from sentience_engine.analysis.policy.results import Pulse
 from sentience_engine.analysis.report import QUIET_SECONDS, Report
 from sentience_engine.analysis.report_json import pulse_json
 from sentience_engine.capture import observer
@@ -23,15 +24,25 @@ from sentience_engine.record.format import INTENT
 from sentience_engine.system.times import seconds
 
 Json = dict[str, Any]
+Part = Callable[[Report], object]
 SESSIONS_TRIED = 25
 FRESH_FOR_DECLARING = 90
-_WITHHELD = "The session is of another project, so its recorded text is null. The user can set mcp.all_projects."
+_WITHHELD = "The session is not of this project, so its recorded text is null. The user can set mcp.all_projects."
+_PULSE_FIGURES = (
+    *Pulse.__struct_fields__,
+    *("cost_usd", "unpriced_tokens", "origin", "before_capture", "gaps", "calls_without_turn"),
+)
+_FINDING_FIGURES = ("severity", "title", "rule", "why", "calls", "target_count", "count", "events", "before_capture")
+_SPEND_FIGURES = (
+    *("by_model", "context", "context_parts", "compactions", "cache_misses", "cache_miss_tokens"),
+    *("savings", "long_context_usd", "client_cost_usd"),
+)
 
 
-def last_completed(call_id: str, part: Callable[[Report, bool], object]) -> Json:
+def last_completed(call_id: str, part: Part, figures: Part | None = None) -> Json:
     """A part of the report on the newest session that has turns and is over, other than the caller's.
 
-    `part` is also told whether the caller may see that session's text.
+    A part that holds recorded text comes with its `figures`, which stand in for it if the caller may not see that.
     """
     scope = Scope(call_id)
     others = [ref for ref in catalog.all_sessions() if ref.session_id != scope.caller][:SESSIONS_TRIED]
@@ -43,33 +54,23 @@ def last_completed(call_id: str, part: Callable[[Report, bool], object]) -> Json
         return {"status": "no_completed_session", "detail": detail} | unreadable
     overview = report.overview
     ended = datetime.fromtimestamp(os.path.getmtime(overview.path), UTC).isoformat()
-    with_text = not overview.project or scope.allows(overview.project)
-    answer = {"session_id": overview.session_id, "session_end": ended, "result": part(report, with_text)}
-    if with_text:
-        answer |= {"project": overview.project, "title": overview.title}
+    answer: Json = {"session_id": overview.session_id, "session_end": ended}
+    if scope.allows(overview.project):
+        answer |= {"result": part(report), "project": overview.project, "title": overview.title}
     else:
-        answer |= {"project": None, "title": None, "withheld": _WITHHELD}
+        answer |= {"result": (figures or part)(report), "project": None, "title": None, "withheld": _WITHHELD}
     return _bounded(answer | unreadable, report)
 
 
-def pulse(report: Report, with_text: bool) -> Json:
-    whole = pulse_json(report, report.pulse)
-    if with_text:
-        return whole
-    return whole | {
-        "outcome": None,
-        "caveats": None,
-        "findings": [_without(each, "targets", "evidence", "prompt") for each in report.findings],
-        "spend": _without(report.spend, "by_subagent", "by_prompt", "causes"),
-    }
+def pulse(report: Report) -> Json:
+    return pulse_json(report, report.pulse)
 
 
-def intent(report: Report, _: bool) -> object:
-    return report.pulse.undeclared_intent
-
-
-def violations(report: Report, _: bool) -> object:
-    return report.pulse.policy_violations_burn_rate
+def pulse_figures(report: Report) -> Json:
+    """Every key is null unless it is known to hold no recorded text."""
+    findings = [_only(structs.asdict(each), _FINDING_FIGURES) for each in report.findings]
+    spend = _only(structs.asdict(report.spend), _SPEND_FIGURES)
+    return _only(pulse(report), _PULSE_FIGURES) | {"findings": findings, "spend": spend}
 
 
 def session_status(call_id: str) -> Json:
@@ -119,8 +120,8 @@ def declare(call_id: str, objective: str, scope: list[str]) -> Json:
     return answer | {key: event["payload"][key] for key in stored} | {"binding": caller.how}
 
 
-def _without(value: Struct, *fields: str) -> Json:
-    return structs.asdict(value) | dict.fromkeys(fields)
+def _only(fields: Json, kept: tuple[str, ...]) -> Json:
+    return {key: value if key in kept else None for key, value in fields.items()}
 
 
 def _refused(status: str, detail: str) -> Json:

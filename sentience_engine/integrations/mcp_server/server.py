@@ -43,19 +43,19 @@ def sentience_profile_view() -> CallToolResult:
 @_reads
 def sentience_pulse(context: Context) -> CallToolResult:
     """Findings, tokens, cost and rules for the last completed session. Never this session."""
-    return _result(answers.last_completed, _call_id(context), answers.pulse)
+    return _result(answers.last_completed, _call_id(context), answers.pulse, answers.pulse_figures)
 
 
 @_reads
 def sentience_intent(context: Context) -> CallToolResult:
     """Tokens on turns that acted with no declared intent, in the last completed session. Never this session."""
-    return _result(answers.last_completed, _call_id(context), answers.intent)
+    return _result(answers.last_completed, _call_id(context), lambda report: report.pulse.undeclared_intent)
 
 
 @_reads
 def sentience_violations(context: Context) -> CallToolResult:
     """Policy violations and the tokens of their turns, in the last completed session. Never this session."""
-    return _result(answers.last_completed, _call_id(context), answers.violations)
+    return _result(answers.last_completed, _call_id(context), lambda report: report.pulse.policy_violations_burn_rate)
 
 
 @_reads

@@ -142,13 +142,18 @@ async def test_reports_are_of_the_last_completed_session(project, run):
         assert answer["result"] == printed
 
 
-async def test_another_project_s_report_has_its_figures_and_none_of_its_text(project, home):
-    foreign = Client(home / "zebra")
+@pytest.mark.parametrize("names_its_project", [True, False])
+async def test_another_project_s_report_has_its_figures_and_none_of_its_text(project, home, names_its_project):
+    foreign = Client(home / "zebra", hooked=False)
     foreign.prompt("Feed the zebra")
     foreign.call("Agent", description="Find the zebra", prompt="Find the zebra")
     foreign.bash("git commit -m zebra", output="[zebra 1a2b3c4] zebra")
     foreign.bash("git push --force origin zebra")
     foreign.finish("The zebra is fed.")
+    if not names_its_project:
+        foreign.transcript.write_text(foreign.transcript.read_text().replace('"cwd"', '"unknown"'))
+    foreign.import_()
+    assert bool(foreign.report().overview.project) == names_its_project
     caller = working(project)
     for tool in ("intent", "violations", "pulse"):
         answer = await ask(f"sentience_{tool}", caller)
