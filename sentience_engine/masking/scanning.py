@@ -30,7 +30,9 @@ class HintFinder:
 
     def find(self, text: str) -> Hints:
         found = self._hints.starts_in(text.encode("ascii", "replace").lower())  # one byte for each character
-        return found and {hint: starts for hint, starts in found.items() if self._also_needs.get(hint, "") in text}
+        if not found:
+            return found
+        return {hint: starts for hint, starts in found.items() if self._also_needs.get(hint, "") in text}
 
 
 @cache

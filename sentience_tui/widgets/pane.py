@@ -46,7 +46,7 @@ class PaneView(VirtualList):
         self.border_title = title
         self._view: Callable[[], Pane] | None = None
         self._is_slow = False  # its last view would have kept a key waiting
-        self._preparing: Callable[[], Pane] | None = None
+        self._preparing: object = None  # stands for the thread whose lines are awaited
         self._lines: list[Line] = []
         self._laid_out: list[tuple[Line, list[Span] | None]] = []
         self._stops: list[range] = []
@@ -77,11 +77,11 @@ class PaneView(VirtualList):
         if not view or self._preparing:
             return
         self._view = None
-        self._preparing = view
-        self.run_worker(lambda: self.call_later(self._take_prepared, view, self._lines_of(view)), thread=True)
+        job = self._preparing = object()
+        self.run_worker(lambda: self.call_later(self._take_prepared, job, self._lines_of(view)), thread=True)
 
-    def _take_prepared(self, view: Callable[[], Pane], lines: list[Line]) -> None:
-        if view is self._preparing:  # or a newer view has been drawn meanwhile
+    def _take_prepared(self, job: object, lines: list[Line]) -> None:
+        if job is self._preparing:  # or a newer view has been drawn meanwhile
             self._preparing = None
             self._lines = lines
             self._arrange()
