@@ -32,7 +32,7 @@ def arguments_of(tool: ToolCall) -> str:
 
 def edits_of(tool: ToolCall, reported: tuple[FileEdit, ...]) -> tuple[FileEdit, ...]:
     """A result's own patch has line numbers and context. An edit that did not happen has only what was asked."""
-    if reported and any(edit.hunks for edit in reported):
+    if any(edit.hunks for edit in reported):
         return reported
     if isinstance(tool, FileWrite) and tool.edits:
         return tool.edits

@@ -9,7 +9,7 @@ import zlib
 
 from sentience_engine.checkpoints import layout, stamps, versions
 from sentience_engine.checkpoints.pages import Folders, Page
-from sentience_engine.system.files import open_private
+from sentience_engine.system.files import write_parts_atomically
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,19 +51,11 @@ class Snapshot:
         self._unpacked: dict[str, dict[str, Entry]] = {}
 
     def save(self, path: str) -> None:
-        """Writes it part by part, since joining a large one in memory takes longer than writing it."""
         fields = {name: getattr(self, name) for name in _FIELDS}
         table = [(page.first, *map(len, page.parts)) for page in self.folders.pages]
         head = marshal.dumps((fields, table))
         parts = [part for page in self.folders.pages for part in page.parts]
-        draft = f"{path}.tmp"
-        try:
-            with open(draft, "wb", buffering=1 << 16, opener=open_private) as file:
-                marshal.dump((FORMAT, head, _checksum([head, *parts])), file)
-                file.writelines(parts)
-            os.replace(draft, path)
-        finally:
-            layout.remove(draft)
+        write_parts_atomically(path, [marshal.dumps((FORMAT, head, _checksum([head, *parts]))), *parts])
 
     def stale_folders(self, deadline: float) -> set[str]:
         """The folders where a stamp is no longer as noted. Finding them is nearly all of a scan's time."""

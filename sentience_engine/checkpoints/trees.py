@@ -19,28 +19,25 @@ def take(root: str, saver: objects.Saver, link_to: str = "", latest: Snapshot | 
 
     A caller that has loaded the `latest` one already passes it, so that the two share their unchanged pages.
     """
-    with layout.Lock(layout.key(root)):
-        return _take(root, saver, link_to, latest or snapshots.load(snapshots.path_of(root)))
-
-
-def _take(root: str, saver: objects.Saver, link_to: str, earlier: Snapshot | None) -> Snapshot:
     path = snapshots.path_of(root)
-    if earlier is None or earlier.keep != saver.keep:
-        earlier = Snapshot(root, saver.keep)
-    if abs(time.time() - earlier.refused) < RETRY_SECONDS:
-        raise TooLarge(root)
-    try:
-        snapshot = _scan(earlier, saver, WALK_SECONDS)
-    except TooLarge:
-        earlier.refused = time.time()
-        earlier.save(path)
-        layout.start_detached(__name__, root)
-        raise
-    if snapshot is not earlier:
-        snapshot.save(path)
-    if link_to:
-        _link(snapshot, path, link_to)
-    return snapshot
+    with layout.Lock(layout.key(root)):
+        earlier = latest or snapshots.load(path)
+        if earlier is None or earlier.keep != saver.keep:
+            earlier = Snapshot(root, saver.keep)
+        if abs(time.time() - earlier.refused) < RETRY_SECONDS:
+            raise TooLarge(root)
+        try:
+            snapshot = _scan(earlier, saver, WALK_SECONDS)
+        except TooLarge:
+            earlier.refused = time.time()
+            earlier.save(path)
+            layout.start_detached(__name__, root)
+            raise
+        if snapshot is not earlier:
+            snapshot.save(path)
+        if link_to:
+            _link(snapshot, path, link_to)
+        return snapshot
 
 
 def take_unhurried(root: str) -> None:

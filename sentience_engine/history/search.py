@@ -39,8 +39,8 @@ def search(
         problems: list[str] = []
         sessions = list(filter(is_allowed, selected(database, filters, problems)))
         kept = _keep_up(database, sessions, problems)
-        conversations = ConversationSearch(database, sessions, asked, filters, kinds) if asked.text or kinds else None
         found = found_in_records(database, sessions, asked, filters, kinds, most)
+        conversations = ConversationSearch(database, sessions, asked, filters, kinds) if asked.text or kinds else None
         if conversations:
             found = conversations.added_to(found, most)
         asked.check_time()

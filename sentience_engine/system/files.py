@@ -4,6 +4,10 @@ from __future__ import annotations
 
 import os
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
 
 def make_private_folder(folder: str | os.PathLike[str]) -> None:
     """Like os.makedirs, which would leave the parents that it makes open to other users."""
@@ -23,11 +27,18 @@ def open_private(path: str | os.PathLike[str], flags: int) -> int:
 
 def write_atomically(path: str | os.PathLike[str], content: bytes, mode: int = 0o600) -> None:
     """Readers see the old content or the new, never a part. A symbolic link is written through."""
+    write_parts_atomically(path, [content], mode)
+
+
+def write_parts_atomically(
+    path: str | os.PathLike[str], parts: Iterable[bytes | memoryview], mode: int = 0o600
+) -> None:
+    """As `write_atomically`, for content that would take longer to join than to write."""
     target = os.path.realpath(path) if os.path.islink(path) else path
     draft = f"{target}.{os.urandom(4).hex()}.tmp"
     try:
-        with open(draft, "xb", opener=open_private) as file:
-            file.write(content)
+        with open(draft, "xb", buffering=1 << 16, opener=open_private) as file:
+            file.writelines(parts)
         os.chmod(draft, mode)
         os.replace(draft, target)
     except BaseException:

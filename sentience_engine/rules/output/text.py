@@ -56,7 +56,7 @@ class OutputText:
                     matched = match(line[:LONGEST_LINE].rstrip())
                     if matched:
                         found[number] = matched
-        return [found[number] for number in sorted(found)] if found else []
+        return [found[number] for number in sorted(found)]
 
 
 @cache

@@ -124,7 +124,8 @@ def test_counts_and_names():
     }
 
 
-HINTS = [hint for table in (runners.SUMMARIES, runners.FAILURES, runners.PASSES) for hint, _ in table.entries]
+TABLES = (runners.SUMMARIES, runners.FAILURES, runners.PASSES, runners.UNITTEST_PASS)
+HINTS = [hint for table in TABLES for hint, _ in table.entries]
 
 
 @given(st.lists(st.sampled_from([*HINTS, "\n", "3", "9" * 5000, " -> ", "[", "\ud83d", "To ", ", "])))
