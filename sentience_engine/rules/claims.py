@@ -9,6 +9,7 @@ _END_LENGTH = 4000
 _LAST_WORDS = 400
 _LONGEST_SENTENCE = 600
 _SENTENCE_END = r"(?<=[.!?;])\s+|\n"
+_NOT_PROSE = r'\*|`|>(?<![^\n]>).*|"[^"\n]{0,200}"'  # each choice starts with a fixed sign, which is quick to seek
 
 _TESTS = r"\b(?:tests?|specs?|suites?|test cases?|test_\w+|pytest|jest|vitest|rspec)\b"
 _FILLER = (
@@ -96,7 +97,7 @@ def ends_in_question(reply: str) -> bool:
 def _prose(reply: str) -> str:
     """The reply without its code, its quotations and its emphasis."""
     outside_code = "\n".join(reply.split("```")[::2]).replace("’", "'")
-    return re.sub(r'(?m)[*`]|^>.*|"[^"\n]{0,200}"', "", outside_code)
+    return re.sub(_NOT_PROSE, "", outside_code)
 
 
 def _is_about_something_else(sentence: str) -> bool:

@@ -110,7 +110,7 @@ _NAME = r"(?<![\w./~-])[@~.]?[\w.-]*+(?:/[\w.@-]++)++|(?<![\w./-])(?=[\w.-]{0,80
 def read_topics(text: str) -> tuple[list[str], list[str]]:
     """The topics that the text asks for, and those that it forbids: "never push" is not asking for a push."""
     lowered = _prose(text).lower().replace("’", "'")
-    present = set(_HINTS.found_in(lowered))
+    present = _HINTS.found_in(lowered)
     asks, forbids = [], []
     for topic, hints in _HINTS_BY_TOPIC.items():
         if present.isdisjoint(hints):

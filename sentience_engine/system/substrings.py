@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Iterator
+    from collections.abc import Iterable, Iterator
 
     from ahocorasick_rs import BytesAhoCorasick
 
@@ -21,32 +21,33 @@ class Substrings:
         self._searched = 0
         self._automaton: BytesAhoCorasick | None = None
 
-    def found_in(self, text: str) -> Collection[str]:
+    def found_in(self, text: str) -> set[str]:
         """Those that the text holds."""
         if len(self._wanted) > _FEW and self._is_worth_automaton(len(text)):
-            return self._all_at_once(text.encode(errors="surrogatepass"))
+            return {self._wanted[number] for number, _, _ in self._matches(text.encode(errors="surrogatepass"))}
         return {each for each in self._wanted if each in text}
 
     def starts_in(self, ascii_text: bytes) -> dict[str, list[int]]:
         """Where each one that the text holds starts."""
-        if self._is_worth_automaton(len(ascii_text)):
-            return self._all_at_once(ascii_text)
-        text = ascii_text.decode()
-        return {each: list(positions(each, text)) for each in self._wanted if each in text}
+        if not self._is_worth_automaton(len(ascii_text)):
+            text = ascii_text.decode()
+            return {each: list(positions(each, text)) for each in self._wanted if each in text}
+        found: dict[str, list[int]] = {}
+        for number, start, _ in self._matches(ascii_text):
+            found.setdefault(self._wanted[number], []).append(start)
+        return found
 
     def _is_worth_automaton(self, length: int) -> bool:
         self._searched += length + 100
         return self._searched >= _WORTH_AN_AUTOMATON
 
-    def _all_at_once(self, text: bytes) -> dict[str, list[int]]:
+    def _matches(self, text: bytes) -> list[tuple[int, int, int]]:
+        """Each as the number of its string, its start and its end."""
         if self._automaton is None:
             from ahocorasick_rs import BytesAhoCorasick, Implementation
 
             self._automaton = BytesAhoCorasick(map(str.encode, self._wanted), implementation=Implementation.DFA)
-        found: dict[str, list[int]] = {}
-        for number, start, _ in self._automaton.find_matches_as_indexes(text, overlapping=True):
-            found.setdefault(self._wanted[number], []).append(start)
-        return found
+        return self._automaton.find_matches_as_indexes(text, overlapping=True)
 
 
 def positions(part: str, text: str) -> Iterator[int]:

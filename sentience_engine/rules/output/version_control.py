@@ -125,7 +125,7 @@ def read_pull_requests(output: OutputText) -> list[str]:
 
 
 def read_signs(output: OutputText) -> list[str]:
-    found = set(_PHRASES.found_in(output.text.replace("🥊 lefthook", "")))  # its banner, which a good run prints too
+    found = _PHRASES.found_in(output.text.replace("🥊 lefthook", ""))  # its banner, which a good run prints too
     return [sign for sign, phrases in SIGNS.items() if not found.isdisjoint(phrases)]
 
 
