@@ -7,7 +7,6 @@ import sys
 
 from sentience_engine.system.detach import run_detached
 from sentience_hooks.capture import log_error, run_hook, start_alerts
-from sentience_hooks.payload import read_payload
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +24,7 @@ def handle_one(agent: str) -> None:
     try:
         from sentience_engine.sources.hook_run import HookRun
         from sentience_engine.sources.registry import source_named
+        from sentience_hooks.payload import read_payload
 
         payload = read_payload()
         source = source_named(agent)

@@ -1,17 +1,17 @@
-"""The entry point of sentience-claude-code-hook. Whatever happens, it prints nothing and exits 0."""
+"""The entry point of sentience-claude-code-hook. Whatever happens, it prints nothing and exits 0.
+
+Its functions import what they need, as imports are quicker once `run_hook` has begun.
+"""
 
 from __future__ import annotations
 
 import gc
-import json
 import os
 import sys
 
 from sentience_engine import __version__
-from sentience_engine.sources.claude_code import NAME
-from sentience_engine.system import paths, quick_start
+from sentience_engine.system import quick_start
 from sentience_engine.system.detach import run_detached
-from sentience_hooks.payload import read_payload
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,9 +32,10 @@ def run_hook(program: str, work: Callable[[], None]) -> None:
     if sys.argv[1:] in (["--version"], ["--help"]):
         print(f"{program} {__version__}")
         return
-    quick_start.install()
     gc.disable()  # the process ends before its garbage could matter
     try:
+        quick_start.install()
+        quick_start.import_json()
         work()
     finally:
         # Skips the interpreter's teardown, which the agent would wait for, and any traceback.
@@ -44,6 +45,8 @@ def run_hook(program: str, work: Callable[[], None]) -> None:
 def capture_one() -> None:
     payload: dict[str, Any] = {}
     try:
+        from sentience_hooks.payload import read_payload
+
         if payload := read_payload():
             from sentience_engine.sources.claude_code.hook_events import HookCall
 
@@ -90,6 +93,7 @@ def _alert(session_id: str, about_budgets: bool) -> None:
 def _keep_up(session_id: str, payload: dict[str, Any]) -> None:
     try:
         from sentience_engine.history.upkeep import keep_up
+        from sentience_engine.sources.claude_code import NAME
 
         gc.enable()
         keep_up(session_id, NAME)
@@ -99,8 +103,11 @@ def _keep_up(session_id: str, payload: dict[str, Any]) -> None:
 
 def log_error(error: Exception, payload: dict[str, Any]) -> None:
     """`status` shows these. One that is not about the disk or the lock also cost an event, so the record says so."""
+    import json
+
     from sentience_engine.capture import annotations, observer
     from sentience_engine.masking.secrets import excerpt
+    from sentience_engine.system import paths
     from sentience_engine.system.files import open_private
     from sentience_engine.system.times import now
 

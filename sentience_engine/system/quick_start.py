@@ -55,6 +55,31 @@ class _Postponed:
         return lambda *values, **named: getattr(import_module(self.__name__), function)(*values, **named)
 
 
+class _PostponedPattern:
+    """Stands in for a regular expression, which is compiled once one of its methods is called."""
+
+    def __init__(self, pattern: Any, flags: int = 0) -> None:
+        self._pattern = pattern
+        self._flags = flags
+
+    def __getattr__(self, method: str) -> Any:
+        import re
+
+        return lambda *values: getattr(re.compile(self._pattern, self._flags), method)(*values)
+
+
+def import_json() -> None:
+    """Imports it without compiling its regular expressions. All but one serve only a Python that lacks its C code."""
+    import re
+
+    compile_now = re.compile
+    vars(re)["compile"] = _PostponedPattern
+    try:
+        __import__("json")
+    finally:
+        vars(re)["compile"] = compile_now
+
+
 def import_argparse() -> None:
     """Imports it without gettext, as we have no translations to search for."""
     from types import SimpleNamespace

@@ -117,6 +117,7 @@ def run_command(name: str, arguments: list[str], prog: str) -> int:
         # Modules are never garbage, and searching them for it would be a tenth of a short command's time.
         gc.disable()
         quick_start.install()
+        quick_start.import_json()
         quick_start.import_argparse()
         if name != "statusline":  # it seldom needs it
             quick_start.import_msgspec()

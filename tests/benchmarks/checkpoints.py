@@ -104,6 +104,7 @@ def measure(name, project):
         slower_hook(project, f"echo $RANDOM >> '{sources[0]}'", project / sources[0]),
         slower_hook(project, "true"),
         slower_hook(project, f"echo $RANDOM | tee -a {' '.join(three)}"),
+        slower_hook(project, "echo $RANDOM | tee -a $(git ls-files '*.ts' '*.py' '*.go' | shuf -n 3)"),
         slower_hook(project, f'sed -i "$((RANDOM % 9 + 1))s/.*/$RANDOM/" {" ".join(three)}'),
         slower_hook(project, "echo $RANDOM > new$RANDOM"),
     ]
@@ -116,7 +117,7 @@ def measure(name, project):
 
 
 if __name__ == "__main__":
-    timed = ("First, ms", "Edit", "Scan", "3 appended to", "3 rewritten", "1 added")
+    timed = ("First, ms", "Edit", "Scan", "3 appended to", "3 for the first time", "3 rewritten", "1 added")
     heading("Tree", "Files", *timed, "MB at first", "MB, 200 edits")
     for source in sys.argv[1:] or (1000, 10_000, 60_000):
         with scratch_home() as home:

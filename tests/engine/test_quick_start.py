@@ -36,3 +36,21 @@ def test_missing_or_outdated_bytecode_is_left_to_python(module, tmp_path):
     compileall.compile_dir(tmp_path, quiet=1)
     module.write_text("VALUE = 22\n")
     assert imported(tmp_path)[:2] == ["22", "SourceFileLoader"]
+
+
+JSON_USES = r"""
+import json, re
+print(json.loads(' {"a": [1.5, "é"]}\n'), json.dumps({"b": "é\n"}, indent=1), type(re.compile("")).__name__)
+print(json.decoder.py_scanstring(r'"a\tb" ', 1), json.encoder.py_encode_basestring_ascii("é\n"))
+try:
+    json.loads("{} x")
+except ValueError as error:
+    print(error)
+"""
+
+
+def test_json_works_as_usual_with_its_patterns_postponed():
+    quickly = "from sentience_engine.system import quick_start; quick_start.import_json()"
+    usual, quick = (subprocess.check_output([sys.executable, "-c", start + JSON_USES]) for start in ("", quickly))
+    assert b"Extra data" in usual
+    assert quick == usual

@@ -271,10 +271,10 @@ def test_the_clock_going_back_loses_nothing(live, monkeypatch):
 
 
 def test_a_fault_of_our_own_becomes_a_gap(live, monkeypatch):
-    from sentience_hooks import capture
+    from sentience_hooks import capture, payload
 
     live.prompt("go")
-    monkeypatch.setattr(capture, "read_payload", lambda: pre(live, "a"))
+    monkeypatch.setattr(payload, "read_payload", lambda: pre(live, "a"))
     monkeypatch.setattr(Observer, "call", lambda *_: 1 / 0)
     capture.capture_one()
     assert "ZeroDivisionError" in live.report().caveats[0]
