@@ -12,6 +12,7 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 BYTES_PER_WORKER = 2 << 20
+_SMALLEST_BATCH = 1 << 19
 _LARGEST_BATCH = 12 << 20  # Ctrl-C waits for the batches in hand
 
 
@@ -52,7 +53,7 @@ def _batches(jobs: list[tuple[int, Job]], workers: int) -> list[list[Job]]:
         if size >= room:
             batches.append([])
             room = min(left // (8 * workers), _LARGEST_BATCH)
-            room = max(room, BYTES_PER_WORKER)
+            room = max(room, _SMALLEST_BATCH)
         batches[-1].append(job)
         room -= size
         left -= size

@@ -6,6 +6,7 @@ from sentience_engine.capture.observer import MATCH_LIMIT, input_digest, name
 from sentience_engine.capture.recent_ids import ANSWERED, RECORDED
 from sentience_engine.model import events, messages
 from sentience_engine.model.pairing import Pairing
+from sentience_engine.rules.sensitive_paths import is_secret
 from sentience_engine.sources.claude_code import message_patterns as patterns
 from sentience_engine.sources.claude_code.transcript import Line, Notice, PromptLine, ResultLine
 from sentience_engine.system.batches import in_batches
@@ -80,6 +81,7 @@ class TranscriptSteps:
             if result.ends_background:  # so that it is put in its place if it is recorded late
                 finished.line_id = name(line.id or line.time)
             self.steps.append(Step(line, finished))
+        _drop_earlier_texts(result)
 
     def _add_event(self, line: Line, event: events.Event) -> None:
         if isinstance(event, events.CallApproved) and event.call_id not in self._state.recent.asked:
@@ -91,8 +93,6 @@ class TranscriptSteps:
         self.steps.append(step)
 
     def _judge_attachment(self, attached: events.FileAttached, line: Notice) -> None:
-        from sentience_engine.rules.sensitive_paths import is_secret
-
         attached.path = self._observer.places_at(line.cwd).resolve(attached.path)
         attached.is_secret = is_secret(attached.path)
         if attached.is_secret:
@@ -107,3 +107,10 @@ class TranscriptSteps:
             step = Step(line, self._observer.closing_reply(message))
             step.closes_turn = True
             self.steps.append(step)
+
+
+def _drop_earlier_texts(result: messages.Result) -> None:
+    """Lets go of the edited files' earlier texts, a quarter of a log. The archive learns only from a secrets file's."""
+    for edit in result.edits:
+        if not is_secret(edit.path.replace("\\", "/")):
+            edit.file_before = None
