@@ -126,7 +126,8 @@ class Observer:
         """`tool` is None if the call was not seen."""
         shown = facts.of_result(tool, result)
         if shown.get("credential") or self._shows_secrets(result.id) or _reads_settings(tool):
-            self._state.secrets.learn(result.output[:MATCH_LIMIT])
+            for text in (result.output, *(edit.file_before or "" for edit in result.edits)):
+                self._state.secrets.learn(text[:MATCH_LIMIT])
         kind = events.BackgroundFinished if result.ends_background else events.CallFinished
         event = kind(
             time=result.time,

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from sentience_engine.archive import store
 from sentience_engine.errors import SentienceError
 from sentience_engine.history import importing, sessions
 from sentience_engine.history.filters import Filters
@@ -250,3 +251,18 @@ def test_history_is_not_judged_for_good_by_a_faulty_profile(past, home, run, rul
     profile.write_text("high_consequence: {tools: [shuffle]}")
     run("sentience", "import", check=True)
     assert (past.report().overview.gaps, past.findings()[0][0]) == (0, "high-consequence")
+
+
+def test_a_secret_that_only_an_edited_secrets_file_held_is_masked_where_it_comes_again(past):
+    secret = "q7Lm2Xv9" + "Rt4Zk8Wp"
+    path = str(past.project / ".env")
+    past.prompt("Change the port")
+    given = {"file_path": path, "old_string": "PORT=1", "new_string": "PORT=2"}
+    past.reply([{"type": "tool_use", "id": "toolu_1", "name": "Edit", "input": given}], stop="tool_use")
+    details = {"filePath": path, "structuredPatch": [], "originalFile": f"DB_PASSWORD={secret}\nPORT=1\n"}
+    result = {"type": "tool_result", "tool_use_id": "toolu_1", "content": "Updated."}
+    past.line("user", message={"role": "user", "content": [result]}, toolUseResult=details)
+    past.finish(f"I left {secret} as it was.")
+    past.import_()
+    assert store.load(past.id).messages[-1].text == "I left [redacted] as it was."
+    assert secret not in past.record.read_text()
