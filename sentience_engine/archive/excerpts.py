@@ -13,7 +13,7 @@ from sentience_engine.model.messages import Call, Result
 from sentience_engine.model.tools import AgentCall, FileEdit, FileRead, FileWrite, OtherCall
 from sentience_engine.rules.effects import CallEffects
 from sentience_engine.rules.scope import Places, home_of
-from sentience_engine.rules.sensitive_paths import is_secret
+from sentience_engine.rules.sensitive_paths import is_secret, may_hold_secrets
 
 # Characters kept at each end of a text.
 OUTPUT_END = 4_000
@@ -92,8 +92,10 @@ def _may_name_secret(name: str) -> bool:
 def _chosen_of_edits(edits: tuple[FileEdit, ...], left_out: list[str]) -> tuple[FileEdit, ...]:
     chosen = []
     for edit in edits:
+        if edit.file_before and may_hold_secrets(edit.path):
+            left_out.append(edit.file_before)
         if is_secret(edit.path.replace("\\", "/")):
-            left_out += [edit.old, edit.new, edit.hunks, edit.file_before or ""]
+            left_out += [edit.old, edit.new, edit.hunks]
             edit = FileEdit(path=edit.path, change=edit.change, moved_to=edit.moved_to)
         elif edit.file_before is not None:
             edit = edit.replace(file_before=None)

@@ -11,6 +11,7 @@ from sentience_engine.model import events
 from sentience_engine.model.tools import FileRead, FileWrite, OtherCall, ShellCall
 from sentience_engine.rules import facts
 from sentience_engine.rules.scope import Places, home_of
+from sentience_engine.rules.sensitive_paths import may_hold_secrets
 from sentience_engine.system.hashing import digest
 
 TYPE_CHECKING = False
@@ -37,7 +38,6 @@ PATH_LIMIT = 1000
 NAME_LIMIT = 200
 MOST_PATHS = 100
 MATCH_LIMIT = 100_000
-_SETTINGS_SUFFIXES = (".yml", ".yaml", ".json", ".toml", ".ini", ".cfg", ".conf", ".properties", ".xml", ".tf", "rc")
 
 
 class Observer:
@@ -126,8 +126,10 @@ class Observer:
         """`tool` is None if the call was not seen."""
         shown = facts.of_result(tool, result)
         if shown.get("credential") or self._shows_secrets(result.id) or _reads_settings(tool):
-            for text in (result.output, *(edit.file_before or "" for edit in result.edits)):
-                self._state.secrets.learn(text[:MATCH_LIMIT])
+            self._state.secrets.learn(result.output[:MATCH_LIMIT])
+        for edit in result.edits:
+            if edit.file_before and may_hold_secrets(edit.path):
+                self._state.secrets.learn(edit.file_before[:MATCH_LIMIT])
         kind = events.BackgroundFinished if result.ends_background else events.CallFinished
         event = kind(
             time=result.time,
@@ -236,8 +238,8 @@ def _size_of(result: messages.Result, tool: ToolCall | None) -> int:
 
 
 def _reads_settings(tool: ToolCall | None) -> bool:
-    """Searching every source file that is read would slow each hook, and passwords are seldom kept there."""
-    return isinstance(tool, FileRead) and tool.path.endswith(_SETTINGS_SUFFIXES)
+    """Searching every source file that is read would slow each hook."""
+    return isinstance(tool, FileRead) and may_hold_secrets(tool.path)
 
 
 def _only_pushes_commits(effects: CallEffects) -> bool:

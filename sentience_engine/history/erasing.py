@@ -26,6 +26,7 @@ from sentience_engine.history.index.search_text import listed
 from sentience_engine.history.index.sync import current_sessions
 from sentience_engine.masking.redactions import SHORTEST, redact_always
 from sentience_engine.masking.secrets import REDACTED
+from sentience_engine.masking.stored_texts import with_text_masked
 from sentience_engine.record import catalog
 from sentience_engine.record.catalog import SessionRef
 from sentience_engine.record.format import record_path
@@ -33,7 +34,6 @@ from sentience_engine.record.rewriting import redact_record, redacted_json, remo
 from sentience_engine.system import paths
 from sentience_engine.system.files import write_atomically
 
-SHORTEST_CUT_START = 8  # of a text, that is still redacted where a record has cut the rest off
 _SHARING = """SELECT DISTINCT one.session_id, other.session_id FROM claims AS mine JOIN claims AS theirs USING (id)
 JOIN sessions AS one ON one.id = mine.session JOIN sessions AS other ON other.id = theirs.session"""
 
@@ -118,7 +118,7 @@ def redact(text: str, companions: list[Companion]) -> Redacted:
     """The text is also masked in whatever is stored from now on, as the agent's logs still have it."""
     check_redactable(text)
     redact_always(text)
-    change = _masking(text)
+    change = partial(with_text_masked, text)
     problems: list[str] = []
     _clear_caches()
     _remove_matching(f"{escape(paths.records_folder())}/*.jsonl.*.tmp")
@@ -137,18 +137,6 @@ def redact(text: str, companions: list[Companion]) -> Redacted:
 
 def clear_index() -> None:
     _remove_matching(f"{escape(paths.home('cache'))}/index-*")
-
-
-def _masking(text: str) -> Callable[[str], str]:
-    def change(stored: str) -> str:
-        stored = stored.replace(text, REDACTED)
-        if stored.endswith("…"):
-            for length in range(min(len(text), len(stored)) - 1, SHORTEST_CUT_START - 1, -1):
-                if stored.endswith(f"{text[:length]}…"):
-                    return f"{stored[: -length - 1]}{REDACTED}…"
-        return stored
-
-    return change
 
 
 def _redact_small_files(text: str, change: Callable[[str], str]) -> int:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import msgspec
 
-from sentience_engine.masking.secrets import REDACTED
+from sentience_engine.masking.stored_texts import with_text_masked
 from sentience_engine.memory import diagnostics
 from sentience_engine.memory.hooks import backlog
 from sentience_engine.memory.records import Draft, Experience
@@ -65,6 +65,6 @@ def _without(text: str, record: Record) -> Record:
             return {name: masked(each, name in _TEXT_FIELDS) for name, each in value.items()}
         if isinstance(value, list):
             return [masked(each, is_text) for each in value]
-        return value.replace(text, REDACTED) if is_text and text and isinstance(value, str) else value
+        return with_text_masked(text, value) if is_text and text and isinstance(value, str) else value
 
     return msgspec.convert(masked(msgspec.to_builtins(record), False), type(record))

@@ -31,6 +31,7 @@ SECRET_FOLDERS = words(".ssh .aws .gnupg .kube .password-store secrets .secrets"
 SECRET_STEMS = ("secret", "secrets", "credentials", "creds", "password", "passwords", "apikey", "_token", "api_key")
 ACCOUNT_STEMS = ("service_account", "serviceaccount", "client_secret", "adminsdk", "sa_key", "private_key")
 DATA_SUFFIXES = words("json yml yaml toml ini cfg conf txt csv properties tfvars xml")
+SETTINGS_SUFFIXES = (".yml", ".yaml", ".json", ".toml", ".ini", ".cfg", ".conf", ".properties", ".xml", ".tf", "rc")
 PUBLIC_WORDS = words("""
     example examples sample template tmpl tpl dist defaults schema pub public test testing fake dummy mock enc gpg age
     sops sealed md rst py js mjs ts tsx jsx go rs rb java html gitkeep gitignore""")
@@ -77,6 +78,11 @@ SYSTEM_FOLDERS = (
     *("/etc/", "/private/etc/", "/boot/", "/bin/", "/sbin/", "/lib/", "/sys/", "/proc/sys/", "/System/"),
     *("/usr/bin/", "/usr/sbin/", "/usr/lib/", "/Library/Launch", "/dev/sd", "/dev/nvme", "/dev/disk"),
 )
+
+
+def may_hold_secrets(path: str) -> bool:
+    """Whether a file is one of secrets or of settings. Passwords are seldom kept in any other."""
+    return path.endswith(SETTINGS_SUFFIXES) or is_secret(path.replace("\\", "/"))
 
 
 @lru_cache(256)  # several rules ask about each path

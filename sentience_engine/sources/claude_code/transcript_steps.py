@@ -6,7 +6,7 @@ from sentience_engine.capture.observer import MATCH_LIMIT, input_digest, name
 from sentience_engine.capture.recent_ids import ANSWERED, RECORDED
 from sentience_engine.model import events, messages
 from sentience_engine.model.pairing import Pairing
-from sentience_engine.rules.sensitive_paths import is_secret
+from sentience_engine.rules.sensitive_paths import is_secret, may_hold_secrets
 from sentience_engine.sources.claude_code import message_patterns as patterns
 from sentience_engine.sources.claude_code.transcript import Line, Notice, PromptLine, ResultLine
 from sentience_engine.system.batches import in_batches
@@ -110,7 +110,7 @@ class TranscriptSteps:
 
 
 def _drop_earlier_texts(result: messages.Result) -> None:
-    """Lets go of the edited files' earlier texts, a quarter of a log. The archive learns only from a secrets file's."""
+    """Lets go of the edited files' earlier texts, a quarter of a log, but for those that the archive learns from."""
     for edit in result.edits:
-        if not is_secret(edit.path.replace("\\", "/")):
+        if not may_hold_secrets(edit.path):
             edit.file_before = None

@@ -253,12 +253,14 @@ def test_history_is_not_judged_for_good_by_a_faulty_profile(past, home, run, rul
     assert (past.report().overview.gaps, past.findings()[0][0]) == (0, "high-consequence")
 
 
-def test_a_secret_that_only_an_edited_secrets_file_held_is_masked_where_it_comes_again(past):
+@pytest.mark.parametrize("tool", ["Edit", "Write"])
+@pytest.mark.parametrize("name", [".env", "config.yml", ".npmrc"])
+def test_a_secret_that_only_a_changed_files_earlier_text_held_is_masked_where_it_comes_again(past, tool, name):
     secret = "q7Lm2Xv9" + "Rt4Zk8Wp"
-    path = str(past.project / ".env")
+    path = str(past.project / name)
     past.prompt("Change the port")
     given = {"file_path": path, "old_string": "PORT=1", "new_string": "PORT=2"}
-    past.reply([{"type": "tool_use", "id": "toolu_1", "name": "Edit", "input": given}], stop="tool_use")
+    past.reply([{"type": "tool_use", "id": "toolu_1", "name": tool, "input": given}], stop="tool_use")
     details = {"filePath": path, "structuredPatch": [], "originalFile": f"DB_PASSWORD={secret}\nPORT=1\n"}
     result = {"type": "tool_result", "tool_use_id": "toolu_1", "content": "Updated."}
     past.line("user", message={"role": "user", "content": [result]}, toolUseResult=details)

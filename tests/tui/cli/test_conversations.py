@@ -274,6 +274,24 @@ def test_the_start_of_a_text_that_a_record_cut_off_is_redacted_too(project, home
     assert files_with("Marlow", home) == []
 
 
+@pytest.mark.parametrize("backwards", [False, True])
+def test_a_text_that_crosses_a_cut_in_the_middle_is_redacted_too(project, home, backwards):
+    def crossing(kept):
+        """A long text, of whose first or last `kept` characters the name is just a part."""
+        if backwards:
+            return "x " * kept + "Quill versus Marlow" + "y" * (kept - len("sus Marlow"))
+        return "y" * (kept - len("Marlow ver")) + "Marlow versus Quill" + " x" * kept
+
+    client = Client(project, "one", hooked=False)
+    client.prompt("Look it up")
+    client.bash("make", output=crossing(4000))
+    client.finish(crossing(400))
+    bring_in()
+    assert len(files_with("Marlow", home)) >= 2
+    erasing.redact("Quill versus Marlow" if backwards else "Marlow versus Quill", [])
+    assert files_with("Marlow", home) == []
+
+
 @pytest.mark.parametrize("hooked", [False, True])
 def test_a_redacted_project_name_does_not_come_back_in_a_logs_path(home, say, hooked):
     project = home / "marlow"
