@@ -38,10 +38,10 @@ def find(entry: Entry, start: Start, scanned: list[Snapshot]) -> list[str]:
     suspects.sort(key=lambda change: change.kind != "deleted")
     judge.read_versions_of(suspects[:MOST_COMPARED])
     compared = [change for change in suspects[:MOST_COMPARED] if judge.removes_foreign_content(change)]
-    unread = [change for change in suspects[MOST_COMPARED:] if change.kind == "deleted"]
+    unread = suspects[MOST_COMPARED:]
     blobs = _blobs_in_git([change.path for change in (*compared, *unread)], start)
     lost += judge.lost_among(compared, blobs)
-    lost += [change.path for change in unread if not blobs[change.path]]
+    lost += [change.path for change in unread if judge.is_lost_by_ids(change, blobs[change.path])]
     return sorted(lost)
 
 
@@ -153,6 +153,15 @@ class _Judge:
         readable = [change for change in doubtful if self._contents.get(change.old) is not None]
         texts = _texts_of({blob: folder for change in readable for blob, folder in blobs[change.path].items()})
         return [change.path for change in doubtful if self._is_lost(change, blobs[change.path], texts)]
+
+    def is_lost_by_ids(self, change: Change, blobs: dict[str, str]) -> bool:
+        """A test that reads no file: it differed from git's through no call, and is now gone or as git has it."""
+        if not blobs:
+            return change.kind == "deleted"
+        content_id = versions.content_id(change.old)
+        if not content_id or content_id in blobs or self._past(change):
+            return False
+        return change.kind == "deleted" or versions.content_id(change.new) in blobs
 
     def removes_foreign_content(self, change: Change) -> bool:
         """A test that needs no git."""

@@ -159,8 +159,10 @@ class _History:
             self._checkpointed.add((entry.session_id, entry.call_id))
             if change.moved_from:
                 self._came_from = (change.moved_from, change.time - 1e-6)
+                yield change.time, Rewrite(author=None, old=None, new=new)
+                continue
             author = None
-            if not (entry.is_restore or entry.from_git or change.moved_from):
+            if not (entry.is_restore or entry.from_git):
                 author = Author(entry.session_id, entry.call_id, change.time, change.uncertain)
             yield change.time, Rewrite(author, contents.text(change.old) if change.old else b"", new)
 

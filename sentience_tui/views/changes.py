@@ -25,7 +25,9 @@ def total_of(files: list[ChangedFile], unlisted: int = 0) -> list[Span]:
     added = sum(file.added or 0 for file in files)
     removed = sum(file.removed or 0 for file in files)
     if added or removed:
-        if unlisted or any(file.partial or file.added is None for file in files):
+        if unlisted:
+            spans.append((", at least", "muted"))
+        elif any(file.partial or file.added is None for file in files):
             spans.append((", about", "muted"))
         spans += [(f" +{added:,}", "good"), (f" -{removed:,}", "bad")]
     return spans

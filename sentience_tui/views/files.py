@@ -30,7 +30,7 @@ def files(report: Report, calls: Mapping[str, Row]) -> Pane:
     lines = [line for file in report.files[:MOST_FILES] for line in _file(file, report.overview.project, calls)]
     if len(report.files) > MOST_FILES:
         lines.append(sentence(f"{len(report.files) - MOST_FILES:,} more. Find one with / and file:NAME.", "muted"))
-    return Pane(lines)
+    return Pane(lines + _unlisted(report))
 
 
 def file_detail(
@@ -73,7 +73,16 @@ def changes_by_prompt(report: Report, points: Points, calls: Collection[str] | N
             lines.append(Line(((f"prompt {prompt}  ", "accent"),), (points.prompts[prompt - 1].target, "heading")))
         last_prompt = prompt
         lines.append(_numbered_call(number, row, changed[row.id]))
-    return Pane(lines or [sentence("No call changed a file.", "muted")])
+    if not lines:
+        return Pane([sentence("No call changed a file.", "muted")])
+    return Pane(lines + _unlisted(report))
+
+
+def _unlisted(report: Report) -> list[Line]:
+    if not report.unlisted_files:
+        return []
+    more = count(report.unlisted_files, "more file")
+    return [sentence(f"{more} changed, too many for the record to name. diff and restore cover them.", "muted")]
 
 
 def _numbered_call(number: int, row: Row, names: list[str]) -> Line:

@@ -88,6 +88,6 @@ def evidence_of_loss(step: Step) -> tuple[str, ...]:
     names = ", ".join(path.rpartition("/")[2] for path in step.lost[:MOST_NAMED])
     more = max(step.tree.lost_count, len(step.lost)) - MOST_NAMED
     lines = [f"Lost: {names} and {more:,} more" if more > 0 else f"Lost: {names}"]
-    if step.tree.kept:
+    if step.tree.kept and not all(path.endswith("/.git") for path in step.lost):  # which no checkpoint holds
         lines.append(f"sentience restore {step.tree.session_id[:12]} --before {step.row.id[-8:]}")
     return tuple(lines)

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from sentience_engine.checkpoints import lost_work
 from tests.checkpoints import sh
 
 
@@ -82,3 +83,12 @@ def test_removing_a_worktree_loses_only_what_was_not_committed(agent, project):
 def test_a_binary_file_is_overwritten_even_if_its_lines_look_the_same(agent, project, new):
     (project / "save.dat").write_bytes(b"\0a b\nc")
     assert agent.run(f"printf '{new}' > save.dat").lost == [str(project / "save.dat")]
+
+
+@pytest.mark.parametrize(
+    ("command", "paths"),
+    [("git checkout -q .", ["src/a.py"]), ("rm -rf src NOTES.txt", ["NOTES.txt", "src/a.py"]), ("git stash -q", [])],
+)
+def test_files_beyond_those_that_are_compared_count_too(agent, monkeypatch, command, paths):
+    monkeypatch.setattr(lost_work, "MOST_COMPARED", 0)
+    assert lost(agent, agent.run(command)) == paths

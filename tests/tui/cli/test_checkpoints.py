@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from sentience_engine.capture import tree_changes
 from sentience_engine.checkpoints import removal, settings
 from tests.checkpoints import PROJECT, Agent, picture, really, really_edit, sh
 from tests.sessions import Client
@@ -174,6 +175,34 @@ def test_blame_across_sessions_edits_commits_and_a_rename(sentience, live, calls
     assert "Spell out two" in sentience("blame", "src/numbers.py:1-5").stdout
     sh(project, "git commit -qam three; git mv src/numbers.py by_the_person.py; git commit -qm four")
     assert written(sentience, "by_the_person.py") == expected
+
+
+def test_blame_keeps_the_authors_of_short_lines_through_a_move(sentience, live):
+    call = really(live, r"printf 'a = 1\nb = 2\n' > new.py")
+    really(live, "mv new.py moved.py")
+    assert written(sentience, "moved.py") == {1: (live.id, call, 1), 2: (live.id, call, 1)}
+
+
+def test_files_that_the_record_does_not_name_are_counted(sentience, live, monkeypatch):
+    monkeypatch.setattr(tree_changes, "MOST_PATHS", 2)
+    really(live, "seq 5 | while read n; do echo $n > $n.txt; done")
+    assert "3 more files changed" in sentience("diff", "--list").stdout
+    assert "5 files, at least +2 -0" in sentience("pulse").stdout
+
+
+def test_no_restore_is_offered_for_a_lost_history(sentience, live):
+    really(live, "python3 -c \"import shutil; shutil.rmtree('.g' + 'it')\"")
+    shown = sentience("pulse").stdout
+    assert "Lost: .git" in shown
+    assert "sentience restore" not in shown
+
+
+def test_a_loosened_check_is_laid_to_the_settings_among_the_changed_files(live, project):
+    sh(project, "echo '{\"strict\": true}' > tsconfig.json; git add tsconfig.json; git commit -qm strict")
+    (project / "fix.sh").write_text("echo x >> NOTES.txt; sed -i s/true/false/ tsconfig.json")
+    really(live, "sh fix.sh")
+    [finding] = [each for each in live.report().findings if each.rule == "loosened-check"]
+    assert finding.targets == [f"{project}/tsconfig.json"]
 
 
 def test_blame_outlasts_checkpoints_and_the_log(sentience, live, calls, home):
