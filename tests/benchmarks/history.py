@@ -67,7 +67,7 @@ def table(sizes, peer):
             3 if sessions <= 200 else 1,
         )
     if real := os.environ.get("REAL_TRANSCRIPTS"):  # a folder laid out like ~/.claude/projects
-        compare("Real ones", partial(shutil.copytree, real, dirs_exist_ok=True), peer, 3)
+        compare("Real ones", partial(shutil.copytree, real, dirs_exist_ok=True), peer, 7)
 
 
 def main(sizes=(20, 200, 2000)):
