@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+import time
 
 import pytest
 
@@ -27,6 +28,7 @@ def test_a_resumed_session_comes_before_one_that_started_later(project, monkeypa
     monkeypatch.chdir(project)
     resumed, later = started(project), started(project)
     later.finish()
+    time.sleep(0.002)  # a record's times are in milliseconds
     resumed.prompt("and push")
     assert sessions.latest().ref.session_id == resumed.id
 
