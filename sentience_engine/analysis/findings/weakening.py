@@ -79,7 +79,10 @@ def with_claim(found: Hit, reply: Stopped) -> Hit:
 
 def _first_change(step: Step, is_of_kind: Callable[[str], bool]) -> str:
     """A command may change many files, and its acts do not say which. One of the right kind is the likeliest."""
-    return next((path for path in step.changes if is_of_kind(path)), next(iter(step.changes), ""))
+    for path in step.changes:
+        if is_of_kind(path):
+            return path
+    return next(iter(step.changes), "")
 
 
 def _is_among(name: str, failing: list[str]) -> bool:

@@ -6,7 +6,6 @@ from sentience_engine.capture.observer import MATCH_LIMIT, input_digest, name
 from sentience_engine.capture.recent_ids import ANSWERED, RECORDED
 from sentience_engine.model import events, messages
 from sentience_engine.model.pairing import Pairing
-from sentience_engine.rules.sensitive_paths import is_secret, may_hold_secrets
 from sentience_engine.sources.claude_code import message_patterns as patterns
 from sentience_engine.sources.claude_code.transcript import Line, Notice, PromptLine, ResultLine
 from sentience_engine.system.batches import in_batches
@@ -81,7 +80,6 @@ class TranscriptSteps:
             if result.ends_background:  # so that it is put in its place if it is recorded late
                 finished.line_id = name(line.id or line.time)
             self.steps.append(Step(line, finished))
-        _drop_earlier_texts(result)
 
     def _add_event(self, line: Line, event: events.Event) -> None:
         if isinstance(event, events.CallApproved) and event.call_id not in self._state.recent.asked:
@@ -93,6 +91,8 @@ class TranscriptSteps:
         self.steps.append(step)
 
     def _judge_attachment(self, attached: events.FileAttached, line: Notice) -> None:
+        from sentience_engine.rules.sensitive_paths import is_secret
+
         attached.path = self._observer.places_at(line.cwd).resolve(attached.path)
         attached.is_secret = is_secret(attached.path)
         if attached.is_secret:
@@ -107,10 +107,3 @@ class TranscriptSteps:
             step = Step(line, self._observer.closing_reply(message))
             step.closes_turn = True
             self.steps.append(step)
-
-
-def _drop_earlier_texts(result: messages.Result) -> None:
-    """Lets go of the edited files' earlier texts, a quarter of a log, but for those that the archive learns from."""
-    for edit in result.edits:
-        if not may_hold_secrets(edit.path):
-            edit.file_before = None
