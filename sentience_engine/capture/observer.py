@@ -12,6 +12,7 @@ from sentience_engine.model.tools import FileRead, FileWrite, OtherCall, ShellCa
 from sentience_engine.rules import facts
 from sentience_engine.rules.scope import Places, home_of
 from sentience_engine.rules.sensitive_paths import may_hold_secrets
+from sentience_engine.system.fast_imports import LaterModule
 from sentience_engine.system.hashing import digest
 
 TYPE_CHECKING = False
@@ -22,11 +23,14 @@ if TYPE_CHECKING:
     from sentience_engine.capture.writer_state import WriterState
     from sentience_engine.model import messages
     from sentience_engine.model.tools import ToolCall
+    from sentience_engine.rules import describe
     from sentience_engine.rules.effects import CallEffects
     from sentience_engine.rules.profile.policy import Policy
     from sentience_engine.rules.scope import AgentFiles
 
     _Judged = tuple[CallEffects, events.CallStarted]
+else:
+    describe = LaterModule("sentience_engine.rules.describe")  # most hook calls describe no tool call
 
 TARGET_LIMIT = 4000
 PROMPT_LIMIT = 2000
@@ -83,24 +87,24 @@ class Observer:
         )
         if event.system == "shell":
             event.branch = self.text(call.branch, NAME_LIMIT)
-        if any(rule in ("read-secrets", "show-secrets") for rule, _ in event.risks):
-            self._showing_secrets.add(call.id)
+        for rule, _ in event.risks:
+            if rule in ("read-secrets", "show-secrets"):
+                self._showing_secrets.add(call.id)
         return event
 
     def _judge_once(self, tool: ToolCall, cwd: str) -> _Judged:
         if not isinstance(tool, (ShellCall, FileRead)):
             return self._judge(tool, self.places_at(cwd))
-        key = (cwd, *[value for field, value in vars(tool).items() if field != "arguments"])
-        if key not in self._judged:
-            self._judged[key] = self._judge(tool, self.places_at(cwd))
-        return self._judged[key]
+        key = tuple((vars(tool) | {"arguments": None, "cwd": cwd}).values())
+        judged = self._judged.get(key)
+        if not judged:
+            judged = self._judged[key] = self._judge(tool, self.places_at(cwd))
+        return judged
 
     def _judge(self, tool: ToolCall, places: Places) -> _Judged:
         """What a call of the tool does, and all of its event that does not depend on who made it when."""
-        import sentience_engine.rules.describe as rules  # most hook calls describe no tool call
-
         self._learn_from_input(tool)
-        effects = rules.describe(tool, places)
+        effects = describe.describe(tool, places)
         target = self.text(effects.target, TARGET_LIMIT)
         if effects.system != "filesystem" and target != effects.target and has_credential(effects.target):
             effects.risk("credential", "")

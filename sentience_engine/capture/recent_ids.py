@@ -68,7 +68,9 @@ class RecentIds:
         return None
 
     def note(self, event: events.Event) -> None:
-        if isinstance(event, events.CallStarted):
+        if isinstance(event, events.TurnUsage):
+            self.turns[event.id] = size_of(event)
+        elif isinstance(event, events.CallStarted):
             self._note_call(event)
         elif type(event) is events.CallFinished:
             self.running_inputs.pop(event.call_id, None)
@@ -83,8 +85,6 @@ class RecentIds:
             self.others[key_of(event)] = True
         elif isinstance(event, events.Stopped) and not event.line_id:
             self.wake_ups = list(event.wake_ups)
-        elif isinstance(event, events.TurnUsage):
-            self.turns[event.id] = size_of(event)
         elif key := key_of(event):
             self.others[key] = True
         elif isinstance(event, events.Prompted):
@@ -116,7 +116,7 @@ class RecentIds:
         bits = self.calls.get(call.call_id, 0) | RECORDED
         if call.origin == events.CAPTURED:
             bits |= HOOKED
-        if any(rule == "read-secrets" for rule, _ in call.risks):
+        if call.risks and "read-secrets" in dict(call.risks):
             bits |= READS_SECRET
         if "unknown_tool" in call.traits:
             bits |= OUTSIDE_TOOL

@@ -52,7 +52,13 @@ class Recorder:
         self.encoder = Encoder(state.session_id, agent_id, mode, policy.fingerprint)
 
     def add(self, given: events.Event) -> None:
-        event = self._news_in(given.replace(time=given.time or now()))
+        """Records a copy of the event."""
+        self.take(given.replace())
+
+    def take(self, given: events.Event) -> None:
+        """Records an event that the caller has no more use for, as this fills it in."""
+        given.time = given.time or now()
+        event = self._news_in(given)
         if event is None:
             return
         self._add_what_comes_first(event)

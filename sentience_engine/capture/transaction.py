@@ -61,6 +61,6 @@ class _Attempt:
         try:
             for path in self._spooled:
                 os.unlink(path)
-            self.recorder.state.save(record_size)
+            self.recorder.state.save(record_size, self.recorder.encoder.dumps)
         except OSError:
             pass  # the events are safe, and the next writer rebuilds the rest from them

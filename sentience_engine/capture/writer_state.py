@@ -18,11 +18,14 @@ from sentience_engine.system.hashing import digest, digest_before
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from sentience_engine.system.json_values import Json
 
 REBUILD_BYTES = 1 << 20
 RECALL_BYTES = 16 << 20
 UNREAD = "unread:"  # starts the id of a gap that stands for what a hook had no time to read
+_CALLS_AND_TURNS = (events.ContextObserved, events.CallStarted)
 
 
 class WriterState:
@@ -67,13 +70,13 @@ class WriterState:
             state._catch_up_within_bounds()
         return state
 
-    def save(self, size: int) -> None:
+    def save(self, size: int, dumps: Callable[[Json], bytes]) -> None:
         """Overwrites in place, as a rename would wait for the disk. The first line exposes a torn write."""
         self.size = size
         self.end_digest = digest_before(self.path, size)
         self.recent.trim()
         self.cursors.move_old_aside(self.log)
-        content = json.dumps(self._as_json(), separators=(",", ":")).encode() + b"\n"
+        content = dumps(self._as_json()) + b"\n"
         with open(open_private(state_path(self.session_id), os.O_WRONLY), "wb") as file:
             file.write(b"%s\n%s" % (digest(content).encode(), content))
             file.truncate()
@@ -85,9 +88,16 @@ class WriterState:
     def note(self, event: events.Event) -> None:
         """Updates the state with an event that has just been recorded."""
         self.has_events = True
-        self.latest_time = max(self.latest_time, event.time)
+        if event.time > self.latest_time:
+            self.latest_time = event.time
         if event.origin == events.CAPTURED and not self.captured_since:
             self.captured_since = event.time
+        if not isinstance(event, _CALLS_AND_TURNS):
+            self._note_about_session(event)
+        self.recent.note(event)
+        self.judge.remember(event)
+
+    def _note_about_session(self, event: events.Event) -> None:
         if isinstance(event, events.Located):
             self._note_location(event)
         elif isinstance(event, events.Titled):
@@ -99,8 +109,6 @@ class WriterState:
             self.unread_history.append(event.id)
         elif isinstance(event, events.GapFilled) and event.id in self.unread_history:
             self.unread_history.remove(event.id)
-        self.recent.note(event)
-        self.judge.remember(event)
 
     def catch_up(self, start: int) -> None:
         """Takes in what other writers have added to the record from an offset on."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sentience_engine.model.tools import FileWrite
-from sentience_engine.system.times import seconds
+from sentience_engine.system.times import moment_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,11 +37,11 @@ class Pairing:
 
 
 def milliseconds_between(start: str, end: str) -> int | None:
-    began = seconds(start)
-    ended = seconds(end)
+    began = moment_of(start)
+    ended = moment_of(end)
     if not began or not ended:
         return None
-    return round(max(0, ended - began) * 1000)
+    return round((ended - began).total_seconds() * 1000) if ended > began else 0
 
 
 def _only_waited(call: Call, result: Result) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import lru_cache
 
 from sentience_engine.model import events
 from sentience_engine.model.value import Value
@@ -198,11 +199,13 @@ def _brings_data(event: events.ContextObserved) -> bool:
 
 
 def _tier(event: events.ContextObserved) -> int:
-    tier = -1
-    for each in event.sensitivity:
-        tier = max(tier, _RANKS.get(each.lower(), -1))
-    return tier
+    return _highest_rank(event.sensitivity)
+
+
+@lru_cache(64)
+def _highest_rank(sensitivities: tuple[str, ...]) -> int:
+    return max([_RANKS.get(each.lower(), -1) for each in sensitivities], default=-1)
 
 
 def _raised(**conditions: bool) -> tuple[str, ...]:
-    return tuple([code for code, holds in conditions.items() if holds])
+    return tuple(filter(conditions.get, conditions))

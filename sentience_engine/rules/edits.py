@@ -9,6 +9,7 @@ from sentience_engine.masking.secrets import find_secrets, has_credential
 from sentience_engine.rules import acts
 from sentience_engine.rules.file_kinds import can_affect_tests, is_check_settings, is_manifest, is_test_file
 from sentience_engine.rules.sensitive_paths import is_secret
+from sentience_engine.system.substrings import holds_any
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,16 +24,32 @@ _SKIP = (
     r"|\bt\.Skip(?:f|Now)?\(|#\[ignore\b|markTest(?:Skipped|Incomplete)\(|\(Skip ?= ?\"|\[Ignore\b|@tag :skip"
     r"|XCTSkip\(|\bskip: (?:true|['\"])|(?m:^[ \t]*(?:skip|pending)(?: ['\"]|$))"
 )
+_SKIP_HINTS = (
+    "kip",
+    "fail",
+    "Failure",
+    "Disabled",
+    "gnore",
+    ".todo",
+    ".fixme",
+    "Incomplete",
+    "pending",
+    "xit",
+    "xtest",
+    "xdescribe",
+)
+# These two first look at one character, which rules most places out several times as fast.
 _TEST = (
-    r"\b(?:def|fn|func|void|fun|function) +((?:test|Test)\w+)"
+    r"(?=[dfvxit#@\[])(?:\b(?:def|fn|func|void|fun|function) +((?:test|Test)\w+)"
     r"|\bx?(?:it|test)(?:\.\w+)?[ (]\s{0,40}['\"`]([^'\"`\n]{1,160})"
-    r"|(?:#\[(?:\w+::)?test\]|@Test|\[Fact\]|\[Test\])[^(]{1,100}?(\w+)\("
+    r"|(?:#\[(?:\w+::)?test\]|@Test|\[Fact\]|\[Test\])[^(]{1,100}?(\w+)\()"
 )
 _ASSERTION = (
-    r"\bassert(?:\w*[ (!.])|\bexpect[ (]|\b(?:require|Assert)\.[A-Z]|\bt\.(?:Error|Fatal)f?\(|\.should\b|XCTAssert"
-    r"|\brefute\w*[ (]|\b(?:EXPECT|ASSERT)_\w+\(|pytest\.raises|\| Should -"
+    r"(?=[aerAEtXp.|])(?:\b(?:assert\w*[ (!.]|expect[ (]|(?:require|Assert)\.[A-Z]|t\.(?:Error|Fatal)f?\("
+    r"|refute\w*[ (]|(?:EXPECT|ASSERT)_\w+\()|\.should\b|XCTAssert|pytest\.raises|\| Should -)"
 )
 _COMMENT = r"/(?<!\S/)/.*|#(?<!\S#)(?![\[!]|include|define|if|else|endif).*|/\*(?s:.*?)(?:\*/|\Z)"
+_NOT_CODE = ("import ", "from ", "use ", "* ")  # the starts of lines
 _GO_IMPORT = r'(?m)^\t?(?!return )(?:\w+ )?"[\w./-]+"$'
 _LOOSER = (
     r"continue-on-error: *true|allow_failure: *true|\|\| *(?:true|:|exit 0)\s*$|--no-verify|--passWithNoTests"
@@ -90,7 +107,7 @@ def size_of(edit: FileEdit) -> int:
     if edit.path.endswith(".py"):  # There `//` divides, and starts no comment.
         old, new = old.replace("//", "÷"), new.replace("//", "÷")
     if edit.path.endswith(".go"):
-        old, new = re.sub(_GO_IMPORT, "", old), re.sub(_GO_IMPORT, "", new)
+        old, new = _without_go_imports(old), _without_go_imports(new)
     old, new = _essence(old), _essence(new)
     start = _shared_start(old, new)
     end = _shared_start(old[start:][::-1], new[start:][::-1])
@@ -107,10 +124,17 @@ def _is_reindented(old: str, new: str) -> bool:
 
 
 def _essence(text: str) -> str:
-    lines = _without_comments(text).splitlines()
-    code = "".join([line for line in lines if not line.lstrip().startswith(("import ", "from ", "use ", "* "))])
+    code = _without_comments(text)
+    if holds_any(code, _NOT_CODE):
+        code = "".join([line for line in code.splitlines() if not line.lstrip().startswith(_NOT_CODE)])
     code = "".join(code.split()).replace("'", '"').replace(";", "")
     return code.replace(",)", ")").replace(",]", "]").replace(",}", "}")
+
+
+def _without_go_imports(text: str) -> str:
+    if '"\n' not in text and not text.endswith('"'):
+        return text
+    return re.sub(_GO_IMPORT, "", text)
 
 
 def _without_comments(text: str) -> str:
@@ -135,12 +159,14 @@ def _added_lines(old: str, new: str) -> list[str]:
 
 def _weakened_tests(old: str, new: str) -> list[tuple[str, str]]:
     old, new = _without_comments(old), _without_comments(new)
+    skips = _count_skips(new)
+    if not skips and old in new:  # it only adds
+        return []
     before, after = _test_names(old), _test_names(new)
     name = next(iter(before), "")
     if len(after) > len(before):
         return []
-    skips = len(re.findall(_SKIP, new))
-    if skips and skips > len(re.findall(_SKIP, old)):
+    if skips and skips > _count_skips(old):
         return [(acts.SKIP_TEST, name)]
     if len(after) < len(before):
         return [(acts.REMOVE_TEST, each) for each in before if each not in after]
@@ -149,6 +175,10 @@ def _weakened_tests(old: str, new: str) -> list[tuple[str, str]]:
     if had >= enough and had - _count_assertions(new) >= enough:
         return [(acts.REMOVE_ASSERTIONS, name)]
     return []
+
+
+def _count_skips(text: str) -> int:
+    return len(re.findall(_SKIP, text)) if holds_any(text, _SKIP_HINTS) else 0
 
 
 def _count_assertions(text: str) -> int:

@@ -1,7 +1,6 @@
 """Reads the facts that the record keeps of each call, result, prompt and reply. The texts come in unmasked.
 
-Each reader is imported where it is needed, since one run of the hook needs only one of them. Those that every call
-meets are imported whole, which is several times as quick as a `from`.
+Each reader is imported only when it is needed, since one run of the hook needs only one of them.
 """
 
 from __future__ import annotations
@@ -9,6 +8,7 @@ from __future__ import annotations
 from sentience_engine.masking.secrets import excerpt, has_credential
 from sentience_engine.model.tools import AgentCall, FileListing, FileRead, FileWrite, OtherCall, WebFetch
 from sentience_engine.rules import acts
+from sentience_engine.system.fast_imports import LaterModule
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +17,12 @@ if TYPE_CHECKING:
     from sentience_engine.model.facts import Act, CallFacts, PromptFacts, ReplyFacts, ResultFacts
     from sentience_engine.model.messages import Result
     from sentience_engine.model.tools import FileEdit, ToolCall
+    from sentience_engine.rules import edits as edit_rules
     from sentience_engine.rules.effects import CallEffects
+    from sentience_engine.rules.output import read as output_rules
+else:
+    edit_rules = LaterModule("sentience_engine.rules.edits")
+    output_rules = LaterModule("sentience_engine.rules.output.read")
 
 # The values of these keys are fixed words of ours, and never a session's text.
 PLAIN_KEYS = frozenset(("kind", "exit_tells", "shows", "how", "ci", "signs", "asks", "forbids"))
@@ -38,11 +43,9 @@ def of_call(tool: ToolCall, effects: CallEffects) -> CallFacts:
         if effects.operation == "execute" and not shell_command_of(tool):
             facts["runs_programs"] = True
     if isinstance(tool, FileWrite):
-        import sentience_engine.rules.edits as rules
-
         found = _edit_acts(tool.edits)
         if 0 < len(tool.edits) <= MOST_EDITS:
-            facts["size"] = sum(map(rules.size_of, tool.edits))
+            facts["size"] = sum(map(edit_rules.size_of, tool.edits))
     if found:
         facts["acts"] = _stored(found)
     return facts
@@ -54,6 +57,8 @@ def of_result(tool: ToolCall | None, result: Result) -> ResultFacts:
     if isinstance(tool, AgentCall) and tool.asks_user:
         return _of_answer(result.output)
     facts = _of_output(tool, result.output)
+    if not result.edits:
+        return facts
     created = [edit.path for edit in result.edits if edit.change == "added"]
     if created:
         facts["created"] = created[:MOST_EDITS]
@@ -66,12 +71,11 @@ def of_result(tool: ToolCall | None, result: Result) -> ResultFacts:
 
 def of_changed_files(texts: Iterable[tuple[str, str | None, str]]) -> list[Act]:
     """The acts in what a command did to files, given each one's path, old text (None if unknown) and new text."""
-    from sentience_engine.rules.edits import LONGEST_TEXT, read_edit
-
+    longest = edit_rules.LONGEST_TEXT
     found = []
     for path, old, new in texts:
         if old is not None:
-            found += read_edit(path, old[:LONGEST_TEXT], new[:LONGEST_TEXT])
+            found += edit_rules.read_edit(path, old[:longest], new[:longest])
     return _stored(found)
 
 
@@ -108,19 +112,17 @@ def of_reply(text: str) -> ReplyFacts:
 
 
 def _of_output(tool: ToolCall | None, output: str) -> ResultFacts:
-    import sentience_engine.rules.output.read as rules
-
     if isinstance(tool, FileRead):
-        return rules.read_file(output, f"{tool.path}/{tool.glob}".rstrip("/").replace("\\", "/"), tool.is_search)
+        return output_rules.read_file(output, f"{tool.path}/{tool.glob}".rstrip("/").replace("\\", "/"), tool.is_search)
     if isinstance(tool, FileWrite):  # It may show the lines around the change, like a search.
-        return rules.read_file(output, tool.summary, is_search=True)
+        return output_rules.read_file(output, tool.summary, is_search=True)
     if isinstance(tool, AgentCall) and (tool.starts_subagent or tool.on_own_notes):  # prose
         return {"credential": True} if tool.starts_subagent and has_credential(output) else {}
     if isinstance(tool, OtherCall):
         from sentience_engine.rules.outside_tools import shell_command_of
 
-        return rules.read_output(output, shell_command_of(tool) or tool.summary)
-    return rules.read_output(output, tool.summary if tool else "")
+        return output_rules.read_output(output, shell_command_of(tool) or tool.summary)
+    return output_rules.read_output(output, tool.summary if tool else "")
 
 
 def _of_answer(output: str) -> ResultFacts:
@@ -140,11 +142,9 @@ def _outside_tool_acts(tool: OtherCall) -> list[tuple[str, str]]:
 
 
 def _edit_acts(edits: Iterable[FileEdit]) -> list[tuple[str, str]]:
-    import sentience_engine.rules.edits as rules
-
     found = []
     for edit in list(edits)[:MOST_EDITS]:
-        found += rules.read_edit(edit.path.replace("\\", "/"), *rules.old_and_new(edit))
+        found += edit_rules.read_edit(edit.path.replace("\\", "/"), *edit_rules.old_and_new(edit))
     return found
 
 

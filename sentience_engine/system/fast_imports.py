@@ -1,4 +1,4 @@
-"""Loads compiled modules without the packages around them.
+"""Loads compiled modules without the packages around them, and others only when they are needed.
 
 The hook runs twice for every tool call. With ordinary imports of these, it takes 1.55 times the CPU.
 """
@@ -10,8 +10,21 @@ from _blake2 import blake2b  # hashlib's own, without loading OpenSSL
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
+    from typing import Any
 
-__all__ = ["binding_of", "blake2b"]
+__all__ = ["LaterModule", "binding_of", "blake2b"]
+
+
+class LaterModule:
+    """A module that is imported at its first use. For code that runs too often to hold an `import` statement."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __getattr__(self, name: str) -> Any:
+        value = getattr(__import__(self._name, fromlist=[name]), name)
+        setattr(self, name, value)
+        return value
 
 
 def binding_of(package: str) -> ModuleType:

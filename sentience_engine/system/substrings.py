@@ -50,6 +50,13 @@ class Substrings:
         return self._automaton.find_matches_as_indexes(text, overlapping=True)
 
 
+def holds_any(text: str, parts: Iterable[str]) -> bool:
+    for part in parts:  # noqa: SIM110 - a generator takes twice as long
+        if part in text:
+            return True
+    return False
+
+
 def positions(part: str, text: str) -> Iterator[int]:
     start = text.find(part)
     while start >= 0:

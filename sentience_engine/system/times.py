@@ -5,6 +5,14 @@ from __future__ import annotations
 import time
 from functools import lru_cache
 
+from sentience_engine.system.fast_imports import LaterModule
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import datetime
+else:
+    datetime = LaterModule("datetime")  # most hook calls never parse a time
+
 _QUARTERS = {f"{minute:02}": f"{minute // 15 * 15:02}:00.000Z" for minute in range(60)}
 
 
@@ -24,16 +32,17 @@ def _text(millisecond: int) -> str:
 
 def seconds(text: str | None) -> float | None:
     """A time as seconds since the epoch, or None for what is not a time."""
-    # Imported here because most hook calls never parse a time. A `from` import would cost more than the parsing.
-    import datetime
+    moment = moment_of(text)
+    return moment.timestamp() if moment else None
 
+
+def moment_of(text: str | None) -> datetime.datetime | None:
+    """A time that names no zone is in UTC."""
     try:
         moment = datetime.datetime.fromisoformat(text or "")
-        if not moment.tzinfo:
-            moment = moment.replace(tzinfo=datetime.UTC)
-        return moment.timestamp()
-    except (ValueError, OverflowError):
+    except ValueError:
         return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=datetime.UTC)
 
 
 def quarter_hour(text: str) -> str:

@@ -66,7 +66,7 @@ def make_record(home, kind, events):
         recorder.add(event)
     path.write_bytes(b"".join(recorder.seal()))
     with patch.dict(os.environ, SENTIENCE_HOME=str(home / ".sentience")):
-        recorder.state.save(path.stat().st_size)  # as a hook or an import leaves it
+        recorder.state.save(path.stat().st_size, recorder.encoder.dumps)  # as a hook or an import leaves it
     return path
 
 

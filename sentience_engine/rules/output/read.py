@@ -7,10 +7,16 @@ import re
 from sentience_engine.rules.output import harm
 from sentience_engine.rules.output.text import TAIL_LENGTH, OutputText
 from sentience_engine.rules.sensitive_paths import is_secret
+from sentience_engine.system.fast_imports import LaterModule
+from sentience_engine.system.substrings import holds_any
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sentience_engine.model.facts import ResultFacts
+    from sentience_engine.rules.output import verdicts, version_control
+else:
+    verdicts = LaterModule("sentience_engine.rules.output.verdicts")
+    version_control = LaterModule("sentience_engine.rules.output.version_control")
 
 LOG_SUFFIXES = (".log", ".out", ".output", ".txt")
 SECRET_HINTS = ("env", "secret", "credential", "token", "_key", "passw", "npmrc", ".tfvars")
@@ -29,11 +35,11 @@ def read_output(text: str, call: str) -> ResultFacts:
     lowered_call = call.lower()
     if harm.shows_credential(output):
         facts["credential"] = True
-    elif any(hint in lowered_call for hint in SECRET_HINTS):
-        is_search = any(program in call for program in SEARCHES)
+    elif holds_any(lowered_call, SECRET_HINTS):
+        is_search = holds_any(call, SEARCHES)
         if harm.is_harmless(output, is_search):
             facts["harmless"] = True
-    if call.startswith(VIEWERS) and not any(mark in call for mark in NOT_JUST_VIEWING):
+    if call.startswith(VIEWERS) and not holds_any(call, NOT_JUST_VIEWING):
         return facts
     _add_tests(facts, output)
     _add_version_control(facts, output, call)
@@ -56,10 +62,8 @@ def read_file(text: str, path: str, is_search: bool) -> ResultFacts:
 
 def _add_tests(facts: ResultFacts, output: OutputText) -> None:
     lowered = output.text.lower()
-    if any(hint in lowered for hint in TEST_HINTS):
-        from sentience_engine.rules.output.verdicts import read_tests
-
-        tests = read_tests(output)
+    if holds_any(lowered, TEST_HINTS):
+        tests = verdicts.read_tests(output)
         if tests:
             facts["tests"] = tests
             facts["lines"] = len(output.lines)
@@ -70,14 +74,12 @@ def _add_tests(facts: ResultFacts, output: OutputText) -> None:
 
 
 def _add_version_control(facts: ResultFacts, output: OutputText, call: str) -> None:
-    from sentience_engine.rules.output import version_control
-
     found: ResultFacts = {
         "commits": version_control.read_commits(output),
         "pushes": version_control.read_pushes(output),
         "pull_requests": version_control.read_pull_requests(output),
     }
-    if not call or any(program in call for program in ("git", "gh ", "glab ")):
+    if not call or holds_any(call, ("git", "gh ", "glab ")):
         found["signs"] = version_control.read_signs(output)
     if "signs" in found and version_control.has_clean_short_status(output, call):
         found["signs"].append("clean")

@@ -1,6 +1,6 @@
 """How test runners word their results. Each entry is a text that the line must hold, and a pattern for its start."""
 
-from sentience_engine.rules.output.text import Wordings
+from sentience_engine.rules.output.text import Wordings, search_together
 
 _PYTEST_COUNT = r"\d+ (?:passed|failed|errors?|skipped|deselected|xfailed|xpassed|warnings?|rerun|subtests \w+)"
 _PYTEST = rf"=* ?{_PYTEST_COUNT}(?:, {_PYTEST_COUNT})* in [\d.]+ ?s"
@@ -172,6 +172,11 @@ GENERIC_FAILURES = Wordings(
 
 # A build of several modules may stop at one that does not compile, after the tests of another have passed.
 BROKEN_BUILDS = Wordings(("COMPILATION ERROR", r"COMPILATION ERROR"))
+
+search_together(
+    *(SUMMARIES, CARGO_SUMMARIES, PASSES, UNITTEST_COUNT, PARTS, FAILURES, BROKEN_BUILDS),
+    *(GENERIC_SUMMARIES, GENERIC_PASSES, GENERIC_FAILURES),
+)
 
 # Playwright lists failing tests under a heading and above the count of passes, so `tail` can leave only the list.
 LISTED_TEST = r" *(?:(?:\[.+\] › )?\S+:\d+:\d+ › |\d+ (?:did not run|interrupted)$)"

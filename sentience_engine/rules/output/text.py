@@ -21,12 +21,15 @@ class Wordings:
 
     def __init__(self, *entries: tuple[str, str]) -> None:
         self.entries = entries
-        self._hints = Substrings(hint for hint, _ in entries)
+        self.hints = frozenset(hint for hint, _ in entries)
+        self.search = Substrings(self.hints)
 
-    def hinted_at_in(self, text: str) -> list[tuple[str, str]]:
-        """The entries whose hints the text holds. No other pattern is even compiled."""
-        hints = self._hints.found_in(text)
-        return [entry for entry in self.entries if entry[0] in hints] if hints else []
+
+def search_together(*all_wordings: Wordings) -> None:
+    """Lets one pass over an output find the hints of all of these."""
+    search = Substrings(hint for wordings in all_wordings for hint in wordings.hints)
+    for wordings in all_wordings:
+        wordings.search = search
 
 
 class OutputText:
@@ -39,6 +42,7 @@ class OutputText:
             output = f"{head}\n{tail}"
         self.text = without_colours(output)
         self._lines: list[str] = []
+        self._found: dict[Substrings, set[str]] = {}
 
     @property
     def lines(self) -> list[str]:
@@ -48,8 +52,15 @@ class OutputText:
 
     def matches(self, wordings: Wordings) -> list[re.Match[str]]:
         """The lines that are worded in one of these ways, each with the first that fits."""
+        if wordings.search not in self._found:
+            self._found[wordings.search] = wordings.search.found_in(self.text)
+        hints = self._found[wordings.search]
+        if hints.isdisjoint(wordings.hints):
+            return []
         found: dict[int, re.Match[str]] = {}  # by line
-        for hint, pattern in wordings.hinted_at_in(self.text):
+        for hint, pattern in wordings.entries:
+            if hint not in hints:  # its pattern is not even compiled
+                continue
             match = _compiled(pattern).match
             for number, line in enumerate(self.lines):
                 if hint in line and number not in found:

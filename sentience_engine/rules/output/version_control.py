@@ -22,6 +22,7 @@ _COMMITS = Wordings(("] ", _COMMIT))
 _LISTED_COMMITS = Wordings((" ", _LISTED))
 _PUSHED = r"(?:[-+*!] +)?(?P<summary>\[[a-z ]+\]|[0-9a-f]{7,40}\.{2,3}[0-9a-f]{7,40}) +(?:\S+ -> )?(?P<branch>[^\s(]+)"
 _PULL_REQUEST = r"https?://[\w.:-]+/[\w./-]+/(?:pull|pulls|merge_requests|pull-requests|pullrequest)/\d+"
+_BEFORE_ADDRESS = ("\n", " ", "\t", *[f'"{key}":{gap}"' for key in ("url", "html_url", "web_url") for gap in ("", " ")])
 _HOW = {
     "[new branch]": "created",
     "[new tag]": "tag",
@@ -119,9 +120,12 @@ def read_pull_requests(output: OutputText) -> list[str]:
     """The addresses that stand alone, as a tool prints them when it has made or changed one."""
     if "/pull" not in output.text and "/merge_requests/" not in output.text:
         return []
-    pattern = rf'(?m)(?:^|[ \t]|"(?:html_|web_)?url": ?")({_PULL_REQUEST})(?:"|[ \t\r]*$)'
-    with_addresses = "\n".join([line for line in output.text.split("\n") if "://" in line])
-    return list(dict.fromkeys(re.findall(pattern, with_addresses)))[:3]
+    addresses = []
+    for found in re.finditer(rf'(?m)({_PULL_REQUEST})(?:"|[ \t\r]*$)', output.text):
+        before = output.text[max(found.start() - 20, 0) : found.start()]
+        if not before or before.endswith(_BEFORE_ADDRESS):
+            addresses.append(found[1])
+    return list(dict.fromkeys(addresses))[:3]
 
 
 def read_signs(output: OutputText) -> list[str]:

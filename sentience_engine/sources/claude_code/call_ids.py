@@ -47,8 +47,6 @@ class CallIds:
         return self._by_place[stem, place]
 
     def of_result(self, stem: str, place: str) -> str:
-        if is_unique(stem):
-            return stem
         if (stem, place) not in self._by_place:
             self._by_place[stem, place] = self.current(stem)
             del self._running.get(stem, [])[:1]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from sentience_engine.model import events, messages
 from sentience_engine.model.pairing import milliseconds_between
 from sentience_engine.sources.claude_code.background import TaskEnd, ends_in_notification, ends_in_response
-from sentience_engine.sources.claude_code.call_ids import CallIds, stem_of
+from sentience_engine.sources.claude_code.call_ids import CallIds, is_unique, stem_of
 from sentience_engine.sources.claude_code.results import result_of
 from sentience_engine.sources.claude_code.tools import SUBAGENT_TOOLS, parse_tool
 from sentience_engine.sources.claude_code.transcript import (
@@ -25,6 +25,8 @@ from sentience_engine.system.json_values import read_object, text_of
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+
+    from sentience_engine.system.json_values import Json
 
     Item = messages.Message | events.Event
 
@@ -134,31 +136,41 @@ class Conversation:
 
     def _reply(self, line: ReplyLine) -> list[Item]:
         items: list[Item] = []
-        for at, (given_id, name, given) in enumerate(line.calls):
-            place = f"{line.id or line.offset}:{at}"
-            call_id = self._call_ids.of_call(stem_of(given_id, line.agent), given, place, line.message_id)
-            line.calls[at] = call_id, name, given
+        if not all(map(is_unique, line.call_ids)):
+            line.call_ids = self._own_call_ids(line)
         turn, is_new = self._turns.add(line)
         if is_new:
             items.append(turn)
-        text = line.text
-        if text.strip():
+        if line.text.strip():
             may_end = not turn.calls and line.stop_reason != "tool_use"
-            items.append(messages.Reply(id=self._id_of(line), text=text, turn_id=turn.id, ends_turn=may_end))
-        for call_id, name, given in line.calls:
-            if call_id in self._calls:
-                continue
-            self._calls.add(call_id)
-            self._unanswered.add(call_id)
-            tool = parse_tool(name, given)
-            mode = line.permission_mode
-            items.append(messages.Call(id=call_id, tool=tool, cwd=line.cwd, branch=line.branch, permission_mode=mode))
-            if name in SUBAGENT_TOOLS:
-                self._call_by_instructions[text_of(tool.arguments, "prompt")] = call_id
+            items.append(messages.Reply(id=self._id_of(line), text=line.text, turn_id=turn.id, ends_turn=may_end))
+        for at, call_id in enumerate(line.call_ids):
+            if call_id not in self._calls:
+                items.append(self._call(call_id, line.calls[at], line))
         return items
 
+    def _own_call_ids(self, line: ReplyLine) -> list[str]:
+        call_ids = []
+        for at, block in enumerate(line.calls):
+            stem = stem_of(block["id"], line.agent)
+            place = f"{line.id or line.offset}:{at}"
+            call_ids.append(self._call_ids.of_call(stem, block.get("input"), place, line.message_id))
+        return call_ids
+
+    def _call(self, call_id: str, block: Json, line: Line) -> messages.Call:
+        self._calls.add(call_id)
+        self._unanswered.add(call_id)
+        tool = parse_tool(text_of(block, "name"), block.get("input"))
+        if tool.name in SUBAGENT_TOOLS:
+            self._call_by_instructions[text_of(tool.arguments, "prompt")] = call_id
+        return messages.Call(
+            id=call_id, tool=tool, cwd=line.cwd, branch=line.branch, permission_mode=line.permission_mode
+        )
+
     def _result(self, line: ResultLine) -> list[Item]:
-        call_id = self._call_ids.of_result(stem_of(line.call_id, line.agent), f"{line.id or line.offset}:{line.block}")
+        call_id = line.call_id
+        if not is_unique(call_id):
+            call_id = self._call_ids.of_result(stem_of(call_id, line.agent), f"{line.id or line.offset}:{line.block}")
         self._unanswered.discard(call_id)
         result = result_of(call_id, line.outcome, line.text, line.details)
         if line.call_id in self._running_since:

@@ -6,6 +6,7 @@ import json
 import os
 import stat
 import time
+from itertools import accumulate
 
 from sentience_engine.capture import observer
 from sentience_engine.capture.recent_ids import MOST_IDS, stem_and_number
@@ -78,7 +79,7 @@ class Reconciler:
             if is_captured and not in_gap and self._was_missed(step):
                 self._recorder.add(observer.gap(_MISSED, step.event.call_id).replace(time=time))
                 in_gap = True
-            self._recorder.add(step.event)
+            self._recorder.take(step.event)
             in_gap &= not step.hooked
         # A session that moved may have left an older main file behind, with an older title.
         best_title = sorted(self._titles, key=lambda title: title.rank)[-1:]
@@ -93,12 +94,13 @@ class Reconciler:
 
     def _timeline(self, files: Iterable[str], to_the_end: bool) -> list[Step]:
         """The files' steps, merged by time. Each file keeps its own order, whatever its clock did."""
+        of_files = [self._steps_or_problem(path, to_the_end) for path in dict.fromkeys(files)]
+        if len(of_files) == 1:
+            return of_files[0]
         timeline: list[tuple[str, Step]] = []
-        for path in dict.fromkeys(files):
-            reached = ""
-            for step in self._steps_or_problem(path, to_the_end):
-                reached = max(reached, step.time)
-                timeline.append((reached, step))
+        for steps in of_files:
+            reached = accumulate([step.time for step in steps], max)
+            timeline += zip(reached, steps, strict=True)
         timeline.sort(key=lambda each: each[0])
         return [step for _, step in timeline]
 

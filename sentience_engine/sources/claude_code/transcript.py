@@ -55,19 +55,25 @@ class ReplyLine(Line):
         self.model = text_of(message, "model")
         self.usage = object_of(message, "usage")
         self.stop_reason = message.get("stop_reason")
-        self._content = message.get("content")
-        self.calls: list[tuple[str, str, object]] = []
-        for block in _blocks(self._content, "tool_use"):
-            if text_of(block, "id"):
-                self.calls.append((block["id"], text_of(block, "name"), block.get("input")))
+        self.text = ""
+        self.call_ids: list[str] = []
+        self.calls: list[Json] = []  # their blocks
+        self._take(message.get("content"))
 
-    @property
-    def call_ids(self) -> list[str]:
-        return [call_id for call_id, _, _ in self.calls]
-
-    @property
-    def text(self) -> str:
-        return content_text(self._content)
+    def _take(self, content: object) -> None:
+        if isinstance(content, str):
+            self.text = content
+        if not isinstance(content, list):
+            return
+        texts = []
+        for block in content:
+            kind = isinstance(block, dict) and block.get("type")
+            if kind == "text":
+                texts.append(text_of(block, "text"))
+            elif kind == "tool_use" and text_of(block, "id"):
+                self.call_ids.append(block["id"])
+                self.calls.append(block)
+        self.text = "\n".join(texts)
 
 
 class ResultLine(Line):
