@@ -47,8 +47,8 @@ def vocabulary(text: bytes) -> str:
     """Each run of letters and digits in a text, folded, once. A tenth of its size, yet it rules out most queries."""
     tokens: set[bytes] = set()
     stream = io.BytesIO(text)
-    while piece := stream.read(1 << 16) + stream.readline():  # a list of every word would take ten times the text
-        tokens.update(piece.translate(_TO_TOKENS).split())
+    while piece := stream.read(1 << 13) + stream.readline():  # a list of every word would take ten times the text
+        tokens.update(stringzilla.translate(piece, _TO_TOKENS).split())
     return fold(b" ".join(tokens).decode())
 
 

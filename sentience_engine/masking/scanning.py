@@ -30,7 +30,7 @@ class HintFinder:
 
     def find(self, text: str) -> Hints:
         found = self._hints.starts_in(text.encode("ascii", "replace").lower())  # one byte for each character
-        if not found:
+        if self._also_needs.keys().isdisjoint(found):
             return found
         return {hint: starts for hint, starts in found.items() if self._also_needs.get(hint, "") in text}
 

@@ -85,14 +85,14 @@ def credential_kinds(text: str) -> list[str]:
 
 
 def find_secrets(text: str) -> list[Secret]:
-    """The secrets in a text, those of the most exact kind first. They may overlap."""
+    """The secrets in a text, those of the most exact kind first. They may overlap. The list must not be changed."""
     job = OneJob.current
     if job is None:
         return _search_all(text)
     secrets = job.found.get(text)
     if secrets is None:
         secrets = job.found[text] = _search_all(text)
-    return secrets.copy()
+    return secrets
 
 
 def _search_all(text: str) -> list[Secret]:
@@ -105,7 +105,7 @@ def _search_all(text: str) -> list[Secret]:
                 secrets += _search(name)(plain, hints)
     if not plain.isascii():
         secrets += _search("scripts")(plain, hints)
-    return among_colours(text, secrets)
+    return secrets if plain is text else among_colours(text, secrets)
 
 
 @cache

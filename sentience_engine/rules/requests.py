@@ -93,6 +93,7 @@ _HINTS = Substrings(hint for hints in _HINTS_BY_TOPIC.values() for hint in hints
 
 _SENTENCE_END = r"[.!?;,]\s|[。，！？]|\n|\bbut\b"
 _NEGATION = (
+    r"(?=[nwdaspjн不别])"  # looking at one character first rules most places out several times as fast
     r"(?:\b(?:never|not|no|dont|without|avoid|stop|why did you|pas|jamais|nicht|não|nunca|не)\b|n't\b|不要|别|不用)"
     r"(?! (?:forget|worry))"
 )

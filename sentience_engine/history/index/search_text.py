@@ -15,6 +15,8 @@ TextRow = tuple[str | None, ...]  # the columns of the table `texts`, less the s
 
 def listed(paths: tuple[str, ...]) -> str:
     """Each path between a newline and a slash, so that one substring test finds a file or a folder."""
+    if not paths:
+        return ""
     return "".join([f"\n{path}/" for path in paths]).replace("\\", "/")
 
 

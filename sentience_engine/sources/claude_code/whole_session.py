@@ -76,7 +76,7 @@ def _fullest(turns: list[events.TurnUsage]) -> Iterable[events.TurnUsage]:
     by_id: dict[str, events.TurnUsage] = {}
     for turn in turns:
         first = by_id.setdefault(turn.id, turn)
-        if size_of(turn) > size_of(first):
+        if turn is not first and size_of(turn) > size_of(first):
             by_id[turn.id] = turn.replace(agent=first.agent)
     return by_id.values()
 
