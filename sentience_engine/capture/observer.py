@@ -5,14 +5,13 @@ from __future__ import annotations
 import json
 
 from sentience_engine.capture.privacy import with_each_fact, with_each_text
+from sentience_engine.capture.readings import Readings
 from sentience_engine.capture.recent_ids import READS_SECRET
 from sentience_engine.masking.secrets import excerpt, has_credential
 from sentience_engine.model import events
 from sentience_engine.model.tools import FileRead, FileWrite, OtherCall, ShellCall
-from sentience_engine.rules import facts
 from sentience_engine.rules.scope import Places, home_of
 from sentience_engine.rules.sensitive_paths import may_hold_secrets
-from sentience_engine.system.fast_imports import LaterModule
 from sentience_engine.system.hashing import digest
 
 TYPE_CHECKING = False
@@ -22,15 +21,11 @@ if TYPE_CHECKING:
     from sentience_engine.capture.privacy import AnyEvent, Facts
     from sentience_engine.capture.writer_state import WriterState
     from sentience_engine.model import messages
+    from sentience_engine.model.facts import CallFacts
     from sentience_engine.model.tools import ToolCall
-    from sentience_engine.rules import describe
     from sentience_engine.rules.effects import CallEffects
     from sentience_engine.rules.profile.policy import Policy
     from sentience_engine.rules.scope import AgentFiles
-
-    _Judged = tuple[CallEffects, events.CallStarted]
-else:
-    describe = LaterModule("sentience_engine.rules.describe")  # most hook calls describe no tool call
 
 TARGET_LIMIT = 4000
 PROMPT_LIMIT = 2000
@@ -52,9 +47,14 @@ class Observer:
         self._policy = policy
         self._agents = agents
         self._places: dict[str, Places] = {}
-        self._judged: dict[tuple[object, ...], _Judged] = {}  # an agent repeats a third of its commands and reads
+        self._readings = Readings()
+        self._described: dict[CallEffects, events.CallStarted] = {}
         self._showing_secrets: set[str] = set()  # calls whose output is worth learning from
         self.effects: CallEffects | None = None  # of the last call
+
+    def expect(self, items: Sequence[object]) -> None:
+        """Hears which messages will come next, all of them new to the record. It only makes them quicker to observe."""
+        self._readings.read_ahead(items, self.places_at)
 
     def prompt(self, prompt: messages.Prompt) -> events.Prompted:
         event = events.Prompted(
@@ -68,18 +68,19 @@ class Observer:
             size=len(prompt.text),
             branch=self.text(prompt.branch, NAME_LIMIT),
             permission_mode=name(prompt.permission_mode),
-            facts=self._masked(facts.of_prompt(prompt.text)),
+            facts=self._masked(self._readings.of_prompt(prompt)),
         )
         if has_credential(prompt.text):
             event.risks = ("credential-prompt",)
         return event
 
     def call(self, call: messages.Call, places: Places | None = None) -> events.CallStarted:
-        if places:
-            self.effects, described = self._judge(call.tool, places)
-        else:
-            self.effects, described = self._judge_once(call.tool, call.cwd)
-        event = described.replace(
+        places = places or self.places_at(call.cwd)
+        effects, found = self._readings.of_call(call, places)
+        if effects not in self._described:
+            self._described[effects] = self._describe(call.tool, effects, found, places)
+        self.effects = effects
+        event = self._described[effects].replace(
             time=call.time,
             call_id=name(call.id),
             agent=call.agent and name(call.agent),
@@ -92,19 +93,9 @@ class Observer:
                 self._showing_secrets.add(call.id)
         return event
 
-    def _judge_once(self, tool: ToolCall, cwd: str) -> _Judged:
-        if not isinstance(tool, (ShellCall, FileRead)):
-            return self._judge(tool, self.places_at(cwd))
-        key = tuple((vars(tool) | {"arguments": None, "cwd": cwd}).values())
-        judged = self._judged.get(key)
-        if not judged:
-            judged = self._judged[key] = self._judge(tool, self.places_at(cwd))
-        return judged
-
-    def _judge(self, tool: ToolCall, places: Places) -> _Judged:
-        """What a call of the tool does, and all of its event that does not depend on who made it when."""
+    def _describe(self, tool: ToolCall, effects: CallEffects, found: CallFacts, places: Places) -> events.CallStarted:
+        """All of a call's event that does not depend on who made it when."""
         self._learn_from_input(tool)
-        effects = describe.describe(tool, places)
         target = self.text(effects.target, TARGET_LIMIT)
         if effects.system != "filesystem" and target != effects.target and has_credential(effects.target):
             effects.risk("credential", "")
@@ -120,15 +111,15 @@ class Observer:
             risks=tuple([(rule, self.text(subject, ERROR_LIMIT)) for rule, subject in effects.risks]),
             traits=tuple(sorted(effects.traits)),
             profile_match=match or "",
-            facts=self._masked(facts.of_call(tool, effects)),
+            facts=self._masked(found),
         )
         if effects.changes:
             event.changes, event.outside = _changes(effects, places)
-        return effects, event
+        return event
 
     def result(self, result: messages.Result, tool: ToolCall | None) -> events.CallFinished:
         """`tool` is None if the call was not seen."""
-        shown = facts.of_result(tool, result)
+        shown = self._readings.of_result(result, tool)
         if shown.get("credential") or self._shows_secrets(result.id) or _reads_settings(tool):
             self._state.secrets.learn(result.output[:MATCH_LIMIT])
         for edit in result.edits:
@@ -157,7 +148,7 @@ class Observer:
             time=reply.time,
             line_id=name(reply.turn_id or reply.id),
             reply=text,
-            facts=self._masked(facts.of_reply(reply.text)),
+            facts=self._masked(self._readings.of_reply(reply)),
         )
 
     def event(self, event: AnyEvent) -> AnyEvent:

@@ -1,4 +1,4 @@
-"""Lets each stage of a chain of generators work on many items in a row."""
+"""Lets each stage of a chain of generators work on many items in a row, which is quicker than taking turns."""
 
 from __future__ import annotations
 
@@ -11,11 +11,8 @@ if TYPE_CHECKING:
 
     Item = TypeVar("Item")
 
-_BATCH = 256
 
-
-def in_batches(items: Iterable[Item]) -> Iterator[Item]:
-    """The same items, fetched ahead. Staying in one piece of code saves an import about 3% of its time."""
+def batches_of(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     remaining = iter(items)
-    while batch := list(islice(remaining, _BATCH)):
-        yield from batch
+    while batch := list(islice(remaining, size)):
+        yield batch

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
 from sentience_engine.model import events, messages
 from sentience_engine.model.pairing import milliseconds_between
 from sentience_engine.sources.claude_code.background import TaskEnd, ends_in_notification, ends_in_response
@@ -18,7 +20,7 @@ from sentience_engine.sources.claude_code.transcript import (
     Transcript,
 )
 from sentience_engine.sources.claude_code.turns import Turns
-from sentience_engine.system.batches import in_batches
+from sentience_engine.system.batches import batches_of
 from sentience_engine.system.hashing import digest
 from sentience_engine.system.json_values import read_object, text_of
 
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
     Item = messages.Message | events.Event
 
 _ABSURD_COST = 1e9
+_LINES_AT_ONCE = 256
 
 
 class Conversation:
@@ -65,7 +68,7 @@ class Conversation:
     def __iter__(self) -> Iterator[tuple[Line, Item]]:
         # Whether a reply ends its turn shows only in what follows it, so it waits for the next item.
         waiting: tuple[Line, messages.Reply] | None = None
-        for line in in_batches(self.transcript):
+        for line in chain.from_iterable(batches_of(self.transcript, _LINES_AT_ONCE)):
             for item in self._items(line):
                 if isinstance(item, events.CallApproved):  # it can come before its call's line
                     yield line, item

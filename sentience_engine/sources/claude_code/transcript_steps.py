@@ -8,13 +8,15 @@ from sentience_engine.model import events, messages
 from sentience_engine.model.pairing import Pairing
 from sentience_engine.sources.claude_code import message_patterns as patterns
 from sentience_engine.sources.claude_code.transcript import Line, Notice, PromptLine, ResultLine
-from sentience_engine.system.batches import in_batches
+from sentience_engine.system.batches import batches_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sentience_engine.capture.observer import Observer
     from sentience_engine.capture.recorder import Recorder
     from sentience_engine.sources.claude_code.conversation import Conversation, Item
+
+_ITEMS_AT_ONCE = 1024
 
 
 class Step:
@@ -44,16 +46,23 @@ class TranscriptSteps:
         self._state = recorder.state
         self._observer = observer
         self._pairing = Pairing()
-        for line, item in in_batches(conversation):
+        for batch in batches_of(conversation, _ITEMS_AT_ONCE):
+            items = [item for _, item in batch]
             observer.work_in(conversation.transcript.project)
+            if not self._state.has_events:
+                observer.expect(items)
             if recorder.messages is not None:
-                self.items.append(item)
-            if isinstance(item, messages.Call):
+                self.items += items
+            self._add_all(batch)
+
+    def _add_all(self, batch: list[tuple[Line, Item]]) -> None:
+        for line, item in batch:
+            if isinstance(item, events.Event):
+                self._add_event(line, item)
+            elif isinstance(item, messages.Call):
                 self._add_call(line, item)
             elif isinstance(item, messages.Result):
                 self._add_result(line, item)
-            elif isinstance(item, events.Event):
-                self._add_event(line, item)
             elif not item.agent:
                 self._add_words(line, item)
 
@@ -82,6 +91,9 @@ class TranscriptSteps:
             self.steps.append(Step(line, finished))
 
     def _add_event(self, line: Line, event: events.Event) -> None:
+        if isinstance(event, events.TurnUsage):  # as most are, and it has no text
+            self.steps.append(Step(line, event))
+            return
         if isinstance(event, events.CallApproved) and event.call_id not in self._state.recent.asked:
             return
         if isinstance(event, events.FileAttached) and isinstance(line, Notice):
