@@ -25,18 +25,8 @@ _SKIP = (
     r"|XCTSkip\(|\bskip: (?:true|['\"])|(?m:^[ \t]*(?:skip|pending)(?: ['\"]|$))"
 )
 _SKIP_HINTS = (
-    "kip",
-    "fail",
-    "Failure",
-    "Disabled",
-    "gnore",
-    ".todo",
-    ".fixme",
-    "Incomplete",
-    "pending",
-    "xit",
-    "xtest",
-    "xdescribe",
+    *("kip", "xfail", "expectedFailure", "@Disabled", "Ignore", "[ignore", ".todo", ".fixme", ".failing", "Incomplete"),
+    *("pending", "xit(", "xit ", "xtest", "xdescribe"),
 )
 # These two first look at one character, which rules most places out several times as fast.
 _TEST = (

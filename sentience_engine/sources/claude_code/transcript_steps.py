@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from sentience_engine.capture.recorder import Recorder
     from sentience_engine.sources.claude_code.conversation import Conversation, Item
 
-_ITEMS_AT_ONCE = 1024
+_ITEMS_AT_ONCE = 4096
 
 
 class Step:
