@@ -52,7 +52,7 @@ class KnownSecrets:
             self._learn(text)
         secrets = {text: self._learn(text) for text in dict.fromkeys(texts)}
         if self or redactions():
-            secrets = {text: found + self._find_known(text) for text, found in secrets.items()}
+            secrets = {text: (*found, *self._find_known(text)) for text, found in secrets.items()}
         masked = {text: redact(text, found, len(text)) for text, found in secrets.items() if found}
         return [masked.get(text, text) for text in texts]
 
@@ -75,12 +75,12 @@ class KnownSecrets:
         return self._values.saved()
 
     def _find(self, text: str) -> list[Secret]:
-        return self._learn(text) + self._find_known(text)
+        return [*self._learn(text), *self._find_known(text)]
 
     def _find_known(self, text: str) -> list[Secret]:
         return self._values.find(text) + find_redacted(text)
 
-    def _learn(self, text: str) -> list[Secret]:
+    def _learn(self, text: str) -> tuple[Secret, ...]:
         secrets = find_secrets(text)
         if not secrets:
             return secrets

@@ -11,7 +11,7 @@ from sentience_engine.masking.scanning import HintFinder, Hints, Secret
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable, Iterator, Sequence
 
     Search = Callable[[str, Hints], Iterator[Secret]]
 
@@ -39,7 +39,7 @@ class OneJob:
     current: OneJob | None = None
 
     def __init__(self) -> None:
-        self.found: dict[str, list[Secret]] = {}
+        self.found: dict[str, tuple[Secret, ...]] = {}
         self.redactions = redactions()
 
     def __enter__(self) -> None:
@@ -84,8 +84,8 @@ def credential_kinds(text: str) -> list[str]:
     return kinds
 
 
-def find_secrets(text: str) -> list[Secret]:
-    """The secrets in a text, those of the most exact kind first. They may overlap. The list must not be changed."""
+def find_secrets(text: str) -> tuple[Secret, ...]:
+    """The secrets in a text, those of the most exact kind first. They may overlap."""
     job = OneJob.current
     if job is None:
         return _search_all(text)
@@ -95,7 +95,7 @@ def find_secrets(text: str) -> list[Secret]:
     return secrets
 
 
-def _search_all(text: str) -> list[Secret]:
+def _search_all(text: str) -> tuple[Secret, ...]:
     plain = without_colours(text)
     hints = _HINTS.find(plain)
     secrets: list[Secret] = []
@@ -105,7 +105,7 @@ def _search_all(text: str) -> list[Secret]:
                 secrets += _search(name)(plain, hints)
     if not plain.isascii():
         secrets += _search("scripts")(plain, hints)
-    return secrets if plain is text else among_colours(text, secrets)
+    return tuple(secrets if plain is text else among_colours(text, secrets))
 
 
 @cache
@@ -125,10 +125,10 @@ def find_redacted(text: str) -> list[Secret]:
 
 
 def _find(text: str) -> list[Secret]:
-    return find_secrets(text) + find_redacted(text)
+    return [*find_secrets(text), *find_redacted(text)]
 
 
-def redact(text: str, secrets: list[Secret], end: int) -> str:
+def redact(text: str, secrets: Sequence[Secret], end: int) -> str:
     """text[:end] without the secrets."""
     if not secrets:
         return text[:end]
