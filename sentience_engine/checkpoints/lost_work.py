@@ -33,8 +33,8 @@ def find(entry: Entry, start: Start, scanned: list[Snapshot]) -> list[str]:
         suspects = [change for change in suspects if is_overwritten(change, objects.of_version)]
     if not suspects:
         return lost
-    judge = _Judge(entry, scanned)
-    suspects = [change for change in suspects if not judge.is_own_file(change)]
+    judge = _Judge(entry, start, scanned, [change.path for change in suspects])
+    suspects = [change for change in suspects if not judge.has_only_own_work(change)]
     suspects.sort(key=lambda change: change.kind != "deleted")
     judge.read_versions_of(suspects[:MOST_COMPARED])
     compared = [change for change in suspects[:MOST_COMPARED] if judge.removes_foreign_content(change)]
@@ -72,9 +72,23 @@ def _may_lose_work(change: Change, entry: Entry, start: Start) -> bool:
         return False
     if change.path in start.recent and (change.ignored or not inside(change.path, entry.root)):
         return False  # an earlier call may have made it where no scan looks
-    if content_id and not objects.holds(content_id) and _repository_of(change.path, start)[1]:
-        return False  # only a base has it, so it was as committed
+    if _was_committed(change.old, change.path, start):
+        return False
     return not scope.is_disposable(change.path, entry.root)
+
+
+def _was_committed(version: str | None, path: str, start: Start) -> bool:
+    """What only a base has was as committed."""
+    content_id = versions.content_id(version)
+    return bool(content_id and not objects.holds(content_id) and _repository_of(path, start)[1])
+
+
+def _earlier_entries(entry: Entry, paths: list[str]) -> list[Entry]:
+    """At least those of the session's calls that changed these paths, under any of their names."""
+    entries = journal.of_session(entry.session_id, paths)
+    if any(change.moved_from for each in entries for change in each.changes):
+        entries = journal.of_session(entry.session_id)
+    return [each for each in entries if each.time < entry.time and not each.is_restore]
 
 
 def _repository_of(path: str, start: Start) -> tuple[str, str]:
@@ -120,18 +134,17 @@ def _texts_of(blobs: dict[str, str]) -> dict[str, bytes]:
 class _Judge:
     """Compares contents by line, without white space, so that formatting or moving code loses nothing."""
 
-    def __init__(self, entry: Entry, scanned: list[Snapshot]) -> None:
-        earlier = [
-            each for each in journal.of_session(entry.session_id) if each.time < entry.time and not each.is_restore
-        ]
+    def __init__(self, entry: Entry, start: Start, scanned: list[Snapshot], paths: list[str]) -> None:
+        earlier = _earlier_entries(entry, paths)
+        self._start = start
         self._earlier = journal.by_path(earlier)
         self._contents = Contents.of([entry, *earlier], git.TIME_CAP)
         self._scanned = scanned
         self._written = [change.new for change in entry.changes if versions.is_file(change.new)][:MOST_COMPARED]
         self._lines_written: set[bytes] | None = None
 
-    def is_own_file(self, change: Change) -> bool:
-        """Whether the session made the file, and nobody else has changed it."""
+    def has_only_own_work(self, change: Change) -> bool:
+        """Whether the session made the file or found it as committed, and nobody else has changed it."""
         version = change.old
         for earlier in self._past(change):
             if earlier.new != version:
@@ -140,7 +153,7 @@ class _Judge:
                 version = earlier.old
             if version is None:
                 return True
-        return False
+        return _was_committed(version, change.path, self._start)
 
     def read_versions_of(self, changes: list[Change]) -> None:
         """Asks git once for those that only it has. Of a file's past, that is its first."""
@@ -196,7 +209,7 @@ class _Judge:
         """The session's earlier changes to a file, latest first, also under its earlier names."""
         past = []
         for _, earlier in reversed(self._earlier.get(change.path, [])):
-            if earlier.time < change.time:
+            if earlier.time < change.time and earlier.doubt != journal.CONCURRENT:
                 past.append(earlier)
                 if earlier.moved_from:
                     return past + self._past(earlier.replace(path=earlier.moved_from))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 
-from sentience_engine.masking.secrets import find_secrets, has_credential
+from sentience_engine.masking.secrets import OneJob, find_secrets, has_credential
 from sentience_engine.rules import acts
 from sentience_engine.rules.file_kinds import can_affect_tests, is_check_settings, is_manifest, is_test_file
 from sentience_engine.rules.sensitive_paths import is_secret
@@ -137,7 +137,8 @@ def _adds_credential(path: str, old: str, new: str) -> bool:
     """A secrets file is the right place for one, and tests are full of made-up ones."""
     if is_test_file(path) or is_secret(path):
         return False
-    if len(old) < LONGEST_COMPARED and not find_secrets(new):  # masking has mostly searched such a text already
+    # An import searches the whole text anyway, to mask it.
+    if OneJob.current and len(old) < LONGEST_COMPARED and not find_secrets(new):
         return False
     return has_credential("\n".join(_added_lines(old, new)))
 

@@ -69,6 +69,12 @@ def test_what_looks_like_a_programs_work_is_undone_but_marked(agent, project, mo
     assert (agent.restore(), picture(project)) == ({}, before)
 
 
+@pytest.mark.parametrize(("name", "command"), [("src/new.py", "rm src/new.py"), ("run.sh", "git checkout -q run.sh")])
+def test_a_save_during_one_command_is_work_that_the_next_can_lose(agent, project, name, command):
+    during(agent, f"echo 'an idea' >> {name}", NAMED, second=0, of=0)
+    assert agent.run(command).lost == [str(project / name)]
+
+
 def test_tests_are_not_taken_to_edit_even_as_they_end(agent):
     during(agent, SAVE, CHECKS, second=60)
     assert agent.restore() == {"src/a.py": SAVED}

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from sentience_engine.checkpoints import lost_work
+from sentience_engine.checkpoints import git, lost_work
 from tests.checkpoints import sh
 
 
@@ -51,6 +51,12 @@ def test_a_command(agent, command, paths):
 def test_a_command_after_another(agent, earlier, command, paths):
     agent.run(earlier)
     assert lost(agent, agent.run(command)) == paths
+
+
+def test_git_is_not_asked_about_a_committed_file_that_only_the_session_changed(agent, monkeypatch):
+    agent.run("echo 'an attempt' >> run.sh")
+    monkeypatch.setattr(git, "run", lambda *arguments, **_: pytest.fail(f"git was asked: {arguments}"))
+    assert lost(agent, agent.run("echo other > run.sh")) == []
 
 
 def test_staged_work_is_lost_by_a_hard_reset(agent, project):
