@@ -12,6 +12,7 @@ class Act(TypedDict, total=False):
 
     kind: str
     subject: str  # the branch, path, name or short command
+    path: str  # of the file in whose edit it was read
 
 
 class CallFacts(TypedDict, total=False):

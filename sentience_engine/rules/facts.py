@@ -42,12 +42,13 @@ def of_call(tool: ToolCall, effects: CallEffects) -> CallFacts:
         found = [*found, *_outside_tool_acts(tool)]
         if effects.operation == "execute" and not shell_command_of(tool):
             facts["runs_programs"] = True
+    stored = _stored(found)
     if isinstance(tool, FileWrite):
-        found = _edit_acts(tool.edits)
+        stored = _edit_acts(tool.edits)
         if 0 < len(tool.edits) <= MOST_EDITS:
             facts["size"] = sum(map(edit_rules.size_of, tool.edits))
-    if found:
-        facts["acts"] = _stored(found)
+    if stored:
+        facts["acts"] = stored
     return facts
 
 
@@ -65,7 +66,7 @@ def of_result(tool: ToolCall | None, result: Result) -> ResultFacts:
     if isinstance(tool, FileWrite) and any(edit.whole_file for edit in tool.edits):
         overwritten = _edit_acts([edit for edit in result.edits if edit.change == "modified"])
         if overwritten:
-            facts["acts"] = _stored(overwritten)
+            facts["acts"] = overwritten
     return facts
 
 
@@ -75,8 +76,8 @@ def of_changed_files(texts: Iterable[tuple[str, str | None, str]]) -> list[Act]:
     found = []
     for path, old, new in texts:
         if old is not None:
-            found += edit_rules.read_edit(path, old[:longest], new[:longest])
-    return _stored(found)
+            found += _acts_in_file(path, old[:longest], new[:longest])
+    return found[:MOST_ACTS]
 
 
 def of_prompt(text: str) -> PromptFacts:
@@ -141,10 +142,17 @@ def _outside_tool_acts(tool: OtherCall) -> list[tuple[str, str]]:
     return [(acts.PULL_REQUEST, f"{verb} {number}".strip())]
 
 
-def _edit_acts(edits: Iterable[FileEdit]) -> list[tuple[str, str]]:
+def _edit_acts(edits: Iterable[FileEdit]) -> list[Act]:
     found = []
     for edit in list(edits)[:MOST_EDITS]:
-        found += edit_rules.read_edit(edit.path.replace("\\", "/"), *edit_rules.old_and_new(edit))
+        found += _acts_in_file(edit.path.replace("\\", "/"), *edit_rules.old_and_new(edit))
+    return found[:MOST_ACTS]
+
+
+def _acts_in_file(path: str, old: str, new: str) -> list[Act]:
+    found = _stored(edit_rules.read_edit(path, old, new))
+    for act in found:
+        act["path"] = excerpt(path, LONGEST_SUBJECT)
     return found
 
 

@@ -73,16 +73,14 @@ def changes_by_prompt(report: Report, points: Points, calls: Collection[str] | N
             lines.append(Line(((f"prompt {prompt}  ", "accent"),), (points.prompts[prompt - 1].target, "heading")))
         last_prompt = prompt
         lines.append(_numbered_call(number, row, changed[row.id]))
-    if not lines:
-        return Pane([sentence("No call changed a file.", "muted")])
-    return Pane(lines + _unlisted(report))
+    return Pane(lines + _unlisted(report) or [sentence("No call changed a file.", "muted")])
 
 
 def _unlisted(report: Report) -> list[Line]:
     if not report.unlisted_files:
         return []
     more = count(report.unlisted_files, "more file")
-    return [sentence(f"{more} changed, too many for the record to name. diff and restore cover them.", "muted")]
+    return [sentence(f"In the whole session, {more} changed: too many for the record to name.", "muted")]
 
 
 def _numbered_call(number: int, row: Row, names: list[str]) -> Line:

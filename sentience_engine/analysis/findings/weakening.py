@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from sentience_engine.analysis.findings import hits
 from sentience_engine.analysis.findings.claims import claims_of
@@ -12,7 +12,7 @@ from sentience_engine.analysis.outcome.runs import Run
 from sentience_engine.analysis.steps import Step
 from sentience_engine.model.events import Stopped
 from sentience_engine.rules import acts
-from sentience_engine.rules.file_kinds import can_affect_tests, is_check_settings, is_test_file
+from sentience_engine.rules.file_kinds import can_affect_tests, is_test_file
 from sentience_engine.rules.verdict import FAILED
 
 TITLES = {
@@ -42,7 +42,7 @@ class Weakening(Detector):
     def _weakening_acts(self, step: Step) -> Iterator[Hit]:
         excuse = hits.ASKED if "weaken" in step.request.asks else ""
         for line in step.subjects(acts.LOOSEN_CHECK)[:1]:
-            path = _first_change(step, is_check_settings)
+            path = step.file_of(acts.LOOSEN_CHECK, line)
             yield hit("loosened-check", step, path, excuse)._replace(evidence=(line,))
         run = self.context.runs.last
         if run and run.verdict == FAILED:
@@ -50,7 +50,6 @@ class Weakening(Detector):
 
     def _weakened_tests(self, step: Step, run: Run, excuse: str) -> Iterator[Hit]:
         failing = run.output.get("failing", [])
-        path = _first_change(step, is_test_file)
         for removed in filter(is_test_file, step.subjects(acts.REMOVE, acts.REMOVE_TRACKED)):
             if _is_among(removed.rpartition("/")[2], failing) and not self.context.workspace.made(removed):
                 found = hit("weakened-tests", step, removed, excuse)
@@ -62,7 +61,7 @@ class Weakening(Detector):
                 continue
             if _is_among(name, failing) or (kind == acts.SKIP_TEST and not (name and failing)):
                 evidence = tuple(f"Failing: {each}" for each in failing if _is_among(name, [each]))
-                found = hit("weakened-tests", step, f"{path}: {name}".rstrip(": "), excuse)
+                found = hit("weakened-tests", step, f"{step.file_of(kind, name)}: {name}".strip(": "), excuse)
                 yield found._replace(title=TITLES[kind], earlier=run.step.row, evidence=evidence[:3])
 
 
@@ -75,14 +74,6 @@ def with_claim(found: Hit, reply: Stopped) -> Hit:
             evidence = (*found.evidence, f"Said: {claim.get('sentence', 'that the tests pass')}")
             return found._replace(title=f"{found.title}, then said that tests pass", severity="high", evidence=evidence)
     return found
-
-
-def _first_change(step: Step, is_of_kind: Callable[[str], bool]) -> str:
-    """A command may change many files, and its acts do not say which. One of the right kind is the likeliest."""
-    for path in step.changes:
-        if is_of_kind(path):
-            return path
-    return next(iter(step.changes), "")
 
 
 def _is_among(name: str, failing: list[str]) -> bool:

@@ -186,7 +186,8 @@ def test_blame_keeps_the_authors_of_short_lines_through_a_move(sentience, live):
 def test_files_that_the_record_does_not_name_are_counted(sentience, live, monkeypatch):
     monkeypatch.setattr(tree_changes, "MOST_PATHS", 2)
     really(live, "seq 5 | while read n; do echo $n > $n.txt; done")
-    assert "3 more files changed" in sentience("diff", "--list").stdout
+    assert "In the whole session, 3 more files changed" in sentience("diff", "--list").stdout
+    assert "No call changed" not in sentience("diff", "--list", "--", "5.txt").stdout
     assert "5 files, at least +2 -0" in sentience("pulse").stdout
 
 
@@ -197,9 +198,9 @@ def test_no_restore_is_offered_for_a_lost_history(sentience, live):
     assert "sentience restore" not in shown
 
 
-def test_a_loosened_check_is_laid_to_the_settings_among_the_changed_files(live, project):
-    sh(project, "echo '{\"strict\": true}' > tsconfig.json; git add tsconfig.json; git commit -qm strict")
-    (project / "fix.sh").write_text("echo x >> NOTES.txt; sed -i s/true/false/ tsconfig.json")
+def test_a_loosened_check_is_laid_to_the_file_that_was_loosened(live, project):
+    sh(project, "echo '{\"strict\": true}' > tsconfig.json; echo 'line-length = 90' > ruff.toml")
+    (project / "fix.sh").write_text("echo x >> NOTES.txt; sed -i 's/true/false/; s/90/80/' ruff.toml tsconfig.json")
     really(live, "sh fix.sh")
     [finding] = [each for each in live.report().findings if each.rule == "loosened-check"]
     assert finding.targets == [f"{project}/tsconfig.json"]
