@@ -30,9 +30,12 @@ def texts_in(value: object) -> list[str]:
         if isinstance(each, str):
             found.append(each)
         elif isinstance(each, Value):
-            values += [field for name, field in vars(each).items() if field and name not in _NOT_TEXT]
+            for name, field in vars(each).items():
+                if field and name not in _NOT_TEXT:
+                    values.append(field)
         elif isinstance(each, dict):
-            values += [*map(str, each), *each.values()]
+            values += map(str, each)
+            values += each.values()
         elif isinstance(each, _SEQUENCES):
             values += each
     return found
