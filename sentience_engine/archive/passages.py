@@ -4,7 +4,7 @@ One has what was said and run, a line a passage. The other has the bulk, edits a
 can often be left unread. Each of its lines starts with the offset of its passage in the first.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import msgspec
 import stringzilla
@@ -34,17 +34,21 @@ class Passage(msgspec.Struct, gc=False):
     diff: str = ""
     output: str = ""
 
-    def texts(self) -> dict[str, str]:
+    def said_texts(self) -> dict[str, str]:
         """By the kind of hit that each would be."""
         if self.kind != "call":
             return {"reply" if self.kind == "reply" else "prompt": self.text}
         texts = {"call": f"{self.text}\n{self.arguments}"}
+        if self.error and self.error not in NOTES:
+            texts["error"] = self.error
+        return texts
+
+    def bulk_texts(self) -> dict[str, str]:
+        texts = {}
         if self.diff:  # without its signs, so that a phrase can run over several lines
             texts["edit"] = self.diff[1:].replace("\n ", "\n\t").replace("\n+", "\n\t").replace("\n-", "\n\t")
         if self.output:
             texts["output"] = self.output
-        if self.error and self.error not in NOTES:
-            texts["error"] = self.error
         return texts
 
 
@@ -74,14 +78,19 @@ def packed(entries: list[Entry]) -> tuple[bytearray, bytearray, bytes]:
     return said, bulk, b"\n".join(texts)
 
 
-def holding(said: bytes, in_said: list[bytes], bulk: bytes, in_bulk: list[bytes]) -> Iterator[Passage]:
-    """The passages that, once folded, hold all the needles for what was said or all those for the bulk."""
-    found: dict[int, list[bytes]] = {start: [] for start in _lines_holding(_lowered(said), in_said)}
-    for start in _lines_holding(_lowered(bulk), in_bulk):
-        offset, diff, output = _fields_at(bulk, start)[:3]
-        found[int(offset)] = [diff, output]
-    for start in sorted(found):
-        yield Passage(*map(bytes.decode, _fields_at(said, start)[:_SAID_FIELDS] + found[start]))
+def said_holding(said: bytes, needles: list[bytes]) -> Iterator[Passage]:
+    """The passages whose said texts, once folded, hold all the needles."""
+    for start in _lines_holding(_lowered(said), needles):
+        yield _passage_at(said, start)
+
+
+def bulk_holding(bulk: bytes, needles: list[bytes], read_said: Callable[[], bytes]) -> Iterator[Passage]:
+    """The passages whose bulk does. What was said is only read if there is one."""
+    starts = list(_lines_holding(_lowered(bulk), needles))
+    if starts and (said := read_said()):
+        for start in starts:
+            offset, diff, output = _fields_at(bulk, start)[:3]
+            yield _passage_at(said, int(offset), diff, output)
 
 
 def as_block(texts: Iterable[str]) -> bytes:
@@ -121,6 +130,10 @@ def _lines_holding(block: bytes, needles: list[bytes]) -> Iterator[int]:
 def _lowered(block: bytes) -> bytes:
     lowered: bytes = stringzilla.translate(block, _LOWER)
     return lowered
+
+
+def _passage_at(said: bytes, start: int, *bulk: bytes) -> Passage:
+    return Passage(*map(bytes.decode, (*_fields_at(said, start)[:_SAID_FIELDS], *bulk)))
 
 
 def _fields_at(block: bytes, start: int) -> list[bytes]:

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterator
 
-from sentience_engine.archive.passages import Passage, holding
+from sentience_engine.archive.passages import Passage
 from sentience_engine.archive.query import Query, fold
 from sentience_engine.history.filters import Filters
 from sentience_engine.history.hits.in_records import found_in_records, operation_of
-from sentience_engine.history.hits.ranking import BULKY, Found, Hit, last_place, needles_to_beat, ranked
-from sentience_engine.history.index.conversations import Candidate, blocks_of, candidates
+from sentience_engine.history.hits.ranking import BULKY, KINDS, Found, Hit, last_place, needles_to_beat, ranked
+from sentience_engine.history.index.conversations import Candidate, candidates, passages_holding
 from sentience_engine.history.index.database import Database
 from sentience_engine.history.index.sessions import Indexed, copies_of
 
@@ -25,29 +25,30 @@ class ConversationSearch:
         self._sessions = {each.session_id: each for each in sessions}
         self._query = query
         self._filters = filters
-        self._kinds = kinds
+        self._kinds = kinds or KINDS
         self._access: dict[tuple[str, str | None], str | None] = {}  # of the calls on the file that is asked about
         if filters.file:
             on_file = found_in_records(database, sessions, Query(""), filters, (), None)
             self._access = {(each.hit.session_id, each.hit.id): each.hit.access for each in on_file}
 
-    def added_to(self, found: list[Found], most: int | None) -> list[Found]:
+    def added_to(self, recorded: list[Found], most: int | None) -> list[Found]:
         """All of them ranked, or the best `most`."""
-        known = {key: each.is_exact for each in found for key in _keys(each)}
-        found = ranked(found)
-        waiting = {session_id for session_id, _ in self._access} if self._filters.file else set(self._sessions)
-        for candidate in candidates(self._database, self._query.tokens):
-            if candidate.session_id not in waiting:
-                continue
-            waiting.remove(candidate.session_id)
-            last = last_place(found, most)
-            if last and not last.may_yield_to(is_exact=True, is_bulky=False, time=candidate.last_time):
-                break  # the rest are older still
-            new = [each for each in self._found_in(candidate, last) if _is_new(each, known)]
-            found += new
-            if most and new:
-                found = ranked(found)[:most]
-        return ranked(found)
+        known = {key: each.is_exact for each in recorded for key in _keys(each)}
+        added: list[Found] = []
+        last = last_place(ranked(recorded), most)
+        asked = self._candidates()
+        # What was said comes first: it ranks higher, and so rules out most of the bulk.
+        for in_bulk in sorted({kind in BULKY for kind in self._kinds}):
+            for candidate in asked:
+                needles = needles_to_beat(last, self._query, in_bulk, candidate.last_time)
+                if needles is None:
+                    break  # the rest are older still
+                new = [each for each in self._found_in(candidate, needles, in_bulk, last) if _is_new(each, known)]
+                added += new
+                if most and new:
+                    added = _best_of_each(added)[:most]
+                    last = last_place(ranked(recorded + added), most)
+        return ranked(recorded + _best_of_each(added))[:most]
 
     def complete(self, shown: list[Found]) -> None:
         """Gives calls what only their records have."""
@@ -55,25 +56,30 @@ class ConversationSearch:
             if hit.kind not in ("prompt", "reply"):
                 hit.operation = operation_of(self._database, self._sessions[hit.session_id], hit.id or "")
 
-    def _found_in(self, candidate: Candidate, last: Found | None) -> Iterator[Found]:
+    def _candidates(self) -> list[Candidate]:
+        """One for each session that may have a hit, the most recently active first."""
+        asked = {session_id for session_id, _ in self._access} if self._filters.file else self._sessions.keys()
+        latest: dict[str, Candidate] = {}
+        for candidate in candidates(self._database, self._query.tokens):
+            if candidate.session_id in asked:
+                latest.setdefault(candidate.session_id, candidate)
+        return list(latest.values())
+
+    def _found_in(
+        self, candidate: Candidate, needles: list[bytes], in_bulk: bool, last: Found | None
+    ) -> Iterator[Found]:
         """Its hits, less most of those that could not beat `last`."""
         session = self._sessions[candidate.session_id]
-        in_said = needles_to_beat(last, self._query, is_bulky=False, time=candidate.last_time)
-        in_bulk = needles_to_beat(last, self._query, is_bulky=True, time=candidate.last_time)
-        said, bulk = blocks_of(self._database, candidate, with_bulk=in_bulk is not None)
-        held = holding(said, in_said or [], bulk, in_bulk or [])
+        held = passages_holding(self._database, candidate, needles, in_bulk)
         passages = [each for each in held if self._is_asked(each, session)]
         if not passages:
             return
         copies = copies_of(self._database, session.id)
-        best: dict[str, Found] = {}
         for passage in passages:
-            if passage.id in copies or passage.turn_id in copies:
-                continue
-            for found in self._matches_in(passage, session, last):
-                if passage.id not in best or found.rank < best[passage.id].rank:
-                    best[passage.id] = found
-        yield from best.values()
+            is_copy = passage.id in copies or passage.turn_id in copies
+            is_too_old = last and not last.may_yield_to(is_exact=True, is_bulky=in_bulk, time=passage.time)
+            if not is_copy and not is_too_old:
+                yield from self._matches_in(passage, session, in_bulk)
 
     def _is_asked(self, passage: Passage, session: Indexed) -> bool:
         filters = self._filters
@@ -83,11 +89,10 @@ class ConversationSearch:
             return False
         return filters.overlaps(passage.time, passage.time)
 
-    def _matches_in(self, passage: Passage, session: Indexed, last: Found | None) -> Iterator[Found]:
-        for kind, text in passage.texts().items():
-            if self._kinds and kind not in self._kinds:
-                continue
-            if last and not last.may_yield_to(is_exact=True, is_bulky=kind in BULKY, time=passage.time):
+    def _matches_in(self, passage: Passage, session: Indexed, in_bulk: bool) -> Iterator[Found]:
+        texts = passage.bulk_texts() if in_bulk else passage.said_texts()
+        for kind, text in texts.items():
+            if kind not in self._kinds:
                 continue
             folded = fold(text)
             if self._query.matches_folded(folded):
@@ -101,6 +106,14 @@ class ConversationSearch:
         if passage.outcome not in ("", "ok"):
             hit.failure, hit.error = passage.outcome, passage.error[:ERROR_LENGTH]
         return hit
+
+
+def _best_of_each(found: list[Found]) -> list[Found]:
+    """Ranked, with one hit for each prompt, reply or call."""
+    best: dict[tuple[str, str | None], Found] = {}
+    for each in ranked(found):
+        best.setdefault((each.hit.session_id, each.hit.id), each)
+    return list(best.values())
 
 
 def _keys(found: Found) -> list[tuple[str, str | None]]:

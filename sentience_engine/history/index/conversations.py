@@ -4,8 +4,9 @@ Each conversation's vocabulary is in an FTS5 table of trigrams, which finds any 
 trigrams are those of its skeleton, and the words themselves confirm what they find.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import closing
+from functools import partial
 from sqlite3 import DatabaseError
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ import stringzilla
 
 from sentience_engine.archive.format import Conversation
 from sentience_engine.archive.outline import outline
-from sentience_engine.archive.passages import packed
+from sentience_engine.archive.passages import Passage, bulk_holding, packed, said_holding
 from sentience_engine.archive.query import vocabulary
 from sentience_engine.archive.store import ARCHIVE, UNRECORDED, load_file
 from sentience_engine.errors import SentienceError
@@ -69,7 +70,8 @@ def store_conversations(database: Database, conversations: Iterable[Searchable],
             problems.append(each.problem)
         elif each.session_id:
             row = database.execute("INSERT INTO conversations VALUES (NULL, ?, ?, ?, ?, ?)", each[:5]).lastrowid
-            database.execute("INSERT INTO passages VALUES (?, ?, ?)", (row, each.said, each.bulk))
+            database.execute("INSERT INTO said VALUES (?, ?)", (row, each.said))
+            database.execute("INSERT INTO bulk VALUES (?, ?)", (row, each.bulk))
             words = row, each.words, _skeleton(each.words)
             database.execute("INSERT INTO vocabularies (rowid, words, skeleton) VALUES (?, ?, ?)", words)
 
@@ -107,12 +109,21 @@ def candidates(database: Database, tokens: list[str]) -> list[Candidate]:
     return list(map(Candidate._make, rows))
 
 
-def blocks_of(database: Database, candidate: Candidate, with_bulk: bool) -> tuple[bytes, bytes]:
-    """What was said in a conversation, and its bulk if that is asked for. Both are empty if it has just gone."""
-    query = f"SELECT said, {'bulk' if with_bulk else 'NULL'} FROM passages WHERE id = ?"
-    for said, bulk in database.execute(query, (candidate.row,)).fetchall():
-        return _decompressed(said), _decompressed(bulk) if with_bulk else b""
-    return b"", b""
+def passages_holding(
+    database: Database, candidate: Candidate, needles: list[bytes], in_bulk: bool
+) -> Iterator[Passage]:
+    """Those of a conversation that hold every needle in what was said or, if asked, in their bulk."""
+    read = partial(_block, database, candidate)
+    if in_bulk:
+        return bulk_holding(read("bulk"), needles, partial(read, "said"))
+    return said_holding(read("said"), needles)
+
+
+def _block(database: Database, candidate: Candidate, table: str) -> bytes:
+    """Empty if the conversation has just gone."""
+    for (block,) in database.execute(f"SELECT block FROM {table} WHERE id = ?", (candidate.row,)).fetchall():
+        return _decompressed(block)
+    return b""
 
 
 def _skeleton(words: str) -> str:
@@ -140,9 +151,8 @@ def _checksum(compressed: bytes | memoryview) -> bytes:
 
 def _remove(database: Database, path: str) -> None:
     for (row,) in database.execute("SELECT id FROM conversations WHERE path = ?", (path,)).fetchall():
-        database.execute("DELETE FROM conversations WHERE id = ?", (row,))
-        database.execute("DELETE FROM vocabularies WHERE rowid = ?", (row,))
-        database.execute("DELETE FROM passages WHERE id = ?", (row,))
+        for table in ("conversations", "vocabularies", "said", "bulk"):
+            database.execute(f"DELETE FROM {table} WHERE rowid = ?", (row,))
 
 
 def _read(path: str) -> Searchable:

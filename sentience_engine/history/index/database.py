@@ -39,8 +39,10 @@ _SCHEMA = (
     "CREATE TABLE text_blocks (session INTEGER PRIMARY KEY, last TEXT, block BLOB)",
     "CREATE INDEX text_blocks_in_order ON text_blocks (last DESC)",
     """CREATE TABLE conversations (
-        id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, session_id TEXT, last TEXT, log_version TEXT)""",
-    "CREATE TABLE passages (id INTEGER PRIMARY KEY, said BLOB, bulk BLOB)",
+        id INTEGER PRIMARY KEY AUTOINCREMENT,  -- never used again, as a search reads a row's blocks one by one
+        path TEXT UNIQUE, stamp TEXT, session_id TEXT, last TEXT, log_version TEXT)""",
+    "CREATE TABLE said (id INTEGER PRIMARY KEY, block BLOB)",
+    "CREATE TABLE bulk (id INTEGER PRIMARY KEY, block BLOB)",
     """CREATE VIRTUAL TABLE vocabularies USING fts5(
         words UNINDEXED, skeleton, tokenize = 'trigram case_sensitive 1', detail = none, columnsize = 0)""",
 )

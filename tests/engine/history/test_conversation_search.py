@@ -9,7 +9,6 @@ from sentience_engine.archive.query import Query
 from sentience_engine.archive.store import ARCHIVE
 from sentience_engine.errors import SentienceError
 from sentience_engine.history.filters import Filters
-from sentience_engine.history.hits import in_conversations
 from sentience_engine.history.index.database import index_path
 from sentience_engine.history.search import search
 from tests.engine.history.past import bring_in, fork, past
@@ -132,10 +131,10 @@ def test_a_search_leaves_the_index_free_for_writers_while_it_reads_a_conversatio
     search("Done")
     wrote = []
 
-    def holding(*blocks_and_needles):
+    def said_holding(said, needles):
         with closing(sqlite3.connect(index_path(), timeout=0)) as other:
             wrote.append(other.execute("BEGIN EXCLUSIVE"))
-        return passages.holding(*blocks_and_needles)
+        return passages.said_holding(said, needles)
 
-    monkeypatch.setattr(in_conversations, "holding", holding)
+    monkeypatch.setattr("sentience_engine.history.index.conversations.said_holding", said_holding)
     assert len(search("Done", kinds=["reply"]).hits) == len(wrote) == 2

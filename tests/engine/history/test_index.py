@@ -189,10 +189,10 @@ def test_damaged_passages_are_made_anew(project):
     bring_in()
     before = search("pytest").hits
     with closing(sqlite3.connect(index_path())) as connection:
-        connection.executescript("UPDATE passages SET said = CAST(replace(said, 'call', 'cull') AS BLOB)")
+        connection.executescript("UPDATE said SET block = CAST(replace(block, 'call', 'cull') AS BLOB)")
     assert search("pytest").hits == before
     with closing(sqlite3.connect(index_path())) as connection:
-        assert connection.execute("SELECT count(*) FROM passages WHERE instr(said, 'cull')").fetchone() == (0,)
+        assert connection.execute("SELECT count(*) FROM said WHERE instr(block, 'cull')").fetchone() == (0,)
 
 
 @pytest.mark.parametrize("fault", ["read-only", "no folder"])
