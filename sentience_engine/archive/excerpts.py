@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
-from sentience_engine.archive.format import FILE_CONTENTS, NOTES, SECRETS, Item
+from sentience_engine.archive.format import Item
+from sentience_engine.archive.notes import FILE_CONTENTS, NOTES, SECRETS
 from sentience_engine.archive.texts import texts_in, with_texts
 from sentience_engine.masking.colours import without_colours
 from sentience_engine.masking.known import KnownSecrets

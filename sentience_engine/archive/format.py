@@ -19,12 +19,6 @@ from sentience_engine.system.compression import zstd
 Row = dict[str, Any]
 Item = Message | events.SubagentStarted | events.Compacted
 
-# Each of these stands in the place of an output.
-FILE_CONTENTS = "(the file's contents are not kept)"
-SECRETS = "(not kept: the call read secrets)"
-PRUNED = "(pruned)"
-NOTES = (FILE_CONTENTS, SECRETS, PRUNED)
-
 # Step N turns a row of version N + 1 into one of the next version. Add a step whenever the model renames a class or
 # a field. Files are migrated as they are read, and take the current version when they are next written.
 MIGRATIONS: list[Callable[[Row], Row]] = []

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from sentience_engine.archive.excerpts import excerpts
 from sentience_engine.archive.exclusions import is_forgotten, is_kept_out
-from sentience_engine.archive.format import NOTES, PRUNED, Conversation, DamagedError, Header, Item
-from sentience_engine.archive.store import ARCHIVE, UNRECORDED, Store, locked
+from sentience_engine.archive.format import Conversation, DamagedError, Header, Item
+from sentience_engine.archive.locks import locked
+from sentience_engine.archive.notes import NOTES, PRUNED
+from sentience_engine.archive.store import ARCHIVE, UNRECORDED, Store
 from sentience_engine.masking.secrets import mask, without_redacted
 from sentience_engine.model.events import Event, Located
 from sentience_engine.model.messages import Message, Result

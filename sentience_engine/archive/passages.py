@@ -5,13 +5,16 @@ can often be left unread. Each of its lines starts with the offset of its passag
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
 
 import msgspec
 import stringzilla
 
-from sentience_engine.archive.format import NOTES
-from sentience_engine.archive.outline import Entry
+from sentience_engine.archive.notes import NOTES
 from sentience_engine.archive.query import fold, needs_only_lowering
+
+if TYPE_CHECKING:
+    from sentience_engine.archive.outline import Entry
 
 # UTF-8 never has these bytes.
 _END = b"\xff"
@@ -55,7 +58,7 @@ class Passage(msgspec.Struct, gc=False):
 _SAID_FIELDS = Passage.__struct_fields__.index("diff")
 
 
-def packed(entries: list[Entry]) -> tuple[bytearray, bytearray, bytes]:
+def packed(entries: list["Entry"]) -> tuple[bytearray, bytearray, bytes]:
     """What was said, the bulk, and all of their texts without the ids and times."""
     said, bulk = bytearray(), bytearray()
     texts: list[bytes] = []

@@ -8,7 +8,8 @@ import msgspec
 
 from sentience_engine.archive.format import Conversation, DamagedError, encode
 from sentience_engine.archive.keeping import has_old_output, without_old_outputs
-from sentience_engine.archive.store import ARCHIVE, UNRECORDED, Store, load_file, locked
+from sentience_engine.archive.locks import locked
+from sentience_engine.archive.store import ARCHIVE, UNRECORDED, Store, load_file
 from sentience_engine.archive.texts import with_texts
 from sentience_engine.errors import SentienceError
 

@@ -3,24 +3,28 @@
 So a reader needs no lock, a kill leaves the old file or the new, and deleted text lingers in no free page.
 """
 
-import fcntl
-import os
-import threading
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from __future__ import annotations
 
-from sentience_engine.archive.format import Conversation, Header, decode, decode_header, encode
+import os
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
 from sentience_engine.system import paths
-from sentience_engine.system.files import open_private, write_atomically
+from sentience_engine.system.fast_imports import LaterModule
+from sentience_engine.system.files import write_atomically
 from sentience_engine.system.hashing import digest
 
+if TYPE_CHECKING:
+    from sentience_engine.archive import format as file_format
+    from sentience_engine.archive.format import Conversation, Header
+else:
+    file_format = LaterModule("sentience_engine.archive.format")  # a search only lists the files
+
 _SUFFIX = ".jsonl.zst"
-_THREADS = threading.Lock()  # a process's own threads share its file locks
 
 
 class Store:
-    """One folder of conversations. Its writers must hold `locked`."""
+    """One folder of conversations. Its writers must hold `locks.locked`."""
 
     def __init__(self, *folder: str) -> None:
         self._folder = folder
@@ -45,7 +49,7 @@ class Store:
         return load_header(self.path(session_id))
 
     def save(self, conversation: Conversation) -> None:
-        write_atomically(self.path(conversation.header.session_id), encode(conversation))
+        write_atomically(self.path(conversation.header.session_id), file_format.encode(conversation))
 
     def set_aside(self, session_id: str) -> None:
         """Moves a damaged file out of the way, where something may still be saved from it."""
@@ -82,12 +86,12 @@ def is_kept(session_id: str) -> bool:
 
 def load_file(path: str) -> Conversation | None:
     content = content_of(path)
-    return None if content is None else decode(content, path)
+    return None if content is None else file_format.decode(content, path)
 
 
 def load_header(path: str) -> Header | None:
     content = content_of(path)
-    return None if content is None else decode_header(content, path)
+    return None if content is None else file_format.decode_header(content, path)
 
 
 def content_of(path: str) -> bytes | None:
@@ -96,14 +100,3 @@ def content_of(path: str) -> bytes | None:
             return file.read()
     except FileNotFoundError:
         return None
-
-
-@contextmanager
-def locked(session_id: str | None = None) -> Iterator[None]:
-    """Shuts out the other writers of one session, or of all. Each session locks its own byte of one empty file."""
-    with _THREADS, open(paths.home("archive.lock"), "ab", opener=open_private) as file:
-        if session_id is None:
-            fcntl.lockf(file, fcntl.LOCK_EX)
-        else:
-            fcntl.lockf(file, fcntl.LOCK_EX, 1, zlib.crc32(digest(session_id).encode()) >> 1)
-        yield

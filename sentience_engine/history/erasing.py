@@ -20,9 +20,8 @@ from sentience_engine.archive.store import ARCHIVE, load_header
 from sentience_engine.capture import live_sessions, spool
 from sentience_engine.capture.writer_state import state_path
 from sentience_engine.errors import SentienceError, explained
-from sentience_engine.history.filters import path_pattern
+from sentience_engine.history.filters import listed, path_pattern
 from sentience_engine.history.index.database import Database, using_index
-from sentience_engine.history.index.search_text import listed
 from sentience_engine.history.index.sync import current_sessions
 from sentience_engine.masking.redactions import SHORTEST, redact_always
 from sentience_engine.masking.secrets import REDACTED

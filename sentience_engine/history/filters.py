@@ -30,9 +30,16 @@ class Filters(NamedTuple):
         if not self.project:
             return set(known)
         wanted = path_pattern(self.project).casefold()
-        listed = {each: f"\n{each}/".replace("\\", "/").casefold() for each in known if each}
-        whole: set[str | None] = {each for each, text in listed.items() if wanted in text}
-        return whole or {each for each in listed if self.project.casefold() in project_name(each).casefold()}
+        folders = {each: listed((each,)).casefold() for each in known if each}
+        whole: set[str | None] = {each for each, text in folders.items() if wanted in text}
+        return whole or {each for each in folders if self.project.casefold() in project_name(each).casefold()}
+
+
+def listed(paths: tuple[str, ...]) -> str:
+    """Each path between a newline and a slash, so that one substring test finds a file or a folder."""
+    if not paths:
+        return ""
+    return "".join([f"\n{path}/" for path in paths]).replace("\\", "/")
 
 
 def path_pattern(path: str) -> str:

@@ -125,7 +125,10 @@ def run_command(name: str, arguments: list[str], prog: str) -> int:
         gc.freeze()
         gc.enable()
         if name in _BULK:
+            from sentience_engine.system.garbage import keep_freed_memory
+
             gc.set_threshold(500_000)
+            keep_freed_memory()
         arrange = parser.get_default("arrange") or list  # lets a command take words that look like options
         args = parser.parse_args(arrange(arguments))
         code = args.run(args)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from sentience_engine.archive.format import NOTES
+from sentience_engine.archive.notes import NOTES
 from sentience_engine.archive.outline import Entry
 from sentience_tui.views.pane import Line, Span
 from sentience_tui.views.rendered_markdown import markdown_rows

@@ -7,7 +7,7 @@ from sentience_engine.archive.query import Query, fold
 from sentience_engine.history.filters import Filters
 from sentience_engine.history.hits.in_records import found_in_records, operation_of
 from sentience_engine.history.hits.ranking import BULKY, KINDS, Found, Hit, last_place, needles_to_beat, ranked
-from sentience_engine.history.index.conversations import Candidate, candidates, passages_holding
+from sentience_engine.history.index.conversations import Candidate, Part, candidates, parts_of, passages_in
 from sentience_engine.history.index.database import Database
 from sentience_engine.history.index.sessions import Indexed, copies_of
 
@@ -39,11 +39,11 @@ class ConversationSearch:
         asked = self._candidates()
         # What was said comes first: it ranks higher, and so rules out most of the bulk.
         for in_bulk in sorted({kind in BULKY for kind in self._kinds}):
-            for candidate in asked:
-                needles = needles_to_beat(last, self._query, in_bulk, candidate.last_time)
+            for part in parts_of(self._database, asked, in_bulk):
+                needles = needles_to_beat(last, self._query, in_bulk, part.conversation.last_time)
                 if needles is None:
                     break  # the rest are older still
-                new = [each for each in self._found_in(candidate, needles, in_bulk, last) if _is_new(each, known)]
+                new = [each for each in self._found_in(part, needles, last) if _is_new(each, known)]
                 added += new
                 if most and new:
                     added = _best_of_each(added)[:most]
@@ -65,21 +65,19 @@ class ConversationSearch:
                 latest.setdefault(candidate.session_id, candidate)
         return list(latest.values())
 
-    def _found_in(
-        self, candidate: Candidate, needles: list[bytes], in_bulk: bool, last: Found | None
-    ) -> Iterator[Found]:
+    def _found_in(self, part: Part, needles: list[bytes], last: Found | None) -> Iterator[Found]:
         """Its hits, less most of those that could not beat `last`."""
-        session = self._sessions[candidate.session_id]
-        held = passages_holding(self._database, candidate, needles, in_bulk)
+        session = self._sessions[part.conversation.session_id]
+        held = passages_in(self._database, part, needles)
         passages = [each for each in held if self._is_asked(each, session)]
         if not passages:
             return
         copies = copies_of(self._database, session.id)
         for passage in passages:
             is_copy = passage.id in copies or passage.turn_id in copies
-            is_too_old = last and not last.may_yield_to(is_exact=True, is_bulky=in_bulk, time=passage.time)
+            is_too_old = last and not last.may_yield_to(is_exact=True, is_bulky=part.is_bulk, time=passage.time)
             if not is_copy and not is_too_old:
-                yield from self._matches_in(passage, session, in_bulk)
+                yield from self._matches_in(passage, session, part.is_bulk)
 
     def _is_asked(self, passage: Passage, session: Indexed) -> bool:
         filters = self._filters

@@ -1,17 +1,15 @@
 """Searches what the records hold: prompts, commands, paths and errors, each cut short."""
 
 from collections.abc import Collection, Iterator
-from itertools import islice
 
 from sentience_engine.archive.passages import any_line_holds
 from sentience_engine.archive.query import Query, fold
-from sentience_engine.history.filters import Filters, path_pattern
+from sentience_engine.history.filters import Filters, listed, path_pattern
 from sentience_engine.history.hits.ranking import Found, Hit, last_place, needles_to_beat, ranked
-from sentience_engine.history.index.database import Database, storable
-from sentience_engine.history.index.search_text import listed
+from sentience_engine.history.index.database import Database, blocks_in, storable
 from sentience_engine.history.index.sessions import Indexed
 
-_BLOCKS_AT_ONCE = 16
+_KINDS = frozenset(("prompt", "call", "error", "changes"))
 # An error is shown with its call, and a call with its error.
 _HITS = """
 FROM texts AS hit
@@ -39,6 +37,8 @@ def found_in_records(
     most: int | None,
 ) -> list[Found]:
     """The best `most`. With no kinds, any kind will do."""
+    if kinds and _KINDS.isdisjoint(kinds):
+        return []
     source, values = _matching(database, query, filters, kinds)
     statement = f"""SELECT hit.text, instr(hit.folded, :phrase) > 0 AS is_exact,
         hit.kind, hit.id, hit.time, nullif(coalesce(call.tool, hit.tool), ''),
@@ -46,13 +46,14 @@ def found_in_records(
         nullif(error.outcome, ''), nullif(error.text, ''), {_ACCESS} AS access {source}
     ORDER BY access, NOT is_exact, hit.time DESC, hit.id LIMIT :limit"""
     values |= {"phrase": query.phrase, "limit": -1 if most is None else min(most, 1 << 62)}
+    file_name = _folded_name(filters.file)
     found: list[Found] = []
     for session, last_time, block in _latest_first(database, sessions):
         last = None if filters.file else last_place(found, most)
         needles = needles_to_beat(last, query, is_bulky=False, time=last_time)
         if needles is None:
             break  # the rest are older still
-        if not any_line_holds(block, needles):
+        if file_name not in block or not any_line_holds(block, needles):
             continue
         for matched, is_exact, *fields in database.execute(statement, values | {"session": session.id}):
             hit = Hit(session.session_id, session.path, session.project, session.title, *fields)
@@ -76,17 +77,19 @@ def operation_of(database: Database, session: Indexed, call_id: str) -> str | No
 
 
 def _latest_first(database: Database, sessions: list[Indexed]) -> Iterator[tuple[Indexed, str, bytes]]:
-    """The sessions that have texts, each with the time of its last, and their block.
-
-    Each statement is read to its end at once, as writers wait for one that is open.
-    """
+    """The sessions that have texts, each with the time of its last, and their block."""
     by_id = {each.id: each for each in sessions}
-    order = database.execute("SELECT session, last FROM text_blocks ORDER BY last DESC").fetchall()
-    remaining = (row for row in order if row[0] in by_id)
-    while some := dict(islice(remaining, _BLOCKS_AT_ONCE)):
-        query = f"SELECT session, block FROM text_blocks WHERE session IN ({', '.join('?' * len(some))})"
-        blocks = dict(database.execute(query, list(some)))
-        yield from ((by_id[row_id], last, blocks.get(row_id, b"")) for row_id, last in some.items())
+    order = database.execute("SELECT session, last FROM text_blocks ORDER BY last DESC")
+    last_times = {row: last for row, last in order if row in by_id}
+    for row, block in zip(last_times, blocks_in(database, "text_blocks", list(last_times)), strict=True):
+        yield by_id[row], last_times[row], block
+
+
+def _folded_name(file: str | None) -> bytes:
+    """What the block of a session that touched this file or folder is sure to hold."""
+    if not file:
+        return b""
+    return fold(storable(path_pattern(file).split("/")[-2])).encode()
 
 
 def _in_order(found: list[Found]) -> list[Found]:

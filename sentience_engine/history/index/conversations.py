@@ -8,19 +8,20 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import partial
 from sqlite3 import DatabaseError
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import lz4.block
 import stringzilla
 
-from sentience_engine.archive.format import Conversation
-from sentience_engine.archive.outline import outline
 from sentience_engine.archive.passages import Passage, bulk_holding, packed, said_holding
 from sentience_engine.archive.query import vocabulary
 from sentience_engine.archive.store import ARCHIVE, UNRECORDED, load_file
 from sentience_engine.errors import SentienceError
-from sentience_engine.history.index.database import Database, writing
+from sentience_engine.history.index.database import Database, blocks_in, writing
 from sentience_engine.system.hashing import file_stamp
+
+if TYPE_CHECKING:
+    from sentience_engine.archive.format import Conversation
 
 _CHECKSUM_BYTES = 8
 _EXPANSION = 10  # about how much larger a conversation is than its file
@@ -30,6 +31,14 @@ class Candidate(NamedTuple):
     row: int
     session_id: str
     last_time: str
+
+
+class Part(NamedTuple):
+    """One of a conversation's two blocks."""
+
+    conversation: Candidate
+    is_bulk: bool
+    compressed: bytes
 
 
 class Searchable(NamedTuple):
@@ -76,7 +85,9 @@ def store_conversations(database: Database, conversations: Iterable[Searchable],
             database.execute("INSERT INTO vocabularies (rowid, words, skeleton) VALUES (?, ?, ?)", words)
 
 
-def searchable(conversation: Conversation, path: str, stamp: object) -> Searchable:
+def searchable(conversation: "Conversation", path: str, stamp: object) -> Searchable:
+    from sentience_engine.archive.outline import outline  # a search that finds no change is spared loading it
+
     header = conversation.header
     said, bulk, texts = packed(outline(conversation.items))
     return Searchable(
@@ -109,21 +120,22 @@ def candidates(database: Database, tokens: list[str]) -> list[Candidate]:
     return list(map(Candidate._make, rows))
 
 
-def passages_holding(
-    database: Database, candidate: Candidate, needles: list[bytes], in_bulk: bool
-) -> Iterator[Passage]:
-    """Those of a conversation that hold every needle in what was said or, if asked, in their bulk."""
-    read = partial(_block, database, candidate)
-    if in_bulk:
-        return bulk_holding(read("bulk"), needles, partial(read, "said"))
-    return said_holding(read("said"), needles)
+def parts_of(database: Database, conversations: list[Candidate], in_bulk: bool) -> Iterator[Part]:
+    """What was said in each conversation or, if asked, the bulk of each."""
+    blocks = blocks_in(database, "bulk" if in_bulk else "said", [each.row for each in conversations])
+    return (Part(each, in_bulk, block) for each, block in zip(conversations, blocks, strict=True))
 
 
-def _block(database: Database, candidate: Candidate, table: str) -> bytes:
-    """Empty if the conversation has just gone."""
-    for (block,) in database.execute(f"SELECT block FROM {table} WHERE id = ?", (candidate.row,)).fetchall():
-        return _decompressed(block)
-    return b""
+def passages_in(database: Database, part: Part, needles: list[bytes]) -> Iterator[Passage]:
+    """Those whose texts in this part hold every needle."""
+    block = _decompressed(part.compressed)
+    if not part.is_bulk:
+        return said_holding(block, needles)
+    return bulk_holding(block, needles, partial(_said_in, database, part.conversation))
+
+
+def _said_in(database: Database, conversation: Candidate) -> bytes:
+    return _decompressed(next(blocks_in(database, "said", [conversation.row])))
 
 
 def _skeleton(words: str) -> str:
@@ -138,6 +150,8 @@ def _compressed(block: bytearray) -> bytes:
 
 
 def _decompressed(stored: bytes) -> bytes:
+    if not stored:
+        return b""
     compressed = memoryview(stored)[_CHECKSUM_BYTES:]
     if not stored.startswith(_checksum(compressed)):
         raise DatabaseError("a conversation's passages are damaged")  # so that the index is made anew

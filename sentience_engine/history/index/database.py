@@ -9,6 +9,7 @@ from typing import TypeVar
 import msgspec
 
 from sentience_engine.system import paths
+from sentience_engine.system.batches import batches_of
 from sentience_engine.system.files import open_private
 from sentience_engine.system.hashing import code_stamp, code_version, digest
 
@@ -16,6 +17,7 @@ Database = sqlite3.Connection
 Result = TypeVar("Result")
 
 PATIENCE_SECONDS = 30
+_BLOCKS_AT_ONCE = 16
 _SCHEMA = (
     """CREATE TABLE sessions (
         id INTEGER PRIMARY KEY AUTOINCREMENT, session_id TEXT, path TEXT, started TEXT,
@@ -93,6 +95,17 @@ def unchanging(database: Database) -> Iterator[None]:
     with database:
         database.execute("BEGIN")
         yield
+
+
+def blocks_in(database: Database, table: str, rows: list[int]) -> Iterator[bytes]:
+    """The block of each row in turn, empty if it has just gone.
+
+    They are fetched a few at a time: each statement takes a lock of its own, and writers wait for one that is open.
+    """
+    for some in batches_of(rows, _BLOCKS_AT_ONCE):
+        query = f"SELECT rowid, block FROM {table} WHERE rowid IN ({', '.join('?' * len(some))})"
+        blocks = dict(database.execute(query, some))
+        yield from (blocks.get(row, b"") for row in some)
 
 
 def storable(text: str) -> str:

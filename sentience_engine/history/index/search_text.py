@@ -8,16 +8,10 @@ from collections.abc import Iterator
 
 from sentience_engine.archive.passages import as_block
 from sentience_engine.archive.query import fold
+from sentience_engine.history.filters import listed
 from sentience_engine.model import events
 
 TextRow = tuple[str | None, ...]  # the columns of the table `texts`, less the session
-
-
-def listed(paths: tuple[str, ...]) -> str:
-    """Each path between a newline and a slash, so that one substring test finds a file or a folder."""
-    if not paths:
-        return ""
-    return "".join([f"\n{path}/" for path in paths]).replace("\\", "/")
 
 
 def text_rows(batch: list[events.Event]) -> Iterator[TextRow]:

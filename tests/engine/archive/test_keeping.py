@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentience_engine.archive import format
+from sentience_engine.archive import format, notes
 from sentience_engine.archive.exclusions import is_kept_out, mark_forgotten, may_be_kept_out
 from sentience_engine.archive.keeping import joined, keep
 from sentience_engine.archive.store import ARCHIVE, load
@@ -44,12 +44,12 @@ def test_a_long_output_keeps_its_head_and_tail_however_often_it_is_kept():
 
 def test_a_file_that_was_read_is_left_out_but_the_error_of_a_failed_read_is_not():
     messages = kept(*read("a", "a.py", "def a(): ..."), *read("b", "b.py", "No such file", outcome="failed"))
-    assert [messages[1].output, messages[3].output] == [format.FILE_CONTENTS, "No such file"]
+    assert [messages[1].output, messages[3].output] == [notes.FILE_CONTENTS, "No such file"]
 
 
 def test_nothing_of_a_secrets_file_is_kept():
     messages = kept(*shell("a", "cat .env; false", "plain words", outcome="failed"), *edit("b", ".env", "old", "new"))
-    assert messages[1].output == format.SECRETS
+    assert messages[1].output == notes.SECRETS
     assert messages[2].tool.edits == (FileEdit(path=".env"),)
     assert messages[2].tool.arguments == {}
 

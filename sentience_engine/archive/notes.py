@@ -1,0 +1,6 @@
+"""The notes that stand in the place of an output that is not kept."""
+
+FILE_CONTENTS = "(the file's contents are not kept)"
+SECRETS = "(not kept: the call read secrets)"
+PRUNED = "(pruned)"
+NOTES = (FILE_CONTENTS, SECRETS, PRUNED)
