@@ -10,20 +10,20 @@ _LONGEST_REFLOG_READ = 1 << 20
 
 def run(folder: str, *arguments: str, stdin: bytes = b"", seconds: float = TIME_CAP) -> bytes:
     """What git prints. Raises OSError if it is missing, fails or takes too long."""
-    import subprocess
+    from sentience_engine.system import programs
 
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     # With no protocol allowed, a partial clone cannot fetch what it lacks.
     environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "GIT_FLUSH": "0"}
-    command = ["git", "--no-replace-objects", "-c", "core.fsmonitor=", *arguments]
+    command = ["git", "-C", folder, "--no-replace-objects", "-c", "core.fsmonitor=", *arguments]
     try:
-        done = subprocess.run(command, cwd=folder, env=environment, input=stdin, capture_output=True, timeout=seconds)
-    except subprocess.TimeoutExpired:
+        code, output, errors = programs.run(command, environment, stdin, seconds)
+    except TimeoutError:
         raise TimeoutError("git took too long") from None
-    if done.returncode not in (0, 1):  # 1 means "none found"
-        reason = done.stderr.decode(errors="replace").partition("\n")[0]
+    if code not in (0, 1):  # 1 means "none found"
+        reason = errors.decode(errors="replace").partition("\n")[0]
         raise ChildProcessError(f"git failed: {reason}")
-    return done.stdout
+    return output
 
 
 def names(output: bytes) -> list[str]:
