@@ -6,6 +6,7 @@ The hook runs twice for every tool call. With ordinary imports of these, it take
 from __future__ import annotations
 
 from _blake2 import blake2b  # hashlib's own, without loading OpenSSL
+from _frozen_importlib_external import PathFinder  # importlib's own, without loading `warnings`
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,12 +30,9 @@ class LaterModule:
 
 def binding_of(package: str) -> ModuleType:
     """The `_binding` module of a tree-sitter package, whose `__init__` adds nothing that we use."""
-    from importlib import import_module
-    from importlib.machinery import PathFinder
-
     outer = PathFinder.find_spec(package)
     spec = outer and PathFinder.find_spec(f"{package}._binding", outer.submodule_search_locations)
     if spec and spec.loader and (module := spec.loader.create_module(spec)):
         spec.loader.exec_module(module)
         return module
-    return import_module(package)
+    return __import__(package)

@@ -138,3 +138,11 @@ def test_a_search_leaves_the_index_free_for_writers_while_it_reads_a_conversatio
 
     monkeypatch.setattr("sentience_engine.history.index.conversations.said_holding", said_holding)
     assert len(search("Done", kinds=["reply"]).hits) == len(wrote) == 2
+
+
+def test_a_call_is_one_hit_for_its_best_text(project):
+    client = past(project, "one", "Go")
+    client.bash(f"echo {'x' * 5000} apple, red", output="a red apple")
+    client.bash(f"echo {'x' * 5000} a red apple", output="a red apple")
+    bring_in()
+    assert kinds("red apple") == kinds("red apple", limit=2) == ["call", "output"]

@@ -1,6 +1,7 @@
 import json
 import os
 import random
+import re
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from sentience_engine.archive import store
+from sentience_engine.capture.readings import Readings
 from sentience_engine.errors import SentienceError
 from sentience_engine.history import importing, sessions
 from sentience_engine.history.filters import Filters
@@ -268,3 +270,15 @@ def test_a_secret_that_only_a_changed_files_earlier_text_held_is_masked_where_it
     past.import_()
     assert store.load(past.id).messages[-1].text == "I left [redacted] as it was."
     assert secret not in past.record.read_text()
+
+
+def test_reading_messages_ahead_changes_no_record(shared, home, monkeypatch):
+    def imported():
+        assert bring_in(shared / "transcripts" / "projects").new
+        return {name: re.findall(rb'"payload":.*"pass_through"', content) for name, content in record_bytes().items()}
+
+    with_it = imported()
+    assert all(with_it.values())
+    shutil.rmtree(home / ".sentience")
+    monkeypatch.setattr(Readings, "read_ahead", lambda *_: None)
+    assert imported() == with_it

@@ -55,3 +55,16 @@ def test_size_leaves_out_layout_and_comments(path, old, new, size):
 
 def test_a_patch_gives_both_texts():
     assert old_and_new(FileEdit(path="a", hunks="@@ -1,2 +1,2 @@\n a\n-b\n+c")) == ("a\nb", "a\nc")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("@pytest.mark.xfail", "@unittest.skip('x')", "@unittest.expectedFailure", "@Disabled", "@Ignore", "[Ignore]"),
+        *("pytest.skip('x')", "pytest.xfail('x')", "self.skipTest('x')", "t.SkipNow()", "#[ignore]", "@tag :skip"),
+        *("describe.todo", "test.fixme", "test.failing", "xit(a)", "xit a", "xtest(a)", "xdescribe(a)", "pending"),
+        *("markTestSkipped()", "markTestIncomplete()", '(Skip = "x")', "XCTSkip()", "skip: true", "skip 'x'"),
+    ],
+)
+def test_each_way_to_skip_a_test_is_seen(line):
+    assert read_edit("/shop/tests/test_a.py", TEST, f"{TEST}{line}\n") == [("skip-test", "test_a")]
