@@ -46,7 +46,7 @@ class Readings:
         return self._ahead.get(id(reply)) or facts.of_reply(reply.text)
 
     def read_ahead(self, items: Sequence[object], places_at: Callable[[str], Places]) -> None:
-        """Reads the messages of one kind in a row, which saves an import about 5% of its time."""
+        """Reads the messages of one kind in a row, which is quicker than taking turns between the rules."""
         self._held = items
         self._ahead = {}
         ahead = self._ahead
