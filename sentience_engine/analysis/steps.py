@@ -76,13 +76,13 @@ class Step:
         return [subject for kind, subject in self.acts if kind in kinds]
 
     def file_of(self, kind: str, subject: str) -> str:
-        """The file in whose edit an act was read."""
+        """The file in whose edit an act was read. Empty if neither the act nor the call's changes tell."""
         in_tree = self.tree.facts if self.tree else None
         for facts in (self.facts, self.result, in_tree or {}):
             for act in facts.get("acts", ()):
-                if (act.get("kind"), act.get("subject")) == (kind, subject):
-                    return act.get("path", "")
-        return ""
+                if "path" in act and (act.get("kind"), act.get("subject")) == (kind, subject):
+                    return act["path"]
+        return self.changes[0] if len(self.changes) == 1 else ""
 
     def shows(self, *signs: str) -> bool:
         return "signs" in self.result and any(sign in signs for sign in self.result["signs"])

@@ -48,7 +48,7 @@ class Observer:
         self._agents = agents
         self._places: dict[str, Places] = {}
         self._readings = Readings()
-        self._described: dict[CallEffects, events.CallStarted] = {}
+        self._described: dict[CallEffects, events.CallStarted] = {}  # by identity, which repeated calls share
         self._showing_secrets: set[str] = set()  # calls whose output is worth learning from
         self.effects: CallEffects | None = None  # of the last call
 

@@ -27,12 +27,12 @@ class Readings:
     """Reads each message when it is asked about, unless it has read it ahead."""
 
     def __init__(self) -> None:
-        self._acts: dict[tuple[object, ...], CallReading] = {}  # an agent repeats a third of its commands and reads
+        self._known: dict[tuple[object, ...], CallReading] = {}  # an agent repeats a third of its commands and reads
         self._ahead: dict[int, Any] = {}  # by the message's identity
         self._held: Sequence[object] = ()  # those messages, so that no other gets the same identity
 
     def of_call(self, call: Call, places: Places) -> CallReading:
-        """The same act gets the same objects."""
+        """A repeated command or read gets the same objects."""
         return self._ahead.get(id(call)) or self._read_once(call.tool, places)
 
     def of_result(self, result: Result, tool: ToolCall | None) -> ResultFacts:
@@ -64,10 +64,10 @@ class Readings:
     def _read_once(self, tool: ToolCall, places: Places) -> CallReading:
         if not isinstance(tool, (ShellCall, FileRead)):
             return _read(tool, places)
-        act = (places, *(vars(tool) | {"arguments": None}).values())
-        if act not in self._acts:
-            self._acts[act] = _read(tool, places)
-        return self._acts[act]
+        key = (places, *(vars(tool) | {"arguments": None}).values())
+        if key not in self._known:
+            self._known[key] = _read(tool, places)
+        return self._known[key]
 
 
 def _read(tool: ToolCall, places: Places) -> CallReading:

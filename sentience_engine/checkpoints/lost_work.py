@@ -78,7 +78,7 @@ def _may_lose_work(change: Change, entry: Entry, start: Start) -> bool:
 
 
 def _was_committed(version: str | None, path: str, start: Start) -> bool:
-    """What only a base has was as committed."""
+    """A content is left out of the store only if the repository's last commit had it."""
     content_id = versions.content_id(version)
     return bool(content_id and not objects.holds(content_id) and _repository_of(path, start)[1])
 

@@ -29,10 +29,10 @@ class Changes(Value):
     files: Sequence[Change] = ()  # all of them, by path; an ignored one only if the call named it or it lost work
     lost: Sequence[str] = ()  # the paths that lost work which git lacks and the session did not make
     heads: Sequence[HeadMove] = ()
-    kept: bool = False  # contents were kept, so the call can be undone and `lost` was judged
+    kept: bool = False  # contents were kept, so the call can be undone and, but for a gap, `lost` was judged
     scanned: bool = False  # whole trees were compared, and not only the paths that the call names
     from_git: bool = False  # the new contents came out of git, as in a checkout
-    gap: str = ""  # why some changes may be missing
+    gap: str = ""  # why some changes or losses may be missing
     git_folders: Sequence[str] = ()  # where contents are that the content store lacks
 
     @property
@@ -268,16 +268,19 @@ def _tell(other: OpenCall, call: OpenCall, changes: list[Change]) -> None:
 
 
 def _recorded(entry: Entry, call: OpenCall, start: Start, compared: comparison.Comparison) -> Changes:
-    lost, kept = [], call.keep
+    lost, kept, gap = [], call.keep, entry.gap
     if call.keep and (entry.scanned or call.named):
         try:
             journal.append(entry)
-            if not call.in_part and any(_may_take_away(change, entry) for change in entry.changes):
-                from sentience_engine.checkpoints import lost_work
-
-                lost = lost_work.find(entry, start, compared.scanned)
         except OSError:
             kept = False
+    if kept and not call.in_part and any(_may_take_away(change, entry) for change in entry.changes):
+        from sentience_engine.checkpoints import lost_work
+
+        try:
+            lost = lost_work.find(entry, start, compared.scanned)
+        except OSError as error:
+            gap = gap or explained(error)
     listed = set(lost)
     files = {
         each.path: each
@@ -292,7 +295,7 @@ def _recorded(entry: Entry, call: OpenCall, start: Start, compared: comparison.C
         kept=kept,
         scanned=entry.scanned,
         from_git=entry.from_git,
-        gap=entry.gap,
+        gap=gap,
         git_folders=[*map(layout.base, entry.bases), *(head[0] for head in start.heads.values())],
     )
 

@@ -9,6 +9,7 @@ from _signal import SIGKILL, SIGPIPE
 from io import FileIO
 
 _READ_BYTES = 1 << 16
+_PAUSE_SECONDS = 0.0005
 
 
 def run(command: list[str], environment: dict[str, str], stdin: bytes, seconds: float) -> tuple[int, bytes, bytes]:
@@ -22,12 +23,11 @@ def run(command: list[str], environment: dict[str, str], stdin: bytes, seconds: 
             process = _start(command, environment, [its_input, its_output, its_errors])
         try:
             output, errors = _exchange(our_input, stdin, [our_output, our_errors], deadline)
+            return _exit_code(process, deadline), output, errors
         except BaseException:
             os.kill(process, SIGKILL)
+            os.waitpid(process, 0)
             raise
-        finally:
-            code = _exit_code(process)
-    return code, output, errors
 
 
 def _pipe() -> tuple[FileIO, FileIO]:
@@ -62,10 +62,14 @@ def _ready(awaited: dict[int, int], deadline: float) -> list[int]:
     poll = select.poll()
     for end, event in awaited.items():
         poll.register(end, event)
+    return [end for end, _ in poll.poll(_seconds_left(deadline) * 1000)]
+
+
+def _seconds_left(deadline: float) -> float:
     seconds = deadline - time.monotonic()
     if seconds <= 0:
         raise TimeoutError("the program took too long")
-    return [end for end, _ in poll.poll(seconds * 1000)]
+    return seconds
 
 
 def _rest_after_writing(end: int, content: memoryview) -> memoryview:
@@ -75,8 +79,12 @@ def _rest_after_writing(end: int, content: memoryview) -> memoryview:
         return content[:0]
 
 
-def _exit_code(process: int) -> int:
+def _exit_code(process: int, deadline: float) -> int:
     try:
-        return os.waitstatus_to_exitcode(os.waitpid(process, 0)[1])
+        while True:
+            has_ended, status = os.waitpid(process, os.WNOHANG)
+            if has_ended:
+                return os.waitstatus_to_exitcode(status)
+            time.sleep(min(_PAUSE_SECONDS, _seconds_left(deadline)))
     except ChildProcessError:  # whoever started us ignores SIGCHLD, so the system kept no code
         return 0

@@ -73,7 +73,8 @@ def changes_by_prompt(report: Report, points: Points, calls: Collection[str] | N
             lines.append(Line(((f"prompt {prompt}  ", "accent"),), (points.prompts[prompt - 1].target, "heading")))
         last_prompt = prompt
         lines.append(_numbered_call(number, row, changed[row.id]))
-    return Pane(lines + _unlisted(report) or [sentence("No call changed a file.", "muted")])
+    lines += _unlisted(report)
+    return Pane(lines or [sentence("No call changed a file.", "muted")])
 
 
 def _unlisted(report: Report) -> list[Line]:

@@ -29,11 +29,12 @@ def test_one_that_a_signal_ends_has_no_code_of_success():
     assert run("kill -9 $$")[0] == -9
 
 
-def test_a_slow_one_is_killed(monkeypatch):
+@pytest.mark.parametrize("streams", ["", "<&- >&- 2>&-"])
+def test_a_slow_one_is_killed(monkeypatch, streams):
     started, start = [], programs._start
     monkeypatch.setattr(programs, "_start", lambda *values: started.append(start(*values)) or started[0])
     with pytest.raises(TimeoutError):
-        run("exec sleep 600", seconds=0.05)
+        run(f"exec sleep 600 {streams}", seconds=0.05)
     with pytest.raises(ProcessLookupError):
         os.kill(started[0], 0)
 

@@ -37,10 +37,11 @@ class ConversationSearch:
         added: list[Found] = []
         last = last_place(ranked(recorded), most)
         asked = self._candidates()
-        # What was said comes first: it ranks higher, and so rules out most of the bulk.
-        for in_bulk in sorted({kind in BULKY for kind in self._kinds}):
-            for part in parts_of(self._database, asked, in_bulk):
-                needles = needles_to_beat(last, self._query, in_bulk, part.conversation.last_time)
+        for is_bulky in (False, True):  # what was said ranks higher, and so rules out most of the bulk
+            if not any((kind in BULKY) == is_bulky for kind in self._kinds):
+                continue
+            for part in parts_of(self._database, asked, is_bulky):
+                needles = needles_to_beat(last, self._query, is_bulky, part.conversation.last_time)
                 if needles is None:
                     break  # the rest are older still
                 new = [each for each in self._found_in(part, needles, last) if _is_new(each, known)]
@@ -75,9 +76,9 @@ class ConversationSearch:
         copies = copies_of(self._database, session.id)
         for passage in passages:
             is_copy = passage.id in copies or passage.turn_id in copies
-            is_too_old = last and not last.may_yield_to(is_exact=True, is_bulky=part.is_bulk, time=passage.time)
+            is_too_old = last and not last.may_yield_to(is_exact=True, is_bulky=part.is_bulky, time=passage.time)
             if not is_copy and not is_too_old:
-                yield from self._matches_in(passage, session, part.is_bulk)
+                yield from self._matches_in(passage, session, part.is_bulky)
 
     def _is_asked(self, passage: Passage, session: Indexed) -> bool:
         filters = self._filters
@@ -87,8 +88,8 @@ class ConversationSearch:
             return False
         return filters.overlaps(passage.time, passage.time)
 
-    def _matches_in(self, passage: Passage, session: Indexed, in_bulk: bool) -> Iterator[Found]:
-        texts = passage.bulk_texts() if in_bulk else passage.said_texts()
+    def _matches_in(self, passage: Passage, session: Indexed, is_bulky: bool) -> Iterator[Found]:
+        texts = passage.bulk_texts() if is_bulky else passage.said_texts()
         for kind, text in texts.items():
             if kind not in self._kinds:
                 continue

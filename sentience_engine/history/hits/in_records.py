@@ -89,7 +89,8 @@ def _folded_name(file: str | None) -> bytes:
     """What the block of a session that touched this file or folder is sure to hold."""
     if not file:
         return b""
-    return fold(storable(path_pattern(file).split("/")[-2])).encode()
+    name = path_pattern(file).lstrip("\n").split("/")[-2]
+    return fold(storable(name)).encode()
 
 
 def _in_order(found: list[Found]) -> list[Found]:

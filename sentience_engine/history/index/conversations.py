@@ -37,7 +37,7 @@ class Part(NamedTuple):
     """One of a conversation's two blocks."""
 
     conversation: Candidate
-    is_bulk: bool
+    is_bulky: bool
     compressed: bytes
 
 
@@ -120,16 +120,16 @@ def candidates(database: Database, tokens: list[str]) -> list[Candidate]:
     return list(map(Candidate._make, rows))
 
 
-def parts_of(database: Database, conversations: list[Candidate], in_bulk: bool) -> Iterator[Part]:
+def parts_of(database: Database, conversations: list[Candidate], is_bulky: bool) -> Iterator[Part]:
     """What was said in each conversation or, if asked, the bulk of each."""
-    blocks = blocks_in(database, "bulk" if in_bulk else "said", [each.row for each in conversations])
-    return (Part(each, in_bulk, block) for each, block in zip(conversations, blocks, strict=True))
+    blocks = blocks_in(database, "bulk" if is_bulky else "said", [each.row for each in conversations])
+    return (Part(each, is_bulky, block) for each, block in zip(conversations, blocks, strict=True))
 
 
 def passages_in(database: Database, part: Part, needles: list[bytes]) -> Iterator[Passage]:
     """Those whose texts in this part hold every needle."""
     block = _decompressed(part.compressed)
-    if not part.is_bulk:
+    if not part.is_bulky:
         return said_holding(block, needles)
     return bulk_holding(block, needles, partial(_said_in, database, part.conversation))
 

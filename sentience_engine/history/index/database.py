@@ -41,7 +41,7 @@ _SCHEMA = (
     "CREATE TABLE text_blocks (session INTEGER PRIMARY KEY, last TEXT, block BLOB)",
     "CREATE INDEX text_blocks_in_order ON text_blocks (last DESC)",
     """CREATE TABLE conversations (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,  -- never used again, as a search reads a row's blocks one by one
+        id INTEGER PRIMARY KEY AUTOINCREMENT,  -- no id is reused, as a search reads a row's blocks one by one
         path TEXT UNIQUE, stamp TEXT, session_id TEXT, last TEXT, log_version TEXT)""",
     "CREATE TABLE said (id INTEGER PRIMARY KEY, block BLOB)",
     "CREATE TABLE bulk (id INTEGER PRIMARY KEY, block BLOB)",

@@ -59,6 +59,18 @@ def test_git_is_not_asked_about_a_committed_file_that_only_the_session_changed(a
     assert lost(agent, agent.run("echo other > run.sh")) == []
 
 
+def test_a_loss_that_git_cannot_be_asked_about_is_a_gap_and_can_still_be_undone(agent, project, monkeypatch):
+    call_id = agent.start()
+    sh(project, "rm NOTES.txt")
+    with monkeypatch.context() as without_git:
+        without_git.setenv("PATH", str(project))
+        changes = agent.finish(call_id)
+    assert changes.kept
+    assert "git" in changes.gap
+    agent.restore()
+    assert (project / "NOTES.txt").exists()
+
+
 def test_staged_work_is_lost_by_a_hard_reset(agent, project):
     sh(project, "git add .")
     assert lost(agent, agent.run("git reset -q --hard")) == ["NOTES.txt", "src/a.py"]

@@ -94,3 +94,9 @@ def test_a_limit_gives_the_newest_of_sessions_that_ran_side_by_side(project):
     bring_in()
     for limit in range(1, 10):
         assert [hit.text for hit in search("zebra", limit=limit).hits] == [f"make zebra{8 - n}" for n in range(limit)]
+
+
+@pytest.mark.parametrize(("path", "root"), [("/w/x.go", "/"), ("E:/w/x.go", "E:/")])
+def test_a_root_folder_holds_every_file_below_it(project, path, root):
+    past(project).call("Read", file_path=path)
+    assert path in [hit.text for hit in search("", Filters(file=root)).hits]
