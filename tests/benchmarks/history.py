@@ -20,6 +20,7 @@ QUERIES = {
     "search absent": f"session search absent {SEARCHED}",
     "search test --limit 50 --json": f"session search test {SEARCHED} --json",
     "search fix the failing test": f"session search 'fix the failing test' {SEARCHED}",
+    "search undefined is not a function": f"session search 'undefined is not a function' {SEARCHED}",
     "list": f"session list --limit 20 {SEARCHED}",
 }
 
