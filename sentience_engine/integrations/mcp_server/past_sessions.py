@@ -16,6 +16,7 @@ from sentience_engine.integrations.mcp_server.scope import Scope
 from sentience_engine.masking.secrets import excerpt
 from sentience_engine.record.catalog import best_match
 from sentience_engine.sessions.conversation import NOT_KEPT, conversation_of
+from sentience_engine.system.garbage import no_collection
 
 Json = dict[str, Any]
 MOST_HITS = 20
@@ -42,6 +43,7 @@ def search_sessions(call_id: str, query: str, kinds: list[str], since: str, is_r
     return {"scope": scope.name, "sessions_searched": results.searched, "hits": hits, "more": results.more}
 
 
+@no_collection()
 def read_session(call_id: str, session_id: str, start: int, at: str) -> Json:
     scope = Scope(call_id)
     indexed = using_index(lambda database: current_sessions(database, []))
