@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import accumulate, islice
 from typing import TYPE_CHECKING
 
 import stringzilla
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 MOST_WORDS = 500
 SNIPPET_LEAD = 30
 SNIPPET_LENGTH = 240
+_CLOSE = SNIPPET_LENGTH // 3  # terms this near each other count as one match
 _MOST_TOKENS = 20  # more would rule out little else
 _LONGEST_TOKEN = 40
 _TERM = re.compile(r'(?<!\S)["“]([^"“”]*[^"“”\s][^"“”]*)["”](?!\S)|(\S+)')
@@ -142,8 +143,22 @@ class Query:
             text, flags = folded, re.NOFLAG  # several times as quick, and each place is the same
         if together := _pattern(self.phrase, flags).search(text):
             return together.start()
-        matches = {term: islice(_pattern(term, flags).finditer(text), MOST_WORDS) for term in self.terms}
-        return _densest(sorted((found.start(), term) for term in matches for found in matches[term]))
+        return _densest(_places(text, self.terms, flags))
+
+
+def _places(text: str, terms: list[str], flags: re.RegexFlag) -> list[tuple[int, str]]:
+    """Where terms start, in order. Those too short to outweigh the longest together are sought only near the others."""
+    shortest_first = sorted(terms, key=len)
+    weights = accumulate(map(len, shortest_first))
+    short = sum(weight < len(shortest_first[-1]) for weight in weights)
+    places: set[tuple[int, str]] = set()
+    for term in shortest_first[short:]:
+        places.update((found.start(), term) for found in islice(_pattern(term, flags).finditer(text), MOST_WORDS))
+    for start, _ in sorted(places)[:MOST_WORDS]:
+        for term in shortest_first[:short]:
+            near = _pattern(term, flags).finditer(text, start - _CLOSE, start + _CLOSE + len(term))
+            places.update((found.start(), term) for found in near)
+    return sorted(places)
 
 
 def _densest(places: list[tuple[int, str]]) -> int:
@@ -151,7 +166,7 @@ def _densest(places: list[tuple[int, str]]) -> int:
     near: Counter[str] = Counter()
     best = best_weight = weight = end = 0
     for start, first in places:
-        while end < len(places) and places[end][0] < start + SNIPPET_LENGTH // 3:
+        while end < len(places) and places[end][0] < start + _CLOSE:
             term = places[end][1]
             near[term] += 1
             if near[term] == 1:

@@ -1,10 +1,11 @@
+import re
 import unicodedata
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentience_engine.archive.query import Query, fold, vocabulary
+from sentience_engine.archive.query import Query, _densest, _places, fold, vocabulary
 from sentience_engine.errors import SentienceError
 
 
@@ -42,6 +43,18 @@ def test_a_regular_expression_is_matched_or_refused():
 def test_a_snippet_starts_near_the_words_where_they_are_together():
     assert Query("round bug").snippet("bug\n" + "x" * 500 + " round bug\nhere").endswith("x round bug here")
     assert Query("fail test").snippet("a test\n" + "x" * 500 + "\nthis test will FAIL") == "this test will FAIL"
+
+
+def test_short_words_count_in_a_snippet_however_often_they_came_before():
+    text = "a " * 600 + "x" * 200 + " endpoint " + "x" * 200 + "\nan endpoint"
+    assert Query("endpoint a").snippet(text) == "an endpoint"
+
+
+@given(st.lists(st.sampled_from(["a", "is", "not", "function", "undefined", "x" * 35, "x" * 70]), max_size=30))
+def test_seeking_short_words_only_near_long_ones_finds_the_same_place(words):
+    text, terms = " ".join([*words[::2], "undefined", *words[1::2]]), ["undefined", "is", "not", "a", "function"]
+    everywhere = sorted((found.start(), term) for term in terms for found in re.finditer(term, text))
+    assert _densest(_places(text, terms, re.NOFLAG)) == _densest(everywhere)
 
 
 @given(st.text("aB1_ (ßİé\u0301丸\n\u3000", max_size=30), st.integers(0, 30), st.integers(1, 8))
