@@ -57,7 +57,7 @@ class Lines:
                     yield offset, line
 
     def _open(self) -> BinaryIO:
-        file = open(self.path, "rb", buffering=1 << 16)  # noqa: SIM115
+        file = open(self.path, "rb", buffering=1 << 18)  # noqa: SIM115
         file.seek(self._start)
         return file
 
