@@ -12,6 +12,7 @@ import os
 import sys
 from _frozen_importlib import ModuleSpec
 from _frozen_importlib_external import MAGIC_NUMBER, SourceFileLoader
+from types import SimpleNamespace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,30 +69,59 @@ class _PostponedPattern:
         return lambda *values: getattr(re.compile(self._pattern, self._flags), method)(*values)
 
 
-def import_json() -> None:
-    """Imports it without compiling its regular expressions. All but one serve only a Python that lacks its C code."""
-    import re
+class _WhiteSpace:
+    """Stands in for the one pattern that json's C code does not replace."""
 
-    compile_now = re.compile
-    vars(re)["compile"] = _PostponedPattern
+    PATTERN = r"[ \t\n\r]*"
+
+    def match(self, text: str, position: int) -> SimpleNamespace:
+        while text.startswith((" ", "\t", "\n", "\r"), position):
+            position += 1
+        return SimpleNamespace(end=lambda: position)
+
+
+class _PostponedRe:
+    """Stands in for `re`, which takes its place once one of its names is used."""
+
+    __spec__ = None
+
+    def __getattr__(self, name: str) -> Any:
+        if isinstance(sys.modules.get("re"), _PostponedRe):
+            del sys.modules["re"]
+        value = getattr(__import__("re"), name)
+        setattr(self, name, value)
+        return value
+
+
+class _ReForJson(_PostponedRe):
+    MULTILINE, DOTALL, VERBOSE = 8, 16, 64
+
+    def compile(self, pattern: Any, flags: int = 0) -> object:
+        return _WhiteSpace() if pattern == _WhiteSpace.PATTERN else _PostponedPattern(pattern, flags)
+
+
+def import_json() -> None:
+    """Imports it without `re`, which stays postponed: three hooks in four use no regular expression.
+
+    All but one of json's patterns serve only a Python that lacks its C code.
+    """
+    modules: dict[str, Any] = sys.modules
+    usual = modules.get("re", _PostponedRe())
+    modules["re"] = _ReForJson()
     try:
         __import__("json")
     finally:
-        vars(re)["compile"] = compile_now
+        modules["re"] = usual
 
 
 def import_argparse() -> None:
     """Imports it without gettext, as we have no translations to search for."""
-    from types import SimpleNamespace
-
     english = SimpleNamespace(gettext=lambda text: text, ngettext=lambda one, many, count: one if count == 1 else many)
     _import_with("argparse", {"gettext": english})
 
 
 def import_msgspec() -> None:
     """Imports it without what it brings along and we seldom or never use, which takes longer than it does."""
-    from types import SimpleNamespace
-
     stand_ins = {
         "typing_extensions": None,  # for nothing that Python 3.11 lacks
         "platform": SimpleNamespace(system=lambda: os.uname().sysname),  # all that uuid asks of it

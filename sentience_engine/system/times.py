@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import datetime
 else:
-    datetime = LaterModule("datetime")  # most hook calls never parse a time
+    datetime = LaterModule("_datetime")  # its C half alone, and most hook calls never parse a time
 
 _QUARTERS = {f"{minute:02}": f"{minute // 15 * 15:02}:00.000Z" for minute in range(60)}
 

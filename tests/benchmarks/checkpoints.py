@@ -18,6 +18,7 @@ ONE_HOOK = """
 import gc, resource, sys
 from sentience_engine.system import quick_start
 quick_start.install()  # as in the hook
+quick_start.import_json()
 gc.disable()
 import encodings.utf_8_sig, sentience_engine.sources.claude_code.hook_events, sentience_engine.rules.output.read
 from sentience_engine.capture.tree_changes import TreeChanges

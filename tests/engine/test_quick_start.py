@@ -1,8 +1,11 @@
 import compileall
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+
+import sentience_engine
 
 SCRIPT = """
 from sentience_engine.system import quick_start
@@ -40,17 +43,30 @@ def test_missing_or_outdated_bytecode_is_left_to_python(module, tmp_path):
 
 JSON_USES = r"""
 import json, re
-print(json.loads(' {"a": [1.5, "é"]}\n'), json.dumps({"b": "é\n"}, indent=1), type(re.compile("")).__name__)
+from re import IGNORECASE, _parser
+print(isinstance(re.compile("a", IGNORECASE), re.Pattern), re.error, _parser.__name__)
+print(json.loads(' \t\r\n{"a": [1.5, "é"]}\r\n\t '), json.dumps({"b": "é\n"}, indent=1), type(re.compile("")).__name__)
 print(json.decoder.py_scanstring(r'"a\tb" ', 1), json.encoder.py_encode_basestring_ascii("é\n"))
-try:
-    json.loads("{} x")
-except ValueError as error:
-    print(error)
+for text in ("{} x", "", " \n", "\f{}", "{}\xa0"):
+    try:
+        json.loads(text)
+    except ValueError as error:
+        print(error)
 """
+QUICKLY = "from sentience_engine.system import quick_start; quick_start.import_json()"
 
 
-def test_json_works_as_usual_with_its_patterns_postponed():
-    quickly = "from sentience_engine.system import quick_start; quick_start.import_json()"
-    usual, quick = (subprocess.check_output([sys.executable, "-c", start + JSON_USES]) for start in ("", quickly))
+@pytest.mark.parametrize("before", ["", "import re; "])  # as the scripts of an older pip do
+def test_json_and_re_work_as_usual_when_postponed(before):
+    starts = ("", before + QUICKLY)
+    usual, quick = (subprocess.check_output([sys.executable, "-c", start + JSON_USES]) for start in starts)
     assert b"Extra data" in usual
     assert quick == usual
+
+
+def test_re_is_loaded_only_once_it_is_used():
+    loaded = "print('re._parser' in sys.modules)"
+    script = f"{QUICKLY}; import json, re, sys; json.dumps(json.loads(' [1] ')); {loaded}; re.match('', ''); {loaded}"
+    package_folder = Path(sentience_engine.__file__).parents[1]
+    output = subprocess.check_output([sys.executable, "-S", "-c", script], cwd=package_folder, text=True)
+    assert output.split() == ["False", "True"]
