@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from itertools import groupby
+from threading import Lock
 
 from textual.geometry import Size
 from textual.widget import Widget
@@ -12,6 +13,8 @@ from sentience_tui.widgets.virtual_list import VirtualList
 
 FIRST_STOPS = (("finding", "0"), ("hit", "0"))  # the cursor starts on the worst finding, or the best hit
 SLOW_VIEW_SECONDS = 0.02
+_DRAWING_SECONDS = 0.04  # in which the screen draws the last change, undisturbed
+_ONE_VIEW_AT_A_TIME = Lock()  # each busy thread takes a share of the time from the keys
 
 
 class Banner(Widget):
@@ -45,7 +48,7 @@ class PaneView(VirtualList):
         super().__init__(id=id)
         self.border_title = title
         self._view: Callable[[], Pane] | None = None
-        self._is_slow = False  # its last view would have kept a key waiting
+        self.is_slow = False  # its next view would keep a key waiting
         self._preparing: object = None  # stands for the thread whose lines are awaited
         self._lines: list[Line] = []
         self._laid_out: list[tuple[Line, list[Span] | None]] = []
@@ -66,7 +69,7 @@ class PaneView(VirtualList):
             self.scroll_at_once(0)
         if not (self.width and self.is_on_screen):
             return
-        if self._is_slow and not from_top:
+        if self.is_slow and not from_top:
             self._prepare()
         else:
             self._lay_out(self.width)
@@ -78,7 +81,13 @@ class PaneView(VirtualList):
             return
         self._view = None
         job = self._preparing = object()
-        self.run_worker(lambda: self.call_later(self._take_prepared, job, self._lines_of(view)), thread=True)
+        # Textual describes a worker by its `repr`, which for a partial would spell out the whole report.
+        self.run_worker(lambda: self._prepare_in_turn(job, view), thread=True)
+
+    def _prepare_in_turn(self, job: object, view: Callable[[], Pane]) -> None:
+        with _ONE_VIEW_AT_A_TIME:
+            time.sleep(_DRAWING_SECONDS)
+            self.call_later(self._take_prepared, job, self._lines_of(view))
 
     def _take_prepared(self, job: object, lines: list[Line]) -> None:
         if job is self._preparing:  # or a newer view has been drawn meanwhile
@@ -90,7 +99,7 @@ class PaneView(VirtualList):
     def _lines_of(self, view: Callable[[], Pane]) -> list[Line]:
         started = time.thread_time()
         lines = list(view().lines)
-        self._is_slow = time.thread_time() - started > SLOW_VIEW_SECONDS
+        self.is_slow = time.thread_time() - started > SLOW_VIEW_SECONDS
         return lines
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:

@@ -33,6 +33,7 @@ TITLES = {
 TOGETHER = ("summary", "focus", "key-events", "trace", "detail")
 RIGHT = ("focus", "detail")
 WIDE, TALL = 120, 30
+LONG_SESSION_EVENTS = 10_000  # from here on, a pane's view may keep a key waiting
 
 
 class SessionLayout(Horizontal):
@@ -61,6 +62,9 @@ class SessionLayout(Horizontal):
 
     def draw(self, report: Report) -> None:
         self._report = report
+        if report.overview.events > LONG_SESSION_EVENTS:
+            for pane in self.views.values():
+                pane.is_slow = True
         self._draw_summary()
         views = {"focus": focus, "key-events": key_events, "cost": cost, "pulse": _pulse}
         for name, view in views.items():

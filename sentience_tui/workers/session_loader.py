@@ -23,7 +23,7 @@ POLL_SECONDS = 0.05
 LOG_SECONDS = 0.5  # how often the log and the settings are looked at
 LONG_READ_BYTES = 1 << 18
 LOADING_UPDATE_SECONDS = 0.7
-FIRST_PAINT_SECONDS = 0.15
+PAINT_SECONDS = 0.15
 REPORT_SHARE = 0.1  # of the thread's time, at most, once reports are slow
 SLOW_REPORT_SECONDS = 0.03
 GROWTH_BETWEEN_REPORTS = 4  # of the part that is read, while a record loads
@@ -112,7 +112,6 @@ class Feed:
             gc.freeze()  # or each collection would stop the screen to walk through the rows
             if not self._last:
                 self._send_report(done / size)
-                time.sleep(FIRST_PAINT_SECONDS)
             elif time.monotonic() >= next_update:
                 self._update(done / size)
                 next_update = time.monotonic() + LOADING_UPDATE_SECONDS
@@ -147,6 +146,8 @@ class Feed:
         self._reported_progress = progress
         self._shown_state = self.state
         self._send(snapshot)
+        if progress < 1:
+            time.sleep(PAINT_SECONDS)  # reading on would halve the speed at which it is drawn
 
     def _snapshot(self, progress: float) -> Snapshot:
         loader = self._follower.loader

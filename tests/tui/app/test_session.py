@@ -1,5 +1,6 @@
 import json
 import re
+import threading
 import time
 
 import pytest
@@ -7,6 +8,8 @@ from rich.cells import cell_len
 
 from screenshots.scenes import fixed_clock
 from sentience_tui.demo import story
+from sentience_tui.views.pane import Pane, sentence
+from sentience_tui.widgets import pane, session_layout
 from tests.sessions import Client
 from tests.tui.app.driving import WIDE, demo, using
 
@@ -365,3 +368,20 @@ async def test_palette_help_and_the_companion_screens():
             for key, name in {"M": "MemoryScreen", "Q": "QualityScreen"}.items():
                 await user.press("escape", key)
                 assert type(user.screen).__name__ == name
+
+
+async def test_a_long_sessions_panes_are_renewed_away_from_the_keys(monkeypatch):
+    threads = []
+
+    def spy(report):
+        threads.append(threading.current_thread())
+        return Pane([sentence(f"renewal {len(threads)}")])
+
+    monkeypatch.setattr(pane, "SLOW_VIEW_SECONDS", float("inf"))
+    async with demo(size=WIDE) as user:
+        monkeypatch.setattr(session_layout, "focus", spy)
+        for limit, renewal in ((10**6, "renewal 1"), (1, "renewal 2")):
+            monkeypatch.setattr(session_layout, "LONG_SESSION_EVENTS", limit)
+            user.screen.panes.draw(user.screen.snapshot.report)
+            await user.waits_for(renewal)
+    assert [each is threading.main_thread() for each in threads] == [True, False]
