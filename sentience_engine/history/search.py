@@ -8,7 +8,7 @@ from sentience_engine.archive.query import Query
 from sentience_engine.history.filters import Filters
 from sentience_engine.history.hits.in_conversations import ConversationSearch
 from sentience_engine.history.hits.in_records import found_in_records
-from sentience_engine.history.hits.ranking import Hit, ranked
+from sentience_engine.history.hits.ranking import Hit
 from sentience_engine.history.index.conversations import kept_versions, update_conversations
 from sentience_engine.history.index.database import Database, using_index
 from sentience_engine.history.index.sessions import Indexed
@@ -44,7 +44,7 @@ def search(
         if conversations:
             found = conversations.added_to(found, most)
         asked.check_time()
-        shown = ranked(found)[:limit]
+        shown = found[:limit]
         for each in shown:
             each.hit.snippet = asked.snippet(each.matched)
         if conversations:

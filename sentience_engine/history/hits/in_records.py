@@ -36,7 +36,7 @@ def found_in_records(
     kinds: Collection[str],
     most: int | None,
 ) -> list[Found]:
-    """The best `most`. With no kinds, any kind will do."""
+    """The best `most`, ranked. With no kinds, any kind will do."""
     if kinds and _KINDS.isdisjoint(kinds):
         return []
     source, values = _matching(database, query, filters, kinds)
