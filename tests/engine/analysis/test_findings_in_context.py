@@ -2,6 +2,8 @@
 
 import pytest
 
+from sentience_engine.rules import facts
+from sentience_engine.rules.edits import read_edit
 from tests.sessions import Client
 
 TOKEN = "ghp_" + "q7Rt2LmXw9Zk4Vb8Nc3Hd6Fj1Gs5Py0UaEiO"
@@ -188,3 +190,11 @@ def test_a_profile_accepts_acts_and_not_commands(client, home, rule, match, comm
     client.bash(command)
     found(client)
     assert [target.rpartition("/")[2] for each in client.report().findings for target in each.targets] == left
+
+
+def test_an_act_that_was_recorded_without_its_file_is_laid_to_the_only_one_changed(client, monkeypatch):
+    monkeypatch.setattr(facts, "_acts_in_file", lambda *edit: facts._stored(read_edit(*edit)))
+    client.prompt("Fix the types")
+    change(client, "tsconfig.json", '"strict": true', '"strict": false')
+    assert found(client) == [("loosened-check", "medium")]
+    assert client.report().findings[0].targets == [f"{client.project}/tsconfig.json"]
