@@ -7,6 +7,7 @@ import shutil
 import statistics
 import subprocess
 import sys
+from itertools import compress
 from pathlib import Path
 
 from sentience_hooks.install.wiring import EVENTS, HOOK
@@ -41,7 +42,7 @@ def record_session(home):
 
 
 def replay(hooks, home, calls, transcripts):
-    """Gives each payload to each hook in turn, so that both meet the same load. Returns their mean times."""
+    """Gives each payload to each hook in turn, so that both meet the same load. Returns each hook's timings."""
     timings = {hook: [] for hook in hooks}
     for payload, sizes in calls:
         grown = {Path(path): int(size) for size, _, path in (each.partition(" ") for each in sizes.split("|")[:-1])}
@@ -52,9 +53,18 @@ def replay(hooks, home, calls, transcripts):
                 path.write_bytes(content[: grown[path]])
         for hook, own_home in hooks.items():
             timings[hook].append(timed([hook], own_home, json.dumps(payload).encode()))
-    return [
-        Timing(statistics.mean(t.seconds for t in each), max(t.megabytes for t in each)) for each in timings.values()
-    ]
+    return list(timings.values())
+
+
+def mean(timings, counted):
+    chosen = list(compress(timings, counted))
+    return Timing(statistics.mean(each.seconds for each in chosen), max(each.megabytes for each in chosen))
+
+
+def is_of_a_call_that_changes_no_file(payload):
+    """Commands that could change one, and so need a scan, count too."""
+    command = payload.get("tool_input", {}).get("command", "")
+    return payload.get("tool_name") not in (None, "Edit", "Write") and not command.startswith(("mkdir ", "rm "))
 
 
 def main(sizes=(0, 5_000, 50_000, 500_000)):
@@ -76,8 +86,11 @@ def main(sizes=(0, 5_000, 50_000, 500_000)):
                     (folder / f"{session_id}.jsonl").write_bytes(content)
                     # A record of this size has been written to before, so neither hook pays for a first look.
                     timed([hook], own_home, json.dumps(calls[2][0] | {"tool_use_id": "warm"}).encode())
-            ours, peer, *_ = *replay(hooks, home, calls, transcripts), None
-            row(f"{len(calls)} payloads, after {events:,} events", ours, peer, ratio(peer, ours))
+            timings = replay(hooks, home, calls, transcripts)
+            unchanging = [is_of_a_call_that_changes_no_file(payload) for payload, _ in calls]
+            for name, counted in (("payloads", [True] * len(calls)), ("of calls that change no file", unchanging)):
+                ours, peer, *_ = *(mean(each, counted) for each in timings), None
+                row(f"{sum(counted)} {name}, after {events:,} events", ours, peer, ratio(peer, ours))
 
 
 if __name__ == "__main__":
