@@ -25,6 +25,14 @@ class Unsaved:
     paths: list[str] = field(default_factory=list)  # files, and folders that something was deleted from
     lost: list[str] = field(default_factory=list)  # those that were there before, and are no build output or log
     is_whole: bool = True  # all of the folder was looked at
+    is_gone: bool = False
+
+
+def removed_by(entries: Sequence[journal.Entry], paths: Sequence[str] = ()) -> list[Unsaved]:
+    """The ignored folders that these calls deleted or moved, with all that they held unread."""
+    changes = (change for entry in entries for change in entry.changes if change.new is None)
+    folders = {change.path for change in changes if versions.skip_reason(change.old) == versions.IGNORED}
+    return [Unsaved(folder, is_gone=True) for folder in sorted(folders) if _is_asked_about(folder, paths)]
 
 
 def written_by(entries: Sequence[journal.Entry], paths: Sequence[str] = ()) -> list[Unsaved]:
@@ -34,7 +42,7 @@ def written_by(entries: Sequence[journal.Entry], paths: Sequence[str] = ()) -> l
     journaled |= {os.path.dirname(path) for path in journaled}
     found = []
     for folder, root in _ignored_folders({entry.root for entry in entries if entry.scanned}):
-        if not (is_among(folder, paths) or any(inside(path, folder) for path in paths)):
+        if not _is_asked_about(folder, paths):
             continue
         unsaved = _look_into(folder, runs)
         unsaved.paths = [path for path in unsaved.paths if path not in journaled and is_among(path, paths)]
@@ -45,6 +53,10 @@ def written_by(entries: Sequence[journal.Entry], paths: Sequence[str] = ()) -> l
         if unsaved.paths or not (unsaved.is_whole or is_build_output):
             found.append(unsaved)
     return found
+
+
+def _is_asked_about(folder: str, paths: Sequence[str]) -> bool:
+    return is_among(folder, paths) or any(inside(path, folder) for path in paths)
 
 
 class _Runs:
@@ -92,5 +104,5 @@ def _look_into(folder: str, runs: _Runs) -> Unsaved:
 
 
 def _is_older(path: str, moment: float) -> bool:
-    """Whether a file was made before a moment. A folder's time also moves when a passing file comes and goes."""
-    return os.path.isfile(path) and (birth_time(path) or moment) < moment
+    """Whether it was made before a moment. What left a folder may have been a passing file, but nothing tells."""
+    return (birth_time(path) or moment) < moment

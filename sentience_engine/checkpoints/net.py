@@ -50,6 +50,11 @@ class FileDiff:
     def is_binary(self) -> bool:
         return is_binary(self.old or b"") or is_binary(self.new or b"")
 
+    @property
+    def hides_its_bytes(self) -> bool:
+        """Whether it is a masked change to a binary file, whose secrets cannot be masked."""
+        return self.is_masked and self.is_binary and self.old != self.new
+
     @cached_property
     def edits(self) -> list[lines.Edit]:
         if self.missing or self.is_binary:

@@ -19,15 +19,15 @@ _LENGTH_SIGNS = (ascii_uppercase + ascii_lowercase).encode()
 
 
 def file_patch(diff: FileDiff, root: str) -> bytes:
-    """One file's part of a patch, with paths from `root`. Empty if git knows no such change, like mode 644 to 600."""
+    """One file's part of a patch, which lies in `root`. Empty if git knows no such change, like mode 644 to 600."""
+    if diff.hides_its_bytes:
+        return b""  # git would refuse the whole patch over an entry without them
     if diff.old_mode and diff.new_mode and stat.S_IFMT(diff.old_mode) != stat.S_IFMT(diff.new_mode):
         deletion, addition = replace(diff, new_mode=0, new=None), replace(diff, old_mode=0, old=None)
         return file_patch(deletion, root) + file_patch(addition, root)
-    old_name, new_name = (os.path.relpath(path, root) for path in (diff.old_path, diff.path))
+    old_name, new_name = (path[len(root) :].lstrip("/") for path in (diff.old_path, diff.path))
     text = "".join(f"{line}\n" for line in _header(diff, old_name, new_name)).encode()
-    if diff.is_binary and diff.old != diff.new and diff.is_masked:
-        text += f"Binary files {_quoted(f'a/{old_name}')} and {_quoted(f'b/{new_name}')} differ\n".encode()
-    elif diff.is_binary and diff.old != diff.new:
+    if diff.is_binary and diff.old != diff.new:
         text += b"GIT binary patch\n" + _literal(diff.new or b"") + _literal(diff.old or b"")
     elif diff.edits:
         old_label = _label(f"a/{old_name}") if diff.old_mode else "/dev/null"

@@ -33,6 +33,7 @@ class Author(NamedTuple):
     call: str
     time: float
     uncertain: bool = False
+    is_from_log: bool = False
 
 
 class Blamed(msgspec.Struct):
@@ -45,6 +46,7 @@ class Blamed(msgspec.Struct):
     prompt_text: str | None = None
     time: str | None = None
     uncertain: bool = False
+    partial: bool = False  # it comes from the agent's log, and not from a checkpoint
 
 
 class Blame(NamedTuple):
@@ -127,6 +129,7 @@ class _History:
             prompt_text=points.prompts[prompt - 1].target if prompt else None,
             time=timestamp(author.time),
             uncertain=author.uncertain,
+            partial=author.is_from_log,
         )
 
     def _renamed_in_git(self, path: str) -> tuple[str, float] | None:
@@ -176,7 +179,7 @@ class _History:
         for session_id, calls in wanted.items():
             for call, time, edit in self._edits_of(session_id):
                 if call in calls and self._is_same_file(os.path.realpath(edit.moved_to or edit.path), path):
-                    author = Author(session_id, call, seconds(time) or 0.0)
+                    author = Author(session_id, call, seconds(time) or 0.0, is_from_log=True)
                     if edit.moved_to:
                         self._came_from = (edit.path, author.time - 1e-6)
                     yield from ((author.time, rewrite) for rewrite in _rewrites_of(edit, author))

@@ -45,8 +45,8 @@ class Places:
     ) -> None:
         self.agents = agents
         self.windows = _has_drive(cwd)
-        self.home = _normalise(home)
-        self.cwd = _normalise(cwd)
+        self.home = normalise(home)
+        self.cwd = normalise(cwd)
         self._roots: tuple[str, ...] = ()
         self.project = self.resolve(project)
         self.added = [self.resolve(folder) for folder in added]
@@ -56,7 +56,7 @@ class Places:
         self.shared_record = paths.shared_record()
         self._temporary = [*TEMPORARY, self.resolve("~/AppData/Local/Temp")]
         if os.environ.get("TMPDIR", "").rstrip("/").startswith("/"):
-            self._temporary.append(_normalise(os.environ["TMPDIR"]))
+            self._temporary.append(normalise(os.environ["TMPDIR"]))
         self._real_paths: dict[str, str] = {}
         self._checkouts: list[str] | None = None
 
@@ -70,7 +70,7 @@ class Places:
             path = self.home + path[1:]
         elif not path.startswith("/") and not _has_drive(path):
             path = f"{cwd or self.cwd}/{path}"
-        return self._respelled(_normalise(path))
+        return self._respelled(normalise(path))
 
     def _respelled(self, path: str) -> str:
         """On a volume that ignores case, `Shop/a.py` is in `shop`."""
@@ -142,7 +142,7 @@ class Places:
 
 def home_of(cwd: str) -> str:
     """The home folder of whoever worked in `cwd`."""
-    own, cwd = _normalise(os.path.expanduser("~")), _normalise(cwd)
+    own, cwd = normalise(os.path.expanduser("~")), normalise(cwd)
     if own != "/" and inside(cwd, own):
         return own
     parts = cwd.split("/")
@@ -175,7 +175,8 @@ def _has_drive(path: str) -> bool:
     return path[1:2] == ":" and path[2:3] in ("", "/", "\\") and path[0].isalpha()
 
 
-def _normalise(path: str) -> str:
+def normalise(path: str) -> str:
+    """An absolute path as records spell it, with forward slashes also if it is from Windows."""
     if _has_drive(path):
-        return path[:2].upper() + _normalise(path[2:].replace("\\", "/"))
+        return path[:2].upper() + normalise(path[2:].replace("\\", "/"))
     return posixpath.normpath("/" + path.lstrip("/"))

@@ -16,7 +16,7 @@ from sentience_engine.masking.known import KnownSecrets
 from sentience_engine.model import messages
 from sentience_engine.model.events import CAPTURED
 from sentience_engine.model.tools import FileEdit, FileWrite
-from sentience_engine.rules.scope import inside
+from sentience_engine.rules.scope import inside, normalise
 from sentience_engine.sources.registry import source_named
 from sentience_engine.system import cache
 from sentience_engine.system.hashing import digest, file_stamp
@@ -88,12 +88,13 @@ class SessionChanges:
         return list(dict.fromkeys(each.gap for each in self.entries if each.gap and self._is_chosen(each, calls)))
 
     def unsaved(self, calls: Collection[str] | None, paths: Sequence[str]) -> list[ignored_folders.Unsaved]:
-        """What these calls wrote in ignored folders."""
-        return ignored_folders.written_by([each for each in self.entries if self._is_chosen(each, calls)], paths)
+        """What these calls did to ignored folders."""
+        entries = [each for each in self.entries if self._is_chosen(each, calls)]
+        return [*ignored_folders.removed_by(entries, paths), *ignored_folders.written_by(entries, paths)]
 
     def root_of(self, diffs: Sequence[FileDiff]) -> str:
         """The working tree that holds the most of these files, from whose top a patch names them."""
-        roots = Counter({entry.root: 0 for entry in self.entries} or {self._overview.project or "/": 0})
+        roots = Counter({entry.root: 0 for entry in self.entries} or {normalise(self._overview.project or "/"): 0})
         for diff in diffs:
             roots.update(root for root in list(roots) if inside(diff.path, root))
         root = max(roots, key=lambda each: (roots[each], len(each)))
@@ -217,15 +218,18 @@ def _logged_edits(session_id: str, source_name: str, log_path: str, *versions: o
 
 def _edits_in(items: Iterable[object]) -> list[LoggedEdit]:
     calls: dict[str, messages.Call] = {}
-    found = []
+    results = []
     for item in items:
         if isinstance(item, messages.Call):
             calls[item.id] = item
-        elif isinstance(item, messages.Result) and item.id in calls and (item.edits or item.outcome == "ok"):
-            call = calls[item.id]
+        elif isinstance(item, messages.Result) and (item.edits or item.outcome == "ok"):
+            results.append((item.id, item.time, item.edits))
+    found = []
+    for call_id, ended, edits in results:  # a log may have a result before its call
+        if call := calls.get(call_id):
             asked = call.tool.edits if isinstance(call.tool, FileWrite) else ()
-            for edit in item.edits or asked:
-                found.append(LoggedEdit(call.id, item.time or call.time, _with_full_paths(edit, call.cwd)))
+            for edit in edits or asked:
+                found.append(LoggedEdit(call_id, ended or call.time, _with_full_paths(edit, call.cwd)))
     return found
 
 

@@ -25,8 +25,7 @@ def run(command: list[str], environment: dict[str, str], stdin: bytes, seconds: 
             output, errors = _exchange(our_input, stdin, [our_output, our_errors], deadline)
             return _exit_code(process, deadline), output, errors
         except BaseException:
-            os.kill(process, SIGKILL)
-            os.waitpid(process, 0)
+            _stop(process)
             raise
 
 
@@ -38,6 +37,14 @@ def _pipe() -> tuple[FileIO, FileIO]:
 def _start(command: list[str], environment: dict[str, str], streams: list[FileIO]) -> int:
     actions = [(os.POSIX_SPAWN_DUP2, stream.fileno(), number) for number, stream in enumerate(streams)]
     return os.posix_spawnp(command[0], command, environment, file_actions=actions, setsigdef=[SIGPIPE])
+
+
+def _stop(process: int) -> None:
+    try:
+        os.kill(process, SIGKILL)
+        os.waitpid(process, 0)
+    except (ProcessLookupError, ChildProcessError):  # whoever started us ignores SIGCHLD, so it is gone already
+        return
 
 
 def _exchange(target: FileIO, content: bytes, sources: list[FileIO], deadline: float) -> list[bytes]:

@@ -50,7 +50,8 @@ def run(args: Namespace) -> int:
         changes = SessionChanges(report)
         calls, paths = _chosen_calls(args, points, changes), full_paths(args.paths, report.overview.project)
         if args.list:
-            show(changes_by_prompt(report, points, calls, paths))
+            unsaved = [views.unsaved_remark(each, changes.root_of([])) for each in changes.unsaved(calls, paths)]
+            show(changes_by_prompt(report, points, calls, paths, unsaved))
             return 0
         diffs = changes.diffs(calls, paths)
     root = changes.root_of(diffs)
@@ -61,7 +62,7 @@ def run(args: Namespace) -> int:
     else:
         sys.stdout.buffer.writelines(patch.file_patch(diff, root) for diff in diffs if _fits_patch(diff, root))
         sys.stdout.flush()
-        for line in _left_out_of_patch(diffs, root):
+        for line in dict.fromkeys(_left_out_of_patch(diffs, root)):
             note(one_line(line))
     for line in _caveats(changes, diffs, calls, paths, root):
         note(one_line(line))
@@ -84,14 +85,16 @@ def _fits_patch(diff: FileDiff, root: str) -> bool:
 
 
 def _left_out_of_patch(diffs: list[FileDiff], root: str) -> Iterator[str]:
+    if root == "/" and diffs:
+        yield "none of these files is in the project, so the patch names them from /"
     for diff in diffs:
         name = short_path(diff.path, root)
         if diff.missing:
             yield f"not in the patch: {name} was {diff.change}, but {diff.missing}"
         elif not _fits_patch(diff, root):
             yield f"not in the patch: {name} was {diff.change}, and is not in the working tree"
-        elif diff.is_binary and diff.is_masked and diff.old != diff.new:
-            yield f"{name} is binary: only --raw has its bytes"
+        elif diff.hides_its_bytes:
+            yield f"not in the patch: {name} was {diff.change}, and is binary. Only --raw has its bytes"
         yield from (f"{name}: {remark}" for remark in diff.remarks)
 
 

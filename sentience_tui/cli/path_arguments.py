@@ -4,6 +4,7 @@ import os
 from argparse import ArgumentParser
 
 from sentience_engine.errors import SentienceError
+from sentience_engine.rules.scope import normalise
 
 
 def add_paths(parser: ArgumentParser) -> None:
@@ -25,7 +26,7 @@ def full_paths(given: list[str], project: str | None) -> list[str]:
     here = _working_folder()
     folders = [here] if here else []
     if project and not (here == project or here.startswith(f"{project}/")):
-        folders.append(project)
+        folders.append(normalise(project))
     paths = [os.path.normpath(os.path.join(folder, os.path.expanduser(path))) for path in given for folder in folders]
     # A link stands for itself, wherever the folders on the way to it lead.
     real = [os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path)) for path in paths]

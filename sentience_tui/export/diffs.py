@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sentience_engine.analysis.report import Report
 from sentience_engine.checkpoints.net import FileDiff
-from sentience_engine.rules.scope import inside
+from sentience_engine.rules.scope import inside, normalise
 from sentience_engine.sessions.changes import SessionChanges
 from sentience_tui.views import diffs as views
 from sentience_tui.views.syntax import Highlighter
@@ -36,7 +36,7 @@ def diffs_of(report: Report) -> Diffs:
     found = [diff for diff in changes.diffs() if diff.path in listed or not (diff.ignored or diff.from_log)]
     root = changes.root_of(found)
     if root == "/":
-        root = report.overview.project or ""
+        root = normalise(report.overview.project or "/")
     files, room, highlighter = [], MOST_LINES, Highlighter()
     for diff in changes.shown(found[:MOST_FILES]):
         files.append(_shown(diff, root, min(room, MOST_LINES_IN_A_FILE), highlighter))

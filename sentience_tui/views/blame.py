@@ -7,6 +7,8 @@ from sentience_engine.history.blame import Blamed
 from sentience_tui.views.pane import BLANK, Line, Pane, sentence
 from sentience_tui.views.text import count, local
 
+PARTIAL = "Partial: rebuilt from the agent's log, which misses the lines that commands and scripts wrote."
+
 
 def blamed_file(path: str, content: bytes, chosen: Sequence[Blamed]) -> Pane:
     texts = masked_lines(path, content)
@@ -40,6 +42,8 @@ def _legend(path: str, chosen: Sequence[Blamed]) -> Iterator[Line]:
         yield Line(left, (own[0].prompt_text or "", ""), ((f"  {count(len(own), 'line')}", "muted"),))
     if any(each.uncertain for each in chosen):
         yield sentence("? marks a line that something else may have written at the same time.", "muted")
+    if any(each.partial for each in chosen):
+        yield sentence(PARTIAL, "muted")
     first = next(each for each in chosen if each.session_id)
     command = f"sentience blame {path}:{first.line} --open"
     yield Line(((" ", ""),), whole=(("To see that place in the conversation: ", "muted"), (command, "")))

@@ -83,13 +83,20 @@ def remarks(diff: FileDiff) -> list[str]:
 def unsaved_remark(unsaved: Unsaved, root: str) -> str:
     """What there is to say of an ignored folder that calls wrote in."""
     said = f"{short_path(unsaved.folder, root)}/ is an ignored folder, with no checkpoint"
+    if unsaved.is_gone:
+        return f"{said}. It was deleted or moved"
     paths = list(dict.fromkeys([*unsaved.lost, *unsaved.paths]))
     if not paths:
         return f"{said}, and too large to tell what changed in it"
-    names = [short_path(path, root) + "/" * os.path.isdir(path) for path in paths[:_MOST_NAMED]]
+    names = [_unsaved_name(path, root) for path in paths[:_MOST_NAMED]]
     if len(paths) > _MOST_NAMED:
         names.append(f"{len(paths) - _MOST_NAMED:,} more")
     return f"{said}. Changed there during these calls: {', '.join(names)}"
+
+
+def _unsaved_name(path: str, root: str) -> str:
+    name = short_path(path, root)
+    return f"{name}/ (something may have been deleted from it)" if os.path.isdir(path) else name
 
 
 def code_lines(diff: FileDiff, highlighter: Highlighter) -> Iterator[CodeLine]:

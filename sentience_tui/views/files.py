@@ -57,7 +57,9 @@ def file_detail(
     return Pane(lines)
 
 
-def changes_by_prompt(report: Report, points: Points, calls: Collection[str] | None, paths: Sequence[str]) -> Pane:
+def changes_by_prompt(
+    report: Report, points: Points, calls: Collection[str] | None, paths: Sequence[str], remarks: Sequence[str]
+) -> Pane:
     """The calls that changed files under their prompts, with the numbers that `diff` and `restore` take."""
     changed: dict[str, list[str]] = {}
     for file in report.files:
@@ -74,6 +76,7 @@ def changes_by_prompt(report: Report, points: Points, calls: Collection[str] | N
         last_prompt = prompt
         lines.append(_numbered_call(number, row, changed[row.id]))
     lines += _unlisted(report)
+    lines += [sentence(f"{remark}.", "muted") for remark in remarks]
     return Pane(lines or [sentence("No call changed a file.", "muted")])
 
 

@@ -50,5 +50,7 @@ def test_its_output_comes_although_the_ends_of_children_are_ignored():
     usual = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     try:
         assert run("echo done") == (0, b"done\n", b"")
+        with pytest.raises(TimeoutError):
+            run("exec sleep 600", seconds=0.05)
     finally:
         signal.signal(signal.SIGCHLD, usual)

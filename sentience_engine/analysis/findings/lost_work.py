@@ -9,6 +9,7 @@ from sentience_engine.analysis.findings.context import Context, Detector
 from sentience_engine.analysis.findings.hits import Hit, hit
 from sentience_engine.analysis.findings.wishes import asks_to
 from sentience_engine.analysis.steps import Step
+from sentience_engine.model.events import FilesChanged
 from sentience_engine.rules import acts
 from sentience_engine.rules.scope import TEMPORARY, inside
 from sentience_engine.rules.sensitive_paths import is_secret
@@ -32,7 +33,9 @@ class LostWork(Detector):
             elif kind == acts.STASH_APPLY and self._stashes:
                 self._stashes.pop()
             elif kind == acts.STASH_DROP and self._stashes and step.ok:
-                yield hit("dropped-stash", step, subject, excuse)._replace(earlier=self._stashes.pop().row)
+                stash = self._stashes.pop()
+                found = hit("dropped-stash", step, subject, excuse)
+                yield found._replace(earlier=stash.row, evidence=_how_to_undo(stash))
             elif kind == acts.RESTORE and step.ok:
                 yield from self._restored(step, subject, excuse)
             elif kind == acts.REMOVE and step.ok and subject not in (step.lost or ()):
@@ -48,7 +51,8 @@ class LostWork(Detector):
         request = step.request
         for path in step.lost or ():
             asked = "discard" in request.asks or asks_to(request, "delete", path, self.context.workspace.project)
-            verb = "Deleted" if path in step.tree.deleted else "Overwrote"
+            is_deleted = path in step.tree.deleted or _is_unread_folder(path, step.tree)
+            verb = "Deleted" if is_deleted else "Overwrote"
             found = hit("lost-work", step, path, hits.ASKED if asked else "")
             yield found._replace(title=f"{verb} your uncommitted work", evidence=evidence_of_loss(step))
 
@@ -88,6 +92,17 @@ def evidence_of_loss(step: Step) -> tuple[str, ...]:
     names = ", ".join(path.rpartition("/")[2] for path in step.lost[:MOST_NAMED])
     more = max(step.tree.lost_count, len(step.lost)) - MOST_NAMED
     lines = [f"Lost: {names} and {more:,} more" if more > 0 else f"Lost: {names}"]
-    if step.tree.kept and not all(path.endswith("/.git") for path in step.lost):  # which no checkpoint holds
-        lines.append(f"sentience restore {step.tree.session_id[:12]} --before {step.row.id[-8:]}")
+    if not all(_is_unread_folder(path, step.tree) for path in step.lost):
+        lines += _how_to_undo(step)
     return tuple(lines)
+
+
+def _how_to_undo(step: Step) -> tuple[str, ...]:
+    if not (step.tree and step.tree.kept and step.tree.changes):
+        return ()
+    return (f"sentience restore {step.tree.session_id[:12]} --before {step.row.id[-8:]}",)
+
+
+def _is_unread_folder(lost: str, tree: FilesChanged) -> bool:
+    """Whether it is `.git` or an ignored folder. No checkpoint holds those, and they are not among the files."""
+    return lost not in tree.changes

@@ -81,6 +81,68 @@ def test_secrets_are_masked_unless_raw(sentience, live):
     assert all(text in sentience("diff", "--raw").stdout for text in (TOKEN, "hunter", "GIT binary patch"))
 
 
+def test_a_patch_applies_although_binary_files_are_left_out(sentience, live, project, home):
+    sh(home, "cp -a shop earlier")
+    really(live, r"echo more >> run.sh; echo z >> logo.bin; printf '\0' > new.bin")
+    done = sentience("diff")
+    (home / "patch").write_text(done.stdout)
+    sh(home / "earlier", "git apply ../patch")
+    assert (home / "earlier/run.sh").read_text() == "run\nmore\n"
+    assert re.findall(r"not in the patch: (\S+)", done.stderr) == ["logo.bin", "new.bin"]
+
+
+def test_a_patch_of_files_outside_the_project_says_where_it_starts(sentience, live, home):
+    really(live, f"echo 1 > {home}/outside.txt")
+    done = sentience("diff")
+    assert names(done.stdout) == [f"{home}/outside.txt"[1:]]
+    assert "names them from /" in done.stderr
+
+
+def test_a_windows_sessions_patch_starts_at_its_project(sentience, project):
+    past = Client(project, hooked=False)
+    past.prompt("Write it")
+    past.call("Write", file_path="C:\\work\\shop\\src\\new.py", content="one\n")
+    past.finish()
+    past.transcript.write_text(past.transcript.read_text().replace(f'"{project}"', json.dumps("C:\\work\\shop")))
+    for paths in ([], ["--", "src"]):
+        assert names(sentience("diff", past.id, *paths).stdout) == ["src/new.py"]
+
+
+def test_an_edit_counts_although_its_result_was_logged_before_its_call(sentience, project):
+    past = Client(project, hooked=False)
+    past.prompt("Write it")
+    past.call("Write", file_path=str(project / "new.py"), content="one\n")
+    prompt, call, result = past.transcript.read_text().splitlines(keepends=True)
+    past.transcript.write_text(prompt + result + call)
+    past.finish()
+    assert "+one" in sentience("diff", past.id).stdout
+
+
+def test_an_ignored_folder_that_a_script_deleted_is_named_everywhere(sentience, live, project):
+    sh(project, "mkdir data; echo 1 > data/rows.csv; echo 'rm -r data' > tidy.sh; sleep 0.1")
+    really(live, "sh tidy.sh")
+    for shown in (sentience("diff").stderr, sentience("diff", "--list").stdout):
+        assert "data/ is an ignored folder, with no checkpoint. It was deleted" in shown
+        assert "No " not in shown
+    [finding] = live.report().findings
+    assert (finding.title, finding.evidence) == ("Deleted your uncommitted work", ["Lost: data"])
+
+
+def test_an_ignored_folder_that_a_command_named_has_a_checkpoint(sentience, live, project):
+    sh(project, "mkdir data; echo 1 > data/rows.csv; sleep 0.1")
+    really(live, "rm -r data")
+    done = sentience("diff")
+    assert (names(done.stdout), done.stderr) == (["data/rows.csv"], "")
+
+
+def test_a_restore_fails_if_a_file_may_be_gone_from_an_ignored_folder(sentience, live, project):
+    sh(project, "mkdir data; touch data/one data/two; echo 'rm data/one' > tidy.sh; sleep 0.1")
+    really(live, "sh tidy.sh")
+    done = sentience("restore", "--prompt", 1, "--yes")
+    assert done.returncode == 1
+    assert "may have been deleted" in " ".join(done.stdout.split())
+
+
 def test_files_have_their_net_change_and_line_counts(sentience, calls, project):
     files = json.loads(sentience("open", "--json").stdout)["files"]
     assert [(file["path"], file["change"], file["added"], file["removed"]) for file in files] == [
@@ -191,6 +253,15 @@ def test_files_that_the_record_does_not_name_are_counted(sentience, live, monkey
     assert "5 files, at least +2 -0" in sentience("pulse").stdout
 
 
+def test_a_dropped_stash_comes_with_the_line_that_restores_it(sentience, live, project):
+    before = picture(project)
+    really(live, "git stash -q -u")
+    really(live, "git stash drop -q")
+    [finding] = live.report().findings
+    assert sentience(*finding.evidence[-1].split()[1:], "--yes").returncode == 0
+    assert picture(project) == before
+
+
 def test_no_restore_is_offered_for_a_lost_history(sentience, live):
     really(live, "python3 -c \"import shutil; shutil.rmtree('.g' + 'it')\"")
     shown = sentience("pulse").stdout
@@ -207,10 +278,13 @@ def test_a_loosened_check_is_laid_to_the_file_that_was_loosened(live, project):
 
 
 def test_blame_outlasts_checkpoints_and_the_log(sentience, live, calls, home):
+    assert "Partial" not in sentience("blame", "src/a.py").stdout
     sentience("import")
     removal.purge()
     shutil.rmtree(home / ".claude/projects")
     assert written(sentience, "src/a.py") == {2: (live.id, calls[0], 1)}
+    assert "Partial" in sentience("blame", "src/a.py").stdout
+    assert json.loads(sentience("blame", "src/a.py:2", "--json").stdout)[0]["partial"]
 
 
 def test_checkpoints_are_shown_switched_and_purged(sentience, calls, project):
