@@ -83,8 +83,13 @@ def report_of(state: SessionState, record: RecordCounts, policy: Policy) -> Repo
     )
 
 
+def hits_of(state: SessionState) -> list[Hit]:
+    """What the rules have found so far, whether or not a profile accepts it."""
+    return state.detectors.hits(finished=state.activity.state in ("idle", "ended"))
+
+
 def _judged(state: SessionState, policy: Policy) -> _Judged:
-    hits = state.detectors.hits(finished=state.activity.state in ("idle", "ended"))
+    hits = hits_of(state)
     standing = [hit for hit in hits if not hit.is_accepted(policy, state.identity.project)]
     return _Judged(standing, grouping.group(standing), accepted=len(hits) - len(standing))
 

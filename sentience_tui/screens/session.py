@@ -139,9 +139,9 @@ class SessionScreen(BaseScreen):
         row = self._selected()
         if self.pane != "detail":
             is_raw = trace.is_raw and self.pane == "trace"
-            self.detail.describe(trace.raw_event(trace.cursor) if is_raw else self._file() or row, snapshot.report)
+            self.detail.describe(trace.raw_event(trace.cursor) if is_raw else self._file() or row, snapshot)
         elif isinstance(self.detail.subject, Row):
-            self.detail.describe(row := self.detail.subject, snapshot.report)
+            self.detail.describe(row := self.detail.subject, snapshot)
         self._head.timeline.mark(snapshot.timeline, row.time if row else None)
         trace.retitle(self._history.title())
 
@@ -251,7 +251,7 @@ class SessionScreen(BaseScreen):
             return self.tell("Nothing matches.")
         self.trace.select(row)
         if self.pane == "detail" and self.snapshot:
-            return self.detail.describe(row, self.snapshot.report)
+            return self.detail.describe(row, self.snapshot)
         return self.action_pane("trace")
 
     def action_follow(self) -> None:

@@ -14,7 +14,7 @@ from sentience_tui.views.detail import detail, raw_detail
 from sentience_tui.views.files import CALLS_IN_DETAIL, file_detail
 from sentience_tui.views.pane import Pane, sentence
 from sentience_tui.widgets.pane import PaneView
-from sentience_tui.workers.session_loader import Feed
+from sentience_tui.workers.session_loader import Feed, Snapshot
 
 Subject = Row | ChangedFile | str | None  # a text is a raw event
 
@@ -29,7 +29,7 @@ class DetailView(PaneView):
         self.subject: Subject = None
         self.details = Details()
         self._feed = feed
-        self._report: Report | None = None
+        self._snapshot: Snapshot | None = None
         self._drawn: Subject = None
         self._timer: Timer | None = None
 
@@ -48,24 +48,24 @@ class DetailView(PaneView):
     @property
     def acceptance(self) -> str:
         """The lines of a profile that accept the subject's findings."""
-        hits = self._hits(self.subject, self._report) if isinstance(self.subject, Row) and self._report else {}
+        hits = self._hits(self.subject, self._snapshot) if isinstance(self.subject, Row) and self._snapshot else {}
         return accept_snippet(hits) if any(hits.values()) else ""
 
-    def describe(self, subject: Subject, report: Report) -> None:
-        if subject is not self.subject or report is not self._report:
+    def describe(self, subject: Subject, snapshot: Snapshot) -> None:
+        has_report = self._snapshot and self._snapshot.report is snapshot.report
+        if subject is not self.subject or not has_report:
             self.details = self.details if subject is self.subject else Details()
             self.subject = subject
-            self._report = report
+            self._snapshot = snapshot
             self._soon()
 
-    def _hits(self, row: Row, report: Report) -> dict[str, list[str]]:
+    def _hits(self, row: Row, snapshot: Snapshot) -> dict[str, list[str]]:
         """By rule, what on this row is a finding. The list is empty if the profile accepts it all."""
         session = self._feed.state
-        candidates = session.detectors.hits(finished=True) if row.rules or not row.tool else ()
-        if not (fired := [hit for hit in candidates if hit.row is row]):
+        if not (fired := [hit for hit in snapshot.hits if hit.row is row]):
             return {}
         policy = load_policy(session.identity.agent_id)
-        reported = {finding.rule for finding in report.findings if row.index in finding.events}
+        reported = {finding.rule for finding in snapshot.report.findings if row.index in finding.events}
         hits: dict[str, list[str]] = {}
         for hit in fired:
             if hit.is_accepted(policy, session.identity.project):
@@ -84,11 +84,12 @@ class DetailView(PaneView):
 
     def _start(self) -> None:
         self._timer = None
-        if self._report and self.is_on_screen:
+        if self._snapshot and self.is_on_screen:
             # Without a description, a worker takes the repr of its whole report for one.
-            self.run_worker(partial(self._load, self.subject, self._report), description="detail", thread=True)
+            self.run_worker(partial(self._load, self.subject, self._snapshot), description="detail", thread=True)
 
-    def _load(self, subject: Subject, report: Report) -> None:
+    def _load(self, subject: Subject, snapshot: Snapshot) -> None:
+        report = snapshot.report
         if isinstance(subject, ChangedFile):
             self.call_later(self._draw, subject, Details(), self._file_pane(subject, report))
             return
@@ -100,7 +101,7 @@ class DetailView(PaneView):
         session = self._feed.state
         details = Details()
         view = partial(
-            detail, subject, report, turn=session.turns.turn_of(subject.id), hits=self._hits(subject, report)
+            detail, subject, report, turn=session.turns.turn_of(subject.id), hits=self._hits(subject, snapshot)
         )
         if subject.kind in _IN_TRANSCRIPT and (session.identity.is_coding_agent or session.identity.log):
             if not feed.details.was_sought:

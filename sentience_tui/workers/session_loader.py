@@ -6,6 +6,8 @@ from collections.abc import Callable
 from threading import Event, Thread
 from typing import NamedTuple
 
+from sentience_engine.analysis.build_report import hits_of
+from sentience_engine.analysis.findings.hits import Hit
 from sentience_engine.analysis.report import Report, Row
 from sentience_engine.analysis.state import SessionState
 from sentience_engine.analysis.timeline import Timeline, timeline_of
@@ -33,6 +35,7 @@ class Snapshot(NamedTuple):
     rows: list[Row]
     report: Report
     flagged: dict[int, str]
+    hits: list[Hit]  # only the reading thread may ask the detectors
     timeline: Timeline
     events: int
     progress: float  # 1 once the whole record is read
@@ -168,6 +171,7 @@ class Feed:
             rows=rows,
             report=report,
             flagged=flagged,
+            hits=hits_of(state),
             timeline=timeline_of(rows, state.turns.all(), flagged),
             events=report.overview.events,
             progress=progress,

@@ -1,3 +1,6 @@
+from threading import get_ident
+
+from sentience_engine.analysis.findings.detectors import Detectors
 from sentience_engine.system import paths
 from sentience_engine.system.files import write_atomically
 from tests.tui.app.driving import using
@@ -48,3 +51,14 @@ async def test_a_call_that_is_ahead_of_the_report_is_not_called_accepted(live):
         assert "accepted" not in user.screen.detail.text
         feed._report_seconds = feed._next_report = 0
         await user.waits_until(lambda: "It replaces history" in user.screen.detail.text)
+
+
+async def test_only_the_reading_thread_asks_the_detectors(live, monkeypatch):
+    askers, hits = set(), Detectors.hits
+    monkeypatch.setattr(Detectors, "hits", lambda *values, **named: askers.add(get_ident()) or hits(*values, **named))
+    live.prompt("Take notes")
+    live.bash("touch ~/one.md")
+    async with using(live.id) as user:
+        await user.press(*OPEN_THE_LAST_CALL, "a")
+        assert 'match: "~/one.md"' in user.app.clipboard
+    assert len(askers) == 1
