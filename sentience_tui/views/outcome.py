@@ -13,6 +13,7 @@ from sentience_tui.views.text import count, fit, listed
 REPLY_LENGTH = 220  # three rows of a narrow terminal
 RUNS_SHOWN = 3
 ACT_LENGTH = 54
+LONGEST_TEST_NAME = 50
 BRANCHES_SHOWN = 2
 PULL_REQUESTS_SHOWN = 3
 VERDICT_STYLES = {"passed": "good", "failed": "bad", "unknown": "medium", "pending": "medium"}
@@ -161,12 +162,16 @@ def _pushes(verb: str, pushes: list[Push]) -> Iterator[str]:
         yield f"{verb} {listed(branches)}".strip()
 
 
+def _end_of(name: str) -> str:
+    return name if len(name) <= LONGEST_TEST_NAME else f"…{name[1 - LONGEST_TEST_NAME :]}"
+
+
 def _tests(outcome: Outcome) -> tuple[Span, ...]:
     tests = outcome.tests
     spans = _runs(tests)
     remarks: list[Span] = []
     if tests.verdict == "failed" and tests.failing:
-        remarks.append((listed([name[-50:] for name in tests.failing], 2), ""))
+        remarks.append((listed([_end_of(name) for name in tests.failing], 2), ""))
     if tests.count:
         remarks.append(("code edited since", "medium") if tests.edited_since else ("no code edited since", ""))
     if outcome.ci:

@@ -40,7 +40,7 @@ def found_in_records(
     if kinds and _KINDS.isdisjoint(kinds):
         return []
     source, values = _matching(database, query, filters, kinds)
-    statement = f"""SELECT hit.text, instr(hit.folded, :phrase) > 0 AS is_exact,
+    statement = f"""SELECT hit.text, hit.changes || hit.reads, instr(hit.folded, :phrase) > 0 AS is_exact,
         hit.kind, hit.id, hit.time, nullif(coalesce(call.tool, hit.tool), ''),
         nullif(coalesce(call.operation, hit.operation), ''), coalesce(call.text, hit.text),
         nullif(error.outcome, ''), nullif(error.text, ''), {_ACCESS} AS access {source}
@@ -55,10 +55,12 @@ def found_in_records(
             break  # the rest are older still
         if file_name not in block or not any_line_holds(block, needles):
             continue
-        for matched, is_exact, *fields in database.execute(statement, values | {"session": session.id}):
+        for matched, paths, is_exact, *fields in database.execute(statement, values | {"session": session.id}):
             hit = Hit(session.session_id, session.path, session.project, session.title, *fields)
             if hit.kind == "changes":
                 hit.text = matched = _matching_first(hit.text, query.words, filters.file)
+            elif paths and not query.matches(matched):  # so that its snippet can show the path that matched
+                matched += paths.replace("/\n", "\n").removesuffix("/")
             found.append(Found(hit, matched, bool(is_exact) or query.is_exact_in(fold(matched))))
         if most and len(found) >= most:
             found = _in_order(found)[:most]

@@ -100,3 +100,11 @@ def test_a_limit_gives_the_newest_of_sessions_that_ran_side_by_side(project):
 def test_a_root_folder_holds_every_file_below_it(project, path, root):
     past(project).call("Read", file_path=path)
     assert path in [hit.text for hit in search("", Filters(file=root)).hits]
+
+
+def test_a_call_that_matches_by_its_path_shows_that_path(project):
+    past(project, "seeker", "Look").call("Grep", pattern="readdir", path=str(project / "migrations"))
+    bring_in()
+    [hit] = search("migrations", kinds=["call"]).hits
+    assert hit.text == "readdir"
+    assert hit.snippet.endswith("/migrations")

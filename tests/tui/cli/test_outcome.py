@@ -197,3 +197,9 @@ def test_files_past_those_that_the_record_names_are_counted(sentience, live, pro
     live.prompt("Make the parts")
     really(live, "for n in $(seq 130); do touch part$n.py; done")
     assert "Changed 130 files" in sentience("open", "--summary").words
+
+
+def test_a_long_tests_name_shows_that_it_was_cut(sentience, live):
+    live.prompt("Test it")
+    live.bash("pytest", output=FAILED.replace("negative", "a_partial_refund_with_a_coupon"))
+    assert "…test_cart.py::test_a_partial_refund_with_a_coupon" in sentience("pulse").out
