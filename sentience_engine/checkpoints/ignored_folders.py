@@ -1,4 +1,4 @@
-"""Names what calls wrote in ignored folders. Scans do not look there, so this goes by the files' times, when asked."""
+"""Names what calls did to ignored folders. Scans do not look inside, so that goes by the files' times, when asked."""
 
 from __future__ import annotations
 

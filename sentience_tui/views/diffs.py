@@ -81,7 +81,7 @@ def remarks(diff: FileDiff) -> list[str]:
 
 
 def unsaved_remark(unsaved: Unsaved, root: str) -> str:
-    """What there is to say of an ignored folder that calls wrote in."""
+    """What there is to say of an ignored folder that calls wrote in or removed."""
     said = f"{short_path(unsaved.folder, root)}/ is an ignored folder, with no checkpoint"
     if unsaved.is_gone:
         return f"{said}. It was deleted or moved"

@@ -61,9 +61,11 @@ class DetailView(PaneView):
 
     def _hits(self, row: Row, snapshot: Snapshot) -> dict[str, list[str]]:
         """By rule, what on this row is a finding. The list is empty if the profile accepts it all."""
-        session = self._feed.state
+        if not row.rules:  # as for most rows: each hit marks its own
+            return {}
         if not (fired := [hit for hit in snapshot.hits if hit.row is row]):
             return {}
+        session = self._feed.state
         policy = load_policy(session.identity.agent_id)
         reported = {finding.rule for finding in snapshot.report.findings if row.index in finding.events}
         hits: dict[str, list[str]] = {}

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import groupby
 from threading import Lock
 
@@ -81,8 +82,8 @@ class PaneView(VirtualList):
             return
         self._view = None
         job = self._preparing = object()
-        # Textual describes a worker by its `repr`, which for a partial would spell out the whole report.
-        self.run_worker(lambda: self._prepare_in_turn(job, view), thread=True)
+        # Without a description, a worker takes the repr of its whole report for one.
+        self.run_worker(partial(self._prepare_in_turn, job, view), description="view", thread=True)
 
     def _prepare_in_turn(self, job: object, view: Callable[[], Pane]) -> None:
         with _ONE_VIEW_AT_A_TIME:
