@@ -29,7 +29,7 @@ def notify_about(session_id: str) -> None:
     if not os.path.exists(path):
         return
     overview = SessionLoader(SessionRef(session_id, path)).read_all().report().overview
-    since = timestamp(max(switched_on_at(), time.time() - NEWS_SECONDS))
+    since = max(switched_on_at(), timestamp(time.time() - NEWS_SECONDS))
     _tell(alerts_of(overview, since, notify_settings()["long_turn_seconds"]))
     drop_abandoned_markers()
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import os
+import time
 
-from sentience_engine.system import paths
+from sentience_engine.system import paths, times
 from sentience_engine.system.files import write_atomically
 from sentience_engine.system.settings import SettingsError, read_section, update_section
 
@@ -29,7 +29,8 @@ def is_notify_on() -> bool:
 
 def switch_on(command: str) -> None:
     if not is_notify_on():
-        write_atomically(_start_marker(), b"")
+        time.sleep(0.001)  # times are whole milliseconds, and this one may hold old news
+        write_atomically(_start_marker(), times.now().encode())  # the file's own time lags the clock
     update_section("notify", {"enabled": True, "command": command})
 
 
@@ -37,12 +38,13 @@ def switch_off() -> None:
     update_section("notify", {"enabled": False})
 
 
-def switched_on_at() -> float:
-    """What happened before is old news. Zero if the settings were written by hand."""
+def switched_on_at() -> str:
+    """What happened before is old news. Empty if the settings were written by hand."""
     try:
-        return os.path.getmtime(_start_marker())
+        with open(_start_marker(), errors="replace") as file:
+            return times.normalised(file.read())
     except FileNotFoundError:
-        return 0.0
+        return ""
 
 
 def _start_marker() -> str:

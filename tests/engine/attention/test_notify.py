@@ -7,6 +7,7 @@ from sentience_engine.attention import delivery, settings
 from sentience_engine.attention.notifying import notify_about
 from sentience_engine.attention.triggers import may_raise_alert
 from sentience_engine.sources.claude_code.hook_events import HookCall
+from sentience_engine.system import times
 from sentience_engine.system.settings import update_section
 from tests.agent_logs import Rollout
 from tests.notified import Notified
@@ -97,6 +98,14 @@ def test_what_came_before_notify_was_on_is_not_told(live, home):
     settings.switch_on(notified.command)
     notify_about(live.id)
     assert notified.said == []
+
+
+def test_the_moment_of_switching_on_parts_old_news_from_new():
+    for _ in range(50):
+        settings.switch_off()
+        before = times.now()
+        settings.switch_on("")
+        assert before < settings.switched_on_at() <= times.now()
 
 
 def test_text_reaches_the_command_as_data_only(live, notified, home):
