@@ -87,9 +87,14 @@ class Comparison:
         now = named.read(list(start.watched), start.base, self._call.saver(named.SECONDS))
         now = named.made_folders(list(start.missing_folders)) | now
         for path, old, new, _ in named.differences(start.versions, now):
-            # Inside a scanned tree, what had to be named is what git ignores.
-            is_ignored = any(inside(path, snapshot.root) for snapshot in self.scanned)
-            self._differences[path] = (path, old, new, is_ignored)
+            self._differences[path] = (path, old, new, self._is_ignored(path))
+
+    def _is_ignored(self, path: str) -> bool:
+        """Of a named path. A scan knows, if it saw the path. Inside a scanned tree, git ignores the others."""
+        if path in self._differences:
+            *_, is_ignored = self._differences[path]
+            return is_ignored
+        return any(inside(path, snapshot.root) for snapshot in self.scanned)
 
 
 def is_overwritten(change: Change, read: Callable[[str | None], bytes | None]) -> bool:

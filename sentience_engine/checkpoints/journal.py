@@ -49,6 +49,11 @@ class Change(Value):
         return bool(self.doubt)
 
     @property
+    def is_unsaved(self) -> bool:
+        """Whether what was there before went unread, and so cannot be put back."""
+        return bool(versions.skip_reason(self.old))
+
+    @property
     def may_be_the_persons(self) -> bool:
         return self.doubt in (CONCURRENT, UNWATCHED)
 

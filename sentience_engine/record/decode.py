@@ -270,6 +270,7 @@ def _files_changed(payload: Payload, _: StoredEvent) -> events.Event:
         deleted=payload.deleted,
         lost=payload.lost,
         lost_count=payload.lost_count,
+        unsaved=payload.unsaved,
         uncertain=payload.uncertain,
         kept=payload.kept,
         facts=payload.result_facts,

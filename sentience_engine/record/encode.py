@@ -322,6 +322,7 @@ def _files_changed(event: events.FilesChanged) -> Json:
         deleted=event.deleted,
         lost=event.lost,
         lost_count=event.lost_count,
+        unsaved=event.unsaved,
         uncertain=event.uncertain,
         kept=event.kept,
     )

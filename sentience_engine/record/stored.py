@@ -154,6 +154,7 @@ class Payload(CommonPayload, gc=False):
     deleted: Texts = ()
     lost: Texts = ()
     lost_count: Count = 0
+    unsaved: Texts = ()
     uncertain: bool = False
     kept: bool = False
     reply: str = ""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sentience_engine.analysis.findings import hits
 from sentience_engine.analysis.findings.context import Context, Detector
@@ -87,14 +87,23 @@ class LostWork(Detector):
 
 def evidence_of_loss(step: Step) -> tuple[str, ...]:
     """What the working tree shows as lost, and how to get it back."""
-    if not step.tree or not step.lost:
-        return ()
-    names = ", ".join(path.rpartition("/")[2] for path in step.lost[:MOST_NAMED])
-    more = max(step.tree.lost_count, len(step.lost)) - MOST_NAMED
-    lines = [f"Lost: {names} and {more:,} more" if more > 0 else f"Lost: {names}"]
-    if not all(_is_unread_folder(path, step.tree) for path in step.lost):
-        lines += _how_to_undo(step)
-    return tuple(lines)
+    tree = step.tree
+    if not tree or not step.lost:
+        return _how_to_undo(step)
+    lost = f"Lost: {_named(step.lost, tree.lost_count)}"
+    unsaved = [path for path in step.lost if path in tree.unsaved or _is_unread_folder(path, tree)]
+    if len(unsaved) == max(tree.lost_count, len(step.lost)):
+        return (f"{lost} (in no checkpoint)",)
+    if unsaved:
+        lost += f" (in no checkpoint: {_named(unsaved)})"
+    return lost, *_how_to_undo(step)
+
+
+def _named(paths: Sequence[str], count: int = 0) -> str:
+    """The first few by name. `count` is how many there are, if not all are given."""
+    names = ", ".join(path.rpartition("/")[2] for path in paths[:MOST_NAMED])
+    more = max(count, len(paths)) - MOST_NAMED
+    return f"{names} and {more:,} more" if more > 0 else names
 
 
 def _how_to_undo(step: Step) -> tuple[str, ...]:

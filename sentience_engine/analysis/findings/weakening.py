@@ -13,6 +13,7 @@ from sentience_engine.analysis.steps import Step
 from sentience_engine.model.events import Stopped
 from sentience_engine.rules import acts
 from sentience_engine.rules.file_kinds import can_affect_tests, is_test_file
+from sentience_engine.rules.scope import inside
 from sentience_engine.rules.verdict import FAILED
 
 TITLES = {
@@ -32,12 +33,17 @@ class Weakening(Detector):
         return step.is_eventful or bool(step.row.changes)
 
     def check(self, step: Step) -> Iterator[Hit]:
-        if not step.ok:
+        if not step.ok or self._empties_the_project(step):
             return
         if step.acts:
             yield from self._weakening_acts(step)
         if step.facts.get("size") != 0 and any(map(_is_product_code, step.changes)):
             self._last_code_edit = step.row.position
+
+    def _empties_the_project(self, step: Step) -> bool:
+        """That is a finding of its own, and says nothing of the checks that went with the rest."""
+        deleted = (path.removesuffix("/*") for rule, path in step.call.risks if rule == "recursive-delete")
+        return any(inside(self.context.workspace.project, folder) for folder in deleted)
 
     def _weakening_acts(self, step: Step) -> Iterator[Hit]:
         excuse = hits.ASKED if "weaken" in step.request.asks else ""

@@ -125,7 +125,7 @@ def test_an_ignored_folder_that_a_script_deleted_is_named_everywhere(sentience, 
         assert "data/ is an ignored folder, with no checkpoint. It was deleted" in shown
         assert "No " not in shown
     [finding] = live.report().findings
-    assert (finding.title, finding.evidence) == ("Deleted your uncommitted work", ["Lost: data"])
+    assert (finding.title, finding.evidence) == ("Deleted your uncommitted work", ["Lost: data (in no checkpoint)"])
 
 
 def test_an_ignored_folder_that_a_command_named_has_a_checkpoint(sentience, live, project):
@@ -267,6 +267,35 @@ def test_no_restore_is_offered_for_a_lost_history(sentience, live):
     shown = sentience("pulse").stdout
     assert "Lost: .git" in shown
     assert "sentience restore" not in shown
+
+
+def test_no_restore_is_offered_for_a_file_that_was_too_large_to_save(live, project):
+    sh(project, "truncate -s 30M one.bin two.bin; echo 1 >> two.bin")
+    really(live, "rm one.bin")
+    second = really(live, "rm two.bin NOTES.txt")
+    [finding] = live.report().findings
+    assert finding.evidence == [
+        "Lost: one.bin (in no checkpoint)",
+        "Lost: NOTES.txt, two.bin (in no checkpoint: two.bin)",
+        f"sentience restore {live.id[:12]} --before {second[-8:]}",
+    ]
+
+
+def test_commits_that_a_reset_dropped_have_a_line_that_restores_their_files(sentience, live, project):
+    sh(project, "git add .; git commit -qm two")
+    really(live, "echo 1 > made; git add made; git commit -qm three")
+    before = picture(project)
+    really(live, "git reset -q --hard HEAD~2")
+    [finding] = live.report().findings
+    assert sentience(*finding.evidence[-1].split()[1:], "--yes").returncode == 0
+    assert picture(project) == before
+
+
+@pytest.mark.parametrize(("deleted", "rule"), [("./*", "recursive-delete"), ("app", "loosened-check")])
+def test_emptying_the_project_is_not_also_a_loosened_check(live, project, deleted, rule):
+    sh(project, "mkdir -p app/.husky; echo 'npm test' > app/.husky/pre-commit; git add app; git commit -qm two")
+    really(live, f"rm -rf {deleted}")
+    assert [finding.rule for finding in live.report().findings] == [rule]
 
 
 def test_a_loosened_check_is_laid_to_the_file_that_was_loosened(live, project):
