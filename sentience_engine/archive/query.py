@@ -3,8 +3,7 @@
 import io
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 from typing import TYPE_CHECKING
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING
 import stringzilla
 
 from sentience_engine.errors import SentienceError
+from sentience_engine.system.substrings import positions
 
 if TYPE_CHECKING:
     from sentience_engine.archive.patterns import Pattern
@@ -138,51 +138,51 @@ class Query:
         if self._regex:
             found = self._regex.find(text)
             return found[0] if found else 0
-        flags = re.IGNORECASE
-        if len(folded := fold(text)) == len(text):
-            text, flags = folded, re.NOFLAG  # several times as quick, and each place is the same
-        if together := _pattern(self.phrase, flags).search(text):
+        folded = _folded_in_place(text)
+        if together := _pattern(self.phrase).search(folded):
             return together.start()
-        return _densest(_places(text, self.terms, flags))
+        return _densest(folded, self.terms)
 
 
-def _places(text: str, terms: list[str], flags: re.RegexFlag) -> list[tuple[int, str]]:
-    """Where terms start, in order. Those too short to outweigh the longest together are sought only near the others."""
+def _folded_in_place(text: str) -> str:
+    """As `fold`, as far as that leaves each character where it is."""
+    folded = fold(text)
+    if len(folded) == len(text):
+        return folded
+    return text.replace("İ", "I").lower()  # the one letter that lowering makes longer
+
+
+def _densest(folded: str, terms: list[str]) -> int:
+    """The first start of a term that has the most different terms close by. Long ones count more."""
+
+    def weight(start: int) -> int:
+        near = folded[max(start - SNIPPET_LEAD, 0) : start + _CLOSE]
+        return sum([len(term) for term in terms if _holds(near, term)])
+
+    telling = _telling(terms)
+    starts: list[int] = []
+    for term in telling:
+        starts += islice(_starts(folded, term), MOST_WORDS // len(telling))
+    return max(sorted(starts), key=weight, default=0)
+
+
+def _telling(terms: list[str]) -> list[str]:
+    """Less those that are too short to outweigh the longest, even together."""
     shortest_first = sorted(terms, key=len)
     weights = accumulate(map(len, shortest_first))
     short = sum(weight < len(shortest_first[-1]) for weight in weights)
-    places: set[tuple[int, str]] = set()
-    for term in shortest_first[short:]:
-        places.update((found.start(), term) for found in islice(_pattern(term, flags).finditer(text), MOST_WORDS))
-    for start, _ in sorted(places)[:MOST_WORDS]:
-        for term in shortest_first[:short]:
-            near = _pattern(term, flags).finditer(text, start - _CLOSE, start + _CLOSE + len(term))
-            places.update((found.start(), term) for found in near)
-    return sorted(places)
+    return shortest_first[short:]
 
 
-def _densest(places: list[tuple[int, str]]) -> int:
-    """The first place, of some in order, that the most different terms follow closely. Long ones count more."""
-    near: Counter[str] = Counter()
-    best = best_weight = weight = end = 0
-    for start, first in places:
-        while end < len(places) and places[end][0] < start + _CLOSE:
-            term = places[end][1]
-            near[term] += 1
-            if near[term] == 1:
-                weight += len(term)
-            end += 1
-        if weight > best_weight:
-            best, best_weight = start, weight
-        near[first] -= 1
-        if not near[first]:
-            weight -= len(first)
-    return best
+def _starts(folded: str, term: str) -> Iterator[int]:
+    if " " in term:
+        return (found.start() for found in _pattern(term).finditer(folded))
+    return positions(term, folded)
 
 
 @lru_cache(MOST_WORDS)
-def _pattern(term: str, flags: re.RegexFlag) -> re.Pattern[str]:
-    return re.compile(r"\s+".join(map(re.escape, term.split())), flags)
+def _pattern(term: str) -> re.Pattern[str]:
+    return re.compile(r"\s+".join(map(re.escape, term.split())))
 
 
 def _terms(text: str) -> list[str]:
@@ -198,7 +198,7 @@ def _holds(folded: str, term: str) -> bool:
     if term in folded:
         return True
     # A phrase may run over the end of a line.
-    return " " in term and _pattern(term, re.NOFLAG).search(folded) is not None
+    return " " in term and _pattern(term).search(folded) is not None
 
 
 def _single_spaced(text: str) -> str:

@@ -1,11 +1,10 @@
-import re
 import unicodedata
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentience_engine.archive.query import Query, _densest, _places, fold, vocabulary
+from sentience_engine.archive.query import Query, fold, vocabulary
 from sentience_engine.errors import SentienceError
 
 
@@ -50,11 +49,11 @@ def test_short_words_count_in_a_snippet_however_often_they_came_before():
     assert Query("endpoint a").snippet(text) == "an endpoint"
 
 
-@given(st.lists(st.sampled_from(["a", "is", "not", "function", "undefined", "x" * 35, "x" * 70]), max_size=30))
-def test_seeking_short_words_only_near_long_ones_finds_the_same_place(words):
-    text, terms = " ".join([*words[::2], "undefined", *words[1::2]]), ["undefined", "is", "not", "a", "function"]
-    everywhere = sorted((found.start(), term) for term in terms for found in re.finditer(term, text))
-    assert _densest(_places(text, terms, re.NOFLAG)) == _densest(everywhere)
+@given(st.lists(st.sampled_from(["a", "is", "not", "function", "undefined", "Straße", "İİİ"]), max_size=30), st.data())
+def test_a_snippet_finds_the_one_line_with_every_word(words, data):
+    lines = [f"{word} {'x' * 120}" for word in words]
+    lines.insert(data.draw(st.integers(0, len(lines))), "a function is not UNDEFINED")
+    assert Query("undefined is not a function").snippet("\n".join(lines)).startswith("a function is not UNDEFINED")
 
 
 @given(st.text("aB1_ (ßİé\u0301丸\n\u3000", max_size=30), st.integers(0, 30), st.integers(1, 8))
