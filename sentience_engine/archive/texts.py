@@ -27,12 +27,16 @@ def texts_in(value: object) -> list[str]:
     found = []
     values = [value]
     for each in values:
-        if isinstance(each, str):
-            found.append(each)
-        elif isinstance(each, Value):
+        if isinstance(each, Value):
             for name, field in vars(each).items():
-                if field and name not in _NOT_TEXT:
+                if not field or name in _NOT_TEXT:
+                    continue
+                if isinstance(field, str):
+                    found.append(field)
+                else:
                     values.append(field)
+        elif isinstance(each, str):
+            found.append(each)
         elif isinstance(each, dict):
             values += map(str, each)
             values += each.values()
