@@ -83,7 +83,7 @@ class _WhiteSpace:
 class _PostponedRe:
     """Stands in for `re`, which takes its place once one of its names is used."""
 
-    __spec__ = None
+    __spec__ = ModuleSpec("re", None)
 
     def __getattr__(self, name: str) -> Any:
         if isinstance(sys.modules.get("re"), _PostponedRe):

@@ -64,6 +64,12 @@ def test_json_and_re_work_as_usual_when_postponed(before):
     assert quick == usual
 
 
+def test_a_library_that_asks_whether_re_exists_finds_it():
+    script = f"{QUICKLY}; from importlib.util import find_spec; print(find_spec('re').name)"
+    package_folder = Path(sentience_engine.__file__).parents[1]
+    assert subprocess.check_output([sys.executable, "-S", "-c", script], cwd=package_folder, text=True) == "re\n"
+
+
 def test_re_is_loaded_only_once_it_is_used():
     loaded = "print('re._parser' in sys.modules)"
     script = f"{QUICKLY}; import json, re, sys; json.dumps(json.loads(' [1] ')); {loaded}; re.match('', ''); {loaded}"
