@@ -7,7 +7,7 @@ from sentience_engine.masking.secrets import REDACTED
 SHORTEST_PART = 8  # a shorter one could be any text's
 
 # What the stores put where they leave out a middle or an end.
-_CUT = re.compile(r"(\n…\n|\n\[… [\d,]+ characters left out …\]\n|…\Z)")
+_CUT = re.compile(r"(\n…\n|\n\[… [\d,]+ characters left out …\]\n|…)")
 
 
 def with_text_masked(text: str, stored: str) -> str:

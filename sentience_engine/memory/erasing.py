@@ -60,11 +60,15 @@ def redact_text(text: str) -> int:
 
 
 def _without(text: str, record: Record) -> Record:
+    on_one_line = " ".join(text.split())  # as a summary has it
+
     def masked(value: object, is_text: bool) -> object:
         if isinstance(value, dict):
             return {name: masked(each, name in _TEXT_FIELDS) for name, each in value.items()}
         if isinstance(value, list):
             return [masked(each, is_text) for each in value]
-        return with_text_masked(text, value) if is_text and text and isinstance(value, str) else value
+        if is_text and on_one_line and isinstance(value, str):
+            return with_text_masked(on_one_line, with_text_masked(text, value))
+        return value
 
     return msgspec.convert(masked(msgspec.to_builtins(record), False), type(record))

@@ -213,6 +213,15 @@ def test_redacting_reaches_drafts_and_every_revision():
     assert "[redacted]" in experiences()[0].solution
 
 
+@pytest.mark.parametrize("gap", [" ", "\n  "])
+def test_redacting_reaches_the_ends_that_a_cut_left_of_a_text(gap):
+    text = gap.join(["zeppelin", *["gondola"] * 700, "hindenburg"])
+    Session().struggle(task=f"{TASK} {text}")
+    assert text not in drafts()[0].transcript[0].prompt
+    assert erasing.redact_text(text) == 1
+    assert [word for word in (b"zeppelin", b"gondola", b"hindenburg") if word in everything_on_disk()] == []
+
+
 def test_erasing_from_an_unused_memory_creates_nothing(home):
     erasing.forget_session("none")
     assert (erasing.redact_text("none"), list(home.iterdir())) == (0, [])
