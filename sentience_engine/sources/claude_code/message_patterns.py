@@ -58,6 +58,11 @@ def human_prompt(text: str) -> str | None:
     return text if text and text != "(no content)" and not text.startswith(_NOT_TYPED) else None
 
 
+def typed_with_approval(text: str) -> str | None:
+    """What the person added when allowing a call, from the text beside its result. No hook reports it."""
+    return None if text == "Tool loaded." else human_prompt(text)
+
+
 def teammate_task(text: str) -> str | None:
     """What a teammate asks of this session. Notices between teammates, such as of being idle, are JSON."""
     if text.startswith(_FROM_A_SESSION) and '<teammate-message teammate_id="team-lead"' in text[:120]:

@@ -208,7 +208,10 @@ def _from_assistant(fields: Json) -> list[Line]:
 def _from_user(fields: Json, agent: str | None) -> list[Line]:
     content = object_of(fields, "message").get("content")
     if results := _blocks(content, "tool_result"):
-        return [ResultLine(block, fields, at) for at, block in enumerate(results)]
+        lines: list[Line] = [ResultLine(block, fields, at) for at, block in enumerate(results)]
+        if not agent and content != results and (typed := patterns.typed_with_approval(content_text(content))):
+            lines.append(PromptLine(typed, "", "human", queued=True))
+        return lines
     if (text := content_text(content)).startswith(NOTIFICATIONS):
         return [Notice("notification", text)]
     if not agent:

@@ -130,3 +130,17 @@ def test_a_command_may_report_its_own_edits():
     response = {"bashEditDiff": {"files": [{"filePath": "/shop/a", "hunks": [hunk], "deleted": True}]}}
     (edit,) = result_of("a", "ok", "", response).edits
     assert (edit.path, edit.change, edit.hunks) == ("/shop/a", "deleted", "@@ -1,1 +0,0 @@\n-y\n")
+
+
+@pytest.mark.parametrize(
+    ("beside", "prompts"),
+    [("and add a test", 2), ("Tool loaded.", 1), ("<system-reminder>Be brief</system-reminder>", 1)],
+)
+def test_only_what_the_person_typed_beside_a_result_is_a_prompt(past, beside, prompts):
+    past.prompt("go")
+    call = {"type": "tool_use", "id": "toolu_" + "1" * 24, "name": "Bash", "input": {"command": "make"}}
+    past.reply([call], stop="tool_use")
+    content = [{"type": "tool_result", "tool_use_id": call["id"]}, {"type": "text", "text": beside}]
+    past.line("user", promptId=past.prompt_id, message={"content": content})
+    past.reply("Done.")
+    assert past.import_().totals().prompts == prompts
