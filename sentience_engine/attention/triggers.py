@@ -28,7 +28,8 @@ def may_raise_alert(session_id: str, observed: list[events.Event]) -> bool:
         elif isinstance(event, events.Prompted):
             may_raise |= bool(event.risks)
         else:
-            may_raise |= isinstance(event, events.Stopped | events.PermissionRequested)
+            # A headless client may exit before its hook reports an error, which then shows only at the session's end.
+            may_raise |= isinstance(event, events.Stopped | events.PermissionRequested | events.Ended)
     return may_raise
 
 

@@ -33,3 +33,23 @@ def test_the_status_line_shows_and_each_alert_reaches_the_command(claude, run, h
     assert theirs.startswith("mine") and " · $0." in ours and " · context " in ours
     assert len(notified.alerts) == 3
     assert not (home / ".sentience/hook-errors.jsonl").exists()
+
+
+def test_an_unattended_run_that_ends_on_an_error_is_told(claude, run, home, project):
+    notified = Notified(home)
+    assert run("sentience", "init", "claude-code", project).returncode == 0
+    assert run("sentience", "notify", "on", "--command", notified.command).returncode == 0
+    claude({"prompt": "Fix the rounding", "turns": [{"status": 529, "message": "Overloaded"}]}, exit_code=1)
+    [(kind, text)] = notified.wait_for(1)
+    assert kind == "stopped" and "Overloaded" in text
+
+
+def test_words_typed_with_an_approval_are_kept_as_the_persons(claude, run, project):
+    assert run("sentience", "init", "claude-code", project).returncode == 0
+    terminal = claude.interactive({"prompt": "Make it", "turns": [bash("touch made"), "It is made."]})
+    terminal.enter("Make it")
+    terminal.answer("Do you want to proceed?", "Tab")
+    terminal.enter("and add a test")
+    terminal.wait_for("It is made.")
+    messages = json.loads(run("sentience", "read", "--json").stdout)
+    assert [each["text"] for each in messages if each["role"] == "user"] == ["Make it", "and add a test"]
