@@ -7,7 +7,10 @@ from sentience_engine.analysis.report import Report, Row
 from sentience_engine.checkpoints import journal, open_calls, restore, restore_plan, settings, watch
 from sentience_engine.checkpoints.restore_plan import Plan
 from sentience_engine.errors import SentienceError
+from sentience_engine.record.catalog import SessionRef
+from sentience_engine.record.format import record_path
 from sentience_engine.sessions.changes import SessionChanges
+from sentience_engine.sessions.loader import SessionLoader
 from sentience_engine.sessions.points import restores_from
 
 NO_CHECKPOINT = "the call that changed it has no checkpoint"
@@ -47,12 +50,23 @@ def settle_ended_calls(session_id: str, calls: Sequence[Row]) -> None:
 
 
 def refuse_while_running(plan: Plan) -> None:
+    for session_id in {call.session_id for call in restore.running_calls(plan)}:
+        settle_ended_calls(session_id, _calls_of(session_id))
     running = restore.running_calls(plan)
     if running:
         raise SentienceError(
             f"a call of session {running[0].session_id[:12]} is running in this folder, or waiting for permission. "
             "Restore when it has ended, or write the earlier files elsewhere with --to DIR"
         )
+
+
+def _calls_of(session_id: str) -> list[Row]:
+    """Empty if its record cannot be read."""
+    try:
+        loader = SessionLoader(SessionRef(session_id, record_path(session_id)), keep_rows=True).read_all()
+    except (SentienceError, OSError):
+        return []
+    return [row for row in loader.state.trace.rows if row.kind == "call"]
 
 
 def _planned(

@@ -200,6 +200,19 @@ def test_restore_waits_for_a_running_call(sentience, live, project):
     assert (done.returncode, "is running" in done.stderr, (project / "NOTES.txt").exists()) == (1, True, False)
 
 
+def test_restore_does_not_wait_for_a_call_that_another_session_was_refused(sentience, live, project):
+    really(live, "rm NOTES.txt")
+    other, call = Client(project), {"type": "tool_use", "id": "a", "name": "Bash", "input": {"command": "make"}}
+    other.prompt("Build it")
+    other.reply([call], stop="tool_use")
+    other.hook("PreToolUse", tool_name="Bash", tool_input=call["input"], tool_use_id="a")
+    assert "is running" in sentience("restore", live.id, "--prompt", 1, "--yes").stderr
+    refusal = {"type": "tool_result", "tool_use_id": "a", "content": "The user doesn't want to", "is_error": True}
+    other.line("user", message={"content": [refusal]})
+    assert sentience("restore", live.id, "--prompt", 1, "--yes").returncode == 0
+    assert (project / "NOTES.txt").exists()
+
+
 def test_restore_from_a_folder_that_the_session_deleted(sentience, live, project, home):
     really(live, "rm -r src")
     assert sentience("restore", live.id, "--prompt", 1, "--yes", "--", "src/deep", cwd=home).returncode == 0
