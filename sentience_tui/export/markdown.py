@@ -28,7 +28,7 @@ def session(outline: Outline) -> str:
             " · ".join(filter(None, about)),
             *_outcome(outline),
             "## Findings",
-            *_findings(outline, with_prompts=True),
+            *_findings(outline, with_prompts=True, with_undo=True),
             "## Changes",
             *_changes(outline, outline.files()),
             "## Key events",
@@ -53,7 +53,7 @@ def short_report(outline: Outline, extras: Collection[str]) -> str:
         " · ".join(filter(None, about)),
         *_outcome(outline),
         "### Findings",
-        *_findings(outline, with_prompts),
+        *_findings(outline, with_prompts, with_undo=False),  # its readers have no checkpoints
         "### Changes",
         *_changes(outline, outline.files(FILES_IN_BRIEF)),
     ]
@@ -84,20 +84,21 @@ def _outcome(outline: Outline) -> Iterator[str]:
     yield bullets(facts)
 
 
-def _findings(outline: Outline, with_prompts: bool) -> Iterator[str]:
+def _findings(outline: Outline, with_prompts: bool, with_undo: bool) -> Iterator[str]:
     for finding in outline.findings:
-        yield from _finding(outline, finding, with_prompts)
+        yield from _finding(outline, finding, with_prompts, with_undo)
     yield from map(prose, outline.verdict)
     yield bullets(f"**Could not tell:** {prose(caveat)}" for caveat in outline.caveats)
 
 
-def _finding(outline: Outline, finding: Finding, with_prompts: bool) -> Iterator[str]:
+def _finding(outline: Outline, finding: Finding, with_prompts: bool, with_undo: bool) -> Iterator[str]:
     glyph = SEVERITY_GLYPHS[finding.severity]
     yield f"{glyph} **{prose(outline.heading(finding))}** ({finding.severity}). {prose(finding.why)}"
     if finding.rule == "credential-prompt" and not with_prompts:
         return
     targets, left_out = outline.targets(finding)
-    items = [*(code(target.line) for target in targets), *map(_evidence, finding.evidence)]
+    evidence = [line for line in finding.evidence if with_undo or not line.startswith("sentience restore ")]
+    items = [*(code(target.line) for target in targets), *map(_evidence, evidence)]
     if with_prompts and finding.prompt:
         items.append(f"Under the prompt: {prose(outline.prompt_of(finding))}")
     yield from (bullets(filter(None, items)), left_out)

@@ -7,8 +7,12 @@ from itertools import groupby
 from sentience_tui.views.text import many_lines, one_line
 
 _PLAIN_WORD = re.compile(
-    r"""[("'“‘]*(?:<?\$|×)?[^\W_]+(?:[-'’,/—–、。，][^\W_]+|\.\d+)*[)"'”’.,:;?!…%。？！]*|[·…—–→]”?|[-+]\d[\d,]*"""
+    r"""[("'“‘]*(?:e\.g|i\.e|(?:<?\$|×)?[^\W_]+(?:[-'’,/—–、。，][^\W_]+|\.\d+)*)[)"'”’.,:;?!…%。？！]*"""
+    r"|[-+]\d[\d,]*"
+    r"|[^\0-\x7f\w]+"  # dashes, arrows and emoji
 )
+_SIGNS = ("-", "+", "&", "/")  # plain between two plain words
+_PUNCTUATION = ".,:;?!…”"
 
 
 def code(recorded: str) -> str:
@@ -27,15 +31,28 @@ def code_block(recorded: str, language: str = "text") -> str:
 
 def prose(recorded: str) -> str:
     """Anything but plain words is set as code. Escapes would not do: sites make links and mentions of bare text."""
+    runs = [(is_plain, list(run)) for is_plain, run in groupby(map(one_line, recorded.split()), _is_plain)]
     parts = []
-    for is_plain, words in groupby(map(one_line, recorded.split()), _is_plain):
+    for position, (is_plain, words) in enumerate(runs):
         text = " ".join(words)
-        parts.append(text.replace("$", r"\$") if is_plain else code(text))
+        if is_plain or (text in _SIGNS and 0 < position < len(runs) - 1):
+            parts.append(text.replace("$", r"\$"))
+        else:
+            parts += map(_code_in_a_sentence, re.split(r"(?<=[^\s.]\.) ", text))
     return " ".join(parts)
 
 
 def bullets(items: Iterable[str]) -> str:
     return "\n".join(f"- {item}" for item in items)
+
+
+def _code_in_a_sentence(text: str) -> str:
+    """The sentence's own punctuation stays outside."""
+    opening = "“" if text.startswith("“") else ""
+    core = text.removeprefix(opening).rstrip(_PUNCTUATION)
+    if not core or core.endswith((" ", "/")):  # as in `git add .` and `go test ./...`
+        return code(text)
+    return f"{opening}{code(core)}{text[len(opening) + len(core) :]}"
 
 
 def _is_plain(word: str) -> bool:

@@ -5,6 +5,8 @@ import re
 _CODE_BLOCK = re.compile(r"^ *```.*?(?:^ *```|\Z)", re.MULTILINE | re.DOTALL)
 _FENCE = re.compile(r"^ *```", re.MULTILINE)
 _GAP = "\n…\n"
+_WORD_BEFORE_GAP = re.compile(r"\s\S{0,40}\Z")
+_WORD_AFTER_GAP = re.compile(r"\A[^\s`]{1,40}\s")
 _TABLE_OR_RULE = re.compile(r"\|.*|[-*_─═]{3,}|`?★.*─+`?")
 _LINE_MARK = re.compile(r"^(?:#{1,6}|[-*+>]) +")
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)")
@@ -38,8 +40,9 @@ def question_in(reply: str, most: int) -> str:
     asked = [at for at, sentence in enumerate(sentences) if sentence.endswith(_QUESTION_MARKS)]
     last = asked[-1] if asked else len(sentences) - 1  # a request need not have a question mark
     question = " ".join(sentences[last : last + 1])
-    with_lead = " ".join(sentences[max(last - 1, 0) : last + 1]).removeprefix("… ")
-    if len(question) < _STANDS_ALONE and len(with_lead) <= most:
+    lead = sentences[last - 1] if last > 0 else "…"
+    with_lead = f"{lead} {question}"
+    if len(question) < _STANDS_ALONE and not lead.endswith("…") and len(with_lead) <= most:
         return with_lead
     return _cut(question, most)
 
@@ -48,7 +51,8 @@ def _sentences(markdown: str) -> list[str]:
     """The prose, without its markup, code blocks and tables."""
     sentences: list[str] = []
     for line in map(str.strip, _without_code(markdown).splitlines()):
-        if _TABLE_OR_RULE.fullmatch(line):
+        repeats_ellipsis = line == "…" and bool(sentences) and sentences[-1].endswith("…")
+        if repeats_ellipsis or _TABLE_OR_RULE.fullmatch(line):
             continue
         text = _LINK.sub(r"\1", _LINE_MARK.sub("", line)).replace("**", "")
         text = _EMPHASIS.sub(r"\1", text).replace("`", "").strip()
@@ -59,13 +63,18 @@ def _sentences(markdown: str) -> list[str]:
 
 
 def _without_code(markdown: str) -> str:
-    """A record keeps only the two ends of a long reply, and the second may begin inside a code block or a table."""
+    """A record keeps only the two ends of a long reply, and the second may begin inside a word, code or a table."""
     start, gap, end = markdown.partition(_GAP)
     if len(_FENCE.findall(end)) % 2:
         end = f"```\n{end}"
     elif end.partition("\n")[0].endswith("|"):
         end = f"|{end}"
-    return _CODE_BLOCK.sub("…", start) + gap + _CODE_BLOCK.sub("…", end)
+    else:
+        end = _WORD_AFTER_GAP.sub("", end)
+    start = _CODE_BLOCK.sub("…", start)
+    if gap:
+        start = f"{_WORD_BEFORE_GAP.sub('', start)} …"
+    return start + gap + _CODE_BLOCK.sub("…", end)
 
 
 def _cut(text: str, most: int) -> str:

@@ -31,3 +31,7 @@ def test_a_question_is_found_wherever_a_long_reply_was_cut():
 
 def test_a_short_question_comes_with_what_it_is_about():
     assert question_in("It took a while. I would drop the table. Go?", 200) == "I would drop the table. Go?"
+
+
+def test_no_part_of_a_word_is_left_where_a_long_reply_was_cut():
+    assert excerpt("It now chec\n…\nte. All tests pass.", 200) == "It now … All tests pass."

@@ -275,6 +275,12 @@ def test_a_dropped_stash_comes_with_the_line_that_restores_it(sentience, live, p
     assert picture(project) == before
 
 
+def test_a_pull_request_is_told_of_a_loss_but_not_how_to_restore(sentience, live):
+    really(live, "rm NOTES.txt")
+    full, short = (sentience("export", "--format", format).stdout for format in ("markdown", "pr"))
+    assert ("sentience restore" in full, "sentience restore" in short, "Lost:" in short) == (True, False, True)
+
+
 def test_no_restore_is_offered_for_a_lost_history(sentience, live):
     really(live, "python3 -c \"import shutil; shutil.rmtree('.g' + 'it')\"")
     shown = sentience("pulse").stdout

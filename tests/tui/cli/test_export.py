@@ -88,12 +88,24 @@ def test_recorded_text_stays_text_in_a_page(project, export):
     assert "![x](http://a.test/x.png)" in rendered.text
 
 
-@given(st.text("ab1 `*_[]()<>!#|\\&;:@$~.-\n", max_size=30))
+@given(st.text("ab1 `*_[]()<>!#|\\&;:@$~.-+/“”\n", max_size=30))
 def test_markdown_gives_back_any_text(text):
     for written, words in ((prose(text), text.split()), (code(text), one_line(text).split())):
         page = Page(MarkdownIt("commonmark").enable("strikethrough").render(f"x {written}"))
         assert page.tags <= {"p", "code"}
         assert page.text.split() == ["x", *words]
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("“See a/b.py. run() is new - try --fast.”", "“See `a/b.py`. `run()` is new - try `--fast`.”"),
+        ("- ran git add . and go test ./...", "`-` ran git add `.` and go test `./...`"),
+        ("✅ done (e.g., @team)", "✅ done (e.g., `@team)`"),
+    ],
+)
+def test_code_in_prose_leaves_the_sentence_its_punctuation(text, written):
+    assert prose(text) == written
 
 
 def test_tables_agree_with_the_report(client, export):
