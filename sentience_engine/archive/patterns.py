@@ -15,7 +15,7 @@ class Pattern:
 
     def __init__(self, source: str) -> None:
         try:
-            self._compiled = regex.compile(source, regex.IGNORECASE | regex.MULTILINE)
+            self._compiled = regex.compile(source, regex.IGNORECASE | regex.FULLCASE | regex.MULTILINE)
         except (regex.error, OverflowError, RecursionError) as error:
             raise SentienceError(f"{source!r} is not a regular expression: {error}") from None
         self._spare = SPARE_SECONDS

@@ -35,13 +35,22 @@ def fold(text: str) -> str:
     encoded = text.encode(errors="replace")
     if needs_only_lowering(encoded):
         return encoded.lower().decode()
-    return unicodedata.normalize("NFC", encoded.decode()).casefold()
+    return _in_one_case(unicodedata.normalize("NFC", encoded.decode()))
+
+
+def _in_one_case(text: str) -> str:
+    return _with_plain_i(text).casefold()
+
+
+def _with_plain_i(text: str) -> str:
+    """Turkish pairs İ with i, and I with its dotless form. Only making all four alike serves every language."""
+    return text.replace("İ", "I").replace("\N{LATIN SMALL LETTER DOTLESS I}", "i")
 
 
 def needs_only_lowering(text: bytes) -> bool:
     """Whether lowering its ASCII letters folds a text. Mostly the rest is a few arrows and dashes."""
     others = text.translate(None, _ASCII).decode()
-    return others.casefold() == others and stringzilla.utf8_find_denormalized(text, "NFC") is None
+    return _in_one_case(others) == others and stringzilla.utf8_find_denormalized(text, "NFC") is None
 
 
 def vocabulary(text: bytes) -> str:
@@ -118,7 +127,8 @@ class Query:
 
     def snippet(self, text: str) -> str:
         """The part of a text around its best match, on one line."""
-        start = self._best_match(text)
+        folded = fold(text)
+        start = _unfolded(self._best_match(folded), text, folded)
         line_start = text.rfind("\n", 0, start) + 1
         begin = line_start if start - line_start <= 2 * SNIPPET_LEAD else start - SNIPPET_LEAD
         end = begin + SNIPPET_LENGTH
@@ -130,26 +140,34 @@ class Query:
         """The strings to highlight in a text."""
         if self._regex:
             return [found for found in self._regex.find_all(text) if found.strip()][:MOST_WORDS]
-        if self.phrase and self.phrase in fold(text):
-            return [self.phrase]
-        return self.terms
+        folded = fold(text)
+        terms = [self.phrase] if self.phrase and self.phrase in folded else self.terms
+        return [_as_written(term, text, folded) for term in terms]
 
-    def _best_match(self, text: str) -> int:
+    def _best_match(self, folded: str) -> int:
         if self._regex:
-            found = self._regex.find(text)
+            found = self._regex.find(folded)
             return found[0] if found else 0
-        folded = _folded_in_place(text)
         if together := _pattern(self.phrase).search(folded):
             return together.start()
         return _densest(folded, self.terms)
 
 
-def _folded_in_place(text: str) -> str:
-    """As `fold`, as far as that leaves each character where it is."""
-    folded = fold(text)
+def _as_written(term: str, text: str, folded: str) -> str:
+    """The term as the text first spells it."""
+    start = folded.find(term)
+    if start < 0:
+        return term
+    return text[_unfolded(start, text, folded) : _unfolded(start + len(term), text, folded)]
+
+
+def _unfolded(position: int, text: str, folded: str) -> int:
+    """Where a place in the folded text lies in the text, as folding turns ß into two letters, and joins accents."""
     if len(folded) == len(text):
-        return folded
-    return text.replace("İ", "I").lower()  # the one letter that lowering makes longer
+        return position
+    from bisect import bisect_right
+
+    return bisect_right(range(len(text) + 1), position, key=lambda end: len(fold(text[:end]))) - 1
 
 
 def _densest(folded: str, terms: list[str]) -> int:
@@ -208,4 +226,4 @@ def _single_spaced(text: str) -> str:
 def _compiled(source: str) -> "Pattern":
     from sentience_engine.archive.patterns import Pattern  # its library is slow to load
 
-    return Pattern(source)
+    return Pattern(_with_plain_i(unicodedata.normalize("NFC", source)))

@@ -70,3 +70,24 @@ def test_folding_is_unicode_s_own(text):
 
 def test_a_long_text_s_words_stay_whole():
     assert set(vocabulary(b"Seventeen letters\n" * 100_000).split()) == {"seventeen", "letters"}
+
+
+@pytest.mark.parametrize("is_regex", [False, True])
+@pytest.mark.parametrize(
+    ("asked", "written"),
+    [
+        ("Hauptstraße", "Hauptstraße"),
+        ("GRÖSSE", "Größe"),
+        ("istanbul", "İstanbul"),
+        ("İstanbul", "İstanbul"),
+        ("ışık", "IŞIK"),
+        ("AÇIK", "açık"),
+        ("café", "cafe\u0301"),
+        ("λόγος", "λόγος"),
+    ],
+)
+def test_a_word_that_folding_changes_is_found_and_shown(asked, written, is_regex):
+    query, text = Query(asked, is_regex=is_regex), f"{'Maße ' * 300}\nDort {written} steht"
+    assert query.matches(text)
+    assert query.snippet(text) == f"Dort {written} steht"
+    assert is_regex or query.marks(text) == [written]
