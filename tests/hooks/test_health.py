@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 
 import pytest
 
+from sentience_engine.archive.exclusions import mark_forgotten
+from sentience_engine.system.settings import update_section
 from sentience_hooks.health import checks
 from sentience_hooks.health.checks import check_capture, is_wired
 from sentience_hooks.install import wiring
@@ -238,6 +240,16 @@ def test_sessions_that_need_no_record(project, home, hook):
     transcript(home, project, 0, {"type": "assistant", "message": {"model": "<synthetic>"}}, "no-turn")
     transcript(home, project, 0, session="agent-1")
     assert not trouble(project)
+
+
+def test_a_session_that_was_forgotten_or_kept_out_needs_no_record(project, home, hook):
+    transcript(home, project, 0, session="forgotten")
+    mark_forgotten("forgotten")
+    assert not trouble(project)
+    transcript(home, project, 0, session="kept-out")
+    assert "has no record" in trouble(project)
+    update_section("projects", {"exclude": [str(project)]})
+    assert "has no record" not in trouble(project)
 
 
 def test_a_shared_record_stands_only_for_the_sessions_in_it(project, home, hook, monkeypatch):

@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
+from sentience_engine.archive.exclusions import is_forgotten, may_be_kept_out
 from sentience_engine.errors import SentienceError
 from sentience_engine.record.unwritten import is_unwritten
 from sentience_engine.sources.claude_code.locations import claude_home
@@ -37,7 +38,9 @@ def unrecorded_sessions(since: float, wired_since: Callable[[str], float | None]
         suspects = sorted(_suspects(folder.path, since, recorded_at))
         for _, transcript, session_id, recorded in suspects[-SUSPECTS_PER_PROJECT:]:
             project = _project(transcript)
-            if not project or (wired := wired_since(project)) is None:
+            if not project or is_forgotten(session_id) or may_be_kept_out(project):
+                continue
+            if (wired := wired_since(project)) is None:
                 continue
             active = next(filter(None, map(_activity, _last_objects(transcript))), 0.0)
             if active > max(since, wired, recorded + LAG_SECONDS):
