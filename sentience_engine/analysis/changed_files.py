@@ -37,6 +37,15 @@ class ChangedFiles(Listener):
         # A command that fails may have done part of its work; an edit that fails has done none.
         elif row.changes and (row.outcome == "ok" or (row.system == "shell" and _got_started(row))):
             _note_named(self._files, row, removed)
+            if removed and row.outcome == "ok":
+                self._note_inside(removed, row)
+
+    def _note_inside(self, removed: Collection[str], row: Row) -> None:
+        """The files that were changed earlier go with their folder."""
+        folders = tuple(f"{path.removesuffix('/*')}/" for path in removed)
+        for path, file in self._files.items():
+            if path.startswith(folders) and file.change != "deleted" and row.id not in file.calls[-1:]:
+                _note(self._files, path, row.id, "deleted")
 
     def add_comparison(self, event: events.FilesChanged) -> list[str]:
         """Takes in the files that the working tree shows as changed, and returns those that no call accounts for."""

@@ -54,6 +54,12 @@ class SessionChanges:
             edits = [each for each in edits if each.call_id in calls]
         return [each for each in edits if each.call_id not in self._checkpointed]
 
+    def made_by_logged_edits(self) -> set[str]:
+        """The files whose first change in the session was a logged edit that made them."""
+        first_calls = {file.path: file.calls[:1] for file in self._report.files}
+        additions = (each for each in self.logged_edits() if each.edit.change == "added")
+        return {each.edit.path for each in additions if first_calls.get(each.edit.path) == [each.call_id]}
+
     def diffs(self, calls: Collection[str] | None = None, paths: Sequence[str] = ()) -> list[FileDiff]:
         """The net diffs of some calls, or of all, by path. They are not masked, and must not be changed."""
         entries = [entry for entry in (*self.entries, *self.restores) if self._is_chosen(entry, calls)]
@@ -160,10 +166,14 @@ def _count_all(report: Report) -> None:
     without_diff = set(changes.without_diff())
     renamed = {diff.old_path for diffs in by_path.values() for diff in diffs if diff.change == "renamed"}
     report.files = [file for file in report.files if file.path in by_path or file.path not in renamed]
+    made = changes.made_by_logged_edits()
     for file in report.files:
         file.partial = file.path in without_diff
         if file.path in by_path:
             _count(file, by_path[file.path])
+        elif file.change == "deleted" and file.path in made:
+            file.unchanged = True
+            file.added = file.removed = 0
         elif not file.partial:
             file.unchanged = not changes.gaps(file.calls)
             file.added = file.removed = 0

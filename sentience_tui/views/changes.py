@@ -36,7 +36,7 @@ def total_of(files: list[ChangedFile], unlisted: int = 0) -> list[Span]:
 def what_changed(file: ChangedFile) -> str:
     """The kind of change and its lines, where there is a diff."""
     if file.added is None:
-        return how_changed(file)
+        return file.change if file.certain and file.change != "modified" else how_changed(file)
     lines = f"+{file.added:,} -{file.removed:,}"
     return lines if file.change == "modified" else f"{file.change}, {lines}"
 

@@ -353,3 +353,24 @@ def test_blame_follows_a_moved_project_and_takes_no_copy_for_it(sentience, live,
     sh(home, "mv shop other")
     rows = json.loads(sentience("blame", "src/a.py:2", "--json", cwd=home / "code/shop").stdout)
     assert rows[0]["call"] == calls[0]
+
+
+def test_without_checkpoints_a_folder_takes_its_files_along_and_those_made_in_it_leave_no_change(sentience, past):
+    folder = past.project / "notes"
+    past.prompt("go")
+    past.call("Edit", file_path=f"{folder}/old.md", old_string="a", new_string="b")
+    write = {"type": "tool_use", "id": "toolu_" + "1" * 24, "name": "Write"}
+    past.reply([write | {"input": {"file_path": f"{folder}/new.md", "content": "c"}}], stop="tool_use")
+    created = {"type": "create", "filePath": f"{folder}/new.md", "content": "c", "structuredPatch": []}
+    past.line("user", message={"content": [{"type": "tool_result", "tool_use_id": write["id"]}]}, toolUseResult=created)
+    past.call("Edit", file_path=f"{folder}.md", old_string="a", new_string="b")
+    past.bash("rm -r notes")
+    past.import_()
+    files = json.loads(sentience("open", "--json").stdout)["files"]
+    assert {file["path"].rpartition("/")[2]: (file["change"], file["unchanged"]) for file in files} == {
+        "notes": ("deleted", False),
+        "notes.md": ("modified", False),
+        "new.md": ("deleted", True),
+        "old.md": ("deleted", False),
+    }
+    assert names(sentience("diff").stdout) == ["notes.md"]
