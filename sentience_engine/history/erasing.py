@@ -23,7 +23,7 @@ from sentience_engine.errors import SentienceError, explained
 from sentience_engine.history.filters import listed, path_pattern
 from sentience_engine.history.index.database import Database, using_index
 from sentience_engine.history.index.sync import current_sessions
-from sentience_engine.masking.redactions import SHORTEST, redact_always
+from sentience_engine.masking.redactions import check_length, redact_always
 from sentience_engine.masking.secrets import REDACTED
 from sentience_engine.masking.stored_texts import with_text_masked
 from sentience_engine.record import catalog
@@ -107,8 +107,7 @@ def forget(refs: list[SessionRef], companions: list[Companion]) -> None:
 
 
 def check_redactable(text: str) -> None:
-    if len(text.strip()) < SHORTEST:
-        raise SentienceError(f"the text to redact must have at least {SHORTEST} characters")
+    check_length(text)
     if text in REDACTED:
         raise SentienceError(f"{text!r} is part of {REDACTED}, which would take its place")
 
@@ -116,8 +115,10 @@ def check_redactable(text: str) -> None:
 def redact(text: str, companions: list[Companion]) -> Redacted:
     """The text is also masked in whatever is stored from now on, as the agent's logs still have it."""
     check_redactable(text)
-    redact_always(text)
-    change = partial(with_text_masked, text)
+    spellings = sorted(_spellings(text), key=len, reverse=True)  # a tool's output may be JSON that holds it
+    for spelling in spellings:
+        redact_always(spelling)
+    change = partial(_with_each_masked, spellings)
     problems: list[str] = []
     _clear_caches()
     _remove_matching(f"{escape(paths.records_folder())}/*.jsonl.*.tmp")
@@ -128,7 +129,8 @@ def redact(text: str, companions: list[Companion]) -> Redacted:
         except (SentienceError, OSError) as error:
             problems.append(explained(error))
     conversations = len(redact_conversations(change, problems))
-    others = sum(companion.redact_text(text) for companion in companions) + _redact_small_files(text, change)
+    others = sum(companion.redact_text(spelling) for companion in companions for spelling in spellings)
+    others += _redact_small_files(text, change)
     _clear_caches()
     problems += [f"{path} still holds the text." for path in _files_holding(text, paths.home())]
     return Redacted(records, conversations, others, problems)
@@ -136,6 +138,12 @@ def redact(text: str, companions: list[Companion]) -> Redacted:
 
 def clear_index() -> None:
     _remove_matching(f"{escape(paths.home('cache'))}/index-*")
+
+
+def _with_each_masked(texts: list[str], stored: str) -> str:
+    for text in texts:
+        stored = with_text_masked(text, stored)
+    return stored
 
 
 def _redact_small_files(text: str, change: Callable[[str], str]) -> int:

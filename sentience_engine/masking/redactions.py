@@ -16,12 +16,18 @@ SHORTEST = 4
 _current: dict[tuple[object, ...], list[Fingerprints]] = {}
 
 
+def check_length(text: str) -> None:
+    """A short text stands in too many others. Outside ASCII, two characters may be a whole name."""
+    shortest = SHORTEST if text.isascii() else 2
+    if len(text.strip()) < shortest:
+        raise SentienceError(f"the text to redact must have at least {shortest} characters")
+
+
 def redact_always(text: str) -> None:
     """Each text gets a file of its own, so that two writers, or one damaged file, cannot lose another."""
     from sentience_engine.system.files import write_atomically
 
-    if len(text.strip()) < SHORTEST:
-        raise SentienceError(f"the text to redact must have at least {SHORTEST} characters")
+    check_length(text)
     _current.clear()
     if any((0, len(text), "secret") in each.find(text) for each in redactions()):
         return

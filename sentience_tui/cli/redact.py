@@ -1,7 +1,7 @@
 """Replace a text with [redacted] in everything that is stored, and in all that is stored from now on.
 
-The text must match exactly. Leave it out to be asked for it, which keeps it out of your shell's history. `verify` then
-reports a redaction. The agent's own transcripts are not touched.
+The text must match exactly, and have 4 characters, or 2 outside ASCII. Leave it out to be asked for it, which keeps it
+out of your shell's history. `verify` then reports a redaction. The agent's own transcripts are not touched.
 """
 
 import sys

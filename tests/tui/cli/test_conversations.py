@@ -161,6 +161,17 @@ def test_a_redacted_text_is_in_no_file_and_does_not_come_back(project, home, say
     assert json.loads(say("verify", "one", "--json"))["sessions"][0]["status"] == "redacted"
 
 
+@pytest.mark.parametrize(("text", "part"), [('Zq"x\\y Müller-Geheim', "Geheim"), ("김민준", "민준")])
+def test_a_text_is_redacted_where_an_output_has_it_as_json(project, say, text, part):
+    client = Client(project, "one", hooked=False)
+    client.prompt(f"Look for {text}")
+    client.bash("curl api", output=json.dumps(text) + json.dumps(text, ensure_ascii=False))
+    client.import_()
+    say("redact", text, "--yes")
+    assert search(part).hits == []
+    assert '"[redacted]""[redacted]"' in say("read", "one", "--full")
+
+
 def test_a_head_from_before_a_redaction_cannot_pass(project, say):
     talk(project, "one", "Marlow").import_()
     head = json.loads(say("verify", "one", "--json"))["sessions"][0]["head"]
