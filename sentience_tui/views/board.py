@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from sentience_engine.analysis.outcome.ending import STOPPED
 from sentience_engine.analysis.report import Overview, Report, Row
 from sentience_engine.attention.inbox import Item
 from sentience_tui.views.outcome import headline
@@ -22,6 +23,7 @@ _STATES = {
     "waiting": ("◆", "medium"),
     "working": ("▸", "good"),
     "idle": ("‖", ""),
+    "stopped": ("!", "bad"),
     "ended": (" ", "muted"),
     "reviewed": (" ", "muted"),
 }
@@ -30,7 +32,7 @@ _DOING_STYLES = {"waiting": "medium", "working": "muted"}
 
 
 def board_header(items: list[Item], left_out: int = 0) -> Pane:
-    states = Counter(item.state for item in items)
+    states = Counter(map(_state_of, items))
     counted = _AT_HAND if left_out else _STATES
     right = [(f"  {states[state]:,} {_words(state)}", _STATES[state][1]) for state in counted if states[state]]
     unread = sum(item.is_unread for item in items)
@@ -64,7 +66,7 @@ def board(items: list[Item], now: float, width: int, left_out: int = 0, is_brief
 
 def _cells(item: Item, now: float, width: int) -> Cells:
     overview = item.session
-    state = item.state
+    state = _state_of(item)
     totals = overview.totals
     glyph, style = _STATES[state]
     title = (f"  {title_of(overview)}", "" if overview.title and state != "reviewed" else "muted")
@@ -96,6 +98,12 @@ def _line(row: Cells, shown: list[str], sizes: dict[str, int]) -> Line:
         padding = (" " * (sizes[column] - _length(row[column])), "")
         right += [("  ", ""), *row[column], padding] if column == "Outcome" else [("  ", ""), padding, *row[column]]
     return Line(tuple(left), row["Title"][0], tuple(right))
+
+
+def _state_of(item: Item) -> str:
+    """An error shows here too, as a narrow board has no room for the outcome."""
+    has_failed = item.session.outcome.state == STOPPED and item.session.present.has_failed
+    return "stopped" if has_failed and item.state in ("idle", "ended") else item.state
 
 
 def _length(spans: list[Span]) -> int:

@@ -33,6 +33,14 @@ async def test_new_sessions_appear_and_one_that_waits_is_announced(project):
         assert "The old job" in user.sees
 
 
+async def test_a_narrow_board_shows_that_an_error_stopped_a_session(project):
+    failed = session(project, "The night job")
+    failed.hook("StopFailure", error="overloaded", last_assistant_message="Overloaded")
+    failed.hook("SessionEnd", reason="other")
+    async with using(start="sessions", size=(80, 24)) as user:
+        await user.waits_for("! stopped")
+
+
 async def test_search_opens_the_call_that_touched_a_file(project):
     wanted = session(project, "Fix the cart")
     wanted.bash("ls")
