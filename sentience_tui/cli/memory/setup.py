@@ -33,7 +33,7 @@ def configure(verbs: Verbs) -> None:
     parser.add_argument(
         "--scope",
         choices=["local", "user", "global"],
-        help="local: this project (default); user or global: all your projects",
+        help="local: this project; user or global: all your projects (default: user if set up so, else local)",
     )
     parser.add_argument("--remove", action="store_true", help="undo the setup; what is remembered is kept")
     parser.add_argument("--no-model", action="store_true", help="download nothing, and match by words alone")
@@ -66,8 +66,9 @@ def init(args: argparse.Namespace) -> None:
         _remove(args.scope)
         return
     settings = load_settings()
-    is_new = not (settings.was_set_up or wired_files(os.getcwd()))
-    scope = args.scope or _ask_for_scope()
+    wired = wired_files(os.getcwd())
+    is_new = not (settings.was_set_up or wired)
+    scope = args.scope or ("user" if _settings_path("user") in wired else _ask_for_scope())
     path = _settings_path(scope)
     changed = wire_memory(path, settings.hook_deadline)
     print(f"{'Added the hooks to' if changed else 'The hooks are already in'} {one_line(path)}")

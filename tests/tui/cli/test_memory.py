@@ -74,6 +74,12 @@ def test_init_keeps_other_settings_is_repeatable_and_can_be_undone(memory, home,
     assert json.loads(path.read_text()) == mine
 
 
+def test_init_again_leaves_user_wide_hooks_where_they_are(memory, home):
+    memory("init", "--no-model", "--scope", "user")
+    memory("init", "--no-model")
+    assert memory("status", "--json")["hooks"] == [str(home / ".claude/settings.json")]
+
+
 def test_init_refuses_settings_that_it_cannot_parse(memory, project):
     path = project / ".claude" / "settings.local.json"
     path.parent.mkdir()
