@@ -32,7 +32,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     ref = None if args.start else first_session(args.target)
     if not has_terminal():
-        raise SentienceError("the app needs a terminal. `sentience open` prints the same panes.")
+        instead = "" if args.start == "demo" else " `sentience open` prints the same panes."
+        raise SentienceError(f"the app needs a terminal.{instead}")
     if args.start == "demo":
         return _launch_demo()
     return launch(ref, start=args.start)

@@ -110,7 +110,8 @@ def _set_what_is_kept(args: argparse.Namespace) -> None:
         _say(consent(chosen) if chosen.enabled == wanted else switch(wanted))
     with _warning("archive"):
         if archive_settings()["enabled"]:
-            _say(f"Conversations are kept, masked, in {paths.home('archive')}. To turn that off, see docs/privacy.md")
+            _say(f"Conversations are kept, masked, in {paths.home('archive')}")
+            _say(f'To turn that off, put {{"archive": {{"enabled": false}}}} in {paths.home("settings.json")}')
 
 
 def _say_next_step(agent: str, problems: list[Problem]) -> None:

@@ -26,9 +26,11 @@ def search_results(results: Results, query: Query, width: int, filtered: bool = 
         lines.append(sentence(f"Replies and output were not kept, so not searched, for {sessions}.", "muted"))
     if results.hits:
         shown = count(len(results.hits), "hit")
-        ending = f"The first {shown}; add --all for the rest." if results.more else f"{shown}."
+        first = shown.removeprefix("1 ")
+        ending = f"The first {first}; add --all for the rest." if results.more else f"{shown}."
         return Pane([*lines, sentence(ending, "muted")])
-    what = f' for "{query.text}"' if query.text else ""
+    quoted = query.text if '"' in query.text else f'"{query.text}"'
+    what = f" for {quoted}" if query.text else ""
     narrowed = ", with these filters" if filtered else ""
     return Pane([sentence(f"No hits{what} in {count(results.searched, 'session')}{narrowed}."), *lines])
 

@@ -68,7 +68,7 @@ def sentience_session_status(context: Context) -> CallToolResult:
 def sentience_search(
     query: Annotated[str, Field(description='Words that must all occur, in any case; "double quotes" make a phrase')],
     context: Context,
-    kind: Literal["prompt", "reply", "call", "output", "error", "edit"] | None = None,
+    kind: Literal["prompt", "reply", "call", "output", "error", "edit", "changes"] | None = None,
     since: Annotated[str, Field(description="Such as 7d, 12h or 2026-03-01")] = "",
     regex: Annotated[bool, Field(description="The query is one Python regular expression")] = False,
 ) -> CallToolResult:
