@@ -18,6 +18,7 @@ class ChangedFiles(Listener):
     def __init__(self) -> None:
         self.unfinished_comparisons = 0
         self.unlisted = 0  # changed files that the record counts and does not name
+        self.paths_not_stored = False
         self._files: dict[str, ChangedFile] = {}
         self._recent: deque[Row] = deque(maxlen=_MOST_RECENT_CALLS)  # a comparison can come after its call's result
         self._removed: dict[str, set[str]] = {}  # by open call: the paths that it sets out to delete
@@ -25,6 +26,8 @@ class ChangedFiles(Listener):
 
     def call(self, row: Row, event: events.CallStarted) -> None:
         self._recent.append(row)
+        if event.target == NOT_STORED:
+            self.paths_not_stored = True
         if event.facts and "acts" in event.facts:
             removals = [act for act in event.facts["acts"] if act.get("kind") in (acts.REMOVE, acts.REMOVE_TRACKED)]
             if removals:

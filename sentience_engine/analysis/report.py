@@ -220,6 +220,7 @@ class Overview(Struct):
     present: Present = field(default_factory=Present)
     concerns: list[Concern] = []
     scratch_files: int = 0  # of `files_changed`: temporary files and the agent's own notes
+    paths_not_stored: bool = False  # as with `store_text: false`, so that its changes are not known
 
     @property
     def is_incomplete(self) -> bool:

@@ -168,7 +168,7 @@ def _event(changes: Changes) -> FilesChanged:
         deleted=_stored(change.path for change in listed if change.kind == "deleted"),
         lost=_stored(changes.lost[:MOST_PATHS]),
         lost_count=len(lost),
-        unsaved=_stored(change.path for change in listed if change.path in lost and change.is_unsaved),
+        unsaved=_stored(change.path for change in listed if change.is_unsaved),
         uncertain=changes.uncertain,
         kept=changes.kept,
         not_compared=bool(changes.gap),

@@ -237,7 +237,7 @@ class FilesChanged(Event):
     deleted: tuple[str, ...] = ()
     lost: tuple[str, ...] = ()  # they held work that git lacks, and that the session did not make
     lost_count: int = 0
-    unsaved: tuple[str, ...] = ()  # the lost files that no checkpoint holds, such as large ones
+    unsaved: tuple[str, ...] = ()  # the changed files whose earlier contents were not read, such as large ones
     uncertain: bool = False  # something else ran at the same time
     kept: bool = False  # their earlier contents are in a checkpoint
     facts: ResultFacts | None = None

@@ -20,7 +20,7 @@ from sentience_tui.cli.output import READING, note, noting_if_slow, show
 from sentience_tui.cli.path_arguments import add_paths, full_paths
 from sentience_tui.cli.target import chosen
 from sentience_tui.views import diffs as views
-from sentience_tui.views.files import changes_by_prompt
+from sentience_tui.views.files import changes_by_prompt, why_no_files
 from sentience_tui.views.pane import Pane
 from sentience_tui.views.text import one_line, short_path
 
@@ -50,8 +50,8 @@ def run(args: Namespace) -> int:
         changes = SessionChanges(report)
         calls, paths = _chosen_calls(args, points, changes), full_paths(args.paths, report.overview.project)
         if args.list:
-            unsaved = [views.unsaved_remark(each, changes.root_of([])) for each in changes.unsaved(calls, paths)]
-            show(changes_by_prompt(report, points, calls, paths, unsaved))
+            remarks = [views.unsaved_remark(each, changes.root_of([])) for each in changes.unsaved(calls, paths)]
+            show(changes_by_prompt(report, points, calls, paths, remarks))
             return 0
         diffs = changes.diffs(calls, paths)
     root = changes.root_of(diffs)
@@ -64,8 +64,11 @@ def run(args: Namespace) -> int:
         sys.stdout.flush()
         for line in dict.fromkeys(_left_out_of_patch(diffs, root)):
             note(one_line(line))
-    for line in _caveats(changes, diffs, calls, paths, root):
+    caveats = list(_caveats(changes, calls, paths, root))
+    for line in caveats:
         note(one_line(line))
+    if not (diffs or caveats):
+        note(why_no_files(report.overview))
     return 0
 
 
@@ -98,17 +101,12 @@ def _left_out_of_patch(diffs: list[FileDiff], root: str) -> Iterator[str]:
         yield from (f"{name}: {remark}" for remark in diff.remarks)
 
 
-def _caveats(
-    changes: SessionChanges, diffs: list[FileDiff], calls: set[str] | None, paths: list[str], root: str
-) -> Iterator[str]:
+def _caveats(changes: SessionChanges, calls: set[str] | None, paths: list[str], root: str) -> Iterator[str]:
     unknown = [short_path(path, root) for path in changes.without_diff(calls, paths)]
-    gaps, unsaved = changes.gaps(calls), changes.unsaved(calls, paths)
     if changes.is_partial(calls):
         yield views.PARTIAL
     if unknown:
         more = f", and {len(unknown) - MOST_NAMED:,} more" if len(unknown) > MOST_NAMED else ""
         yield f"partial: commands that have no checkpoint changed {', '.join(unknown[:MOST_NAMED])}{more}"
-    yield from (f"some changes may be missing: {gap}" for gap in gaps)
-    yield from (views.unsaved_remark(each, root) for each in unsaved)
-    if not (diffs or unknown or gaps or unsaved or changes.is_partial(calls)):
-        yield "No file was changed."
+    yield from (f"some changes may be missing: {gap}" for gap in changes.gaps(calls))
+    yield from (views.unsaved_remark(each, root) for each in changes.unsaved(calls, paths))

@@ -34,6 +34,7 @@ def configure(parser: ArgumentParser) -> None:
     point = parser.add_mutually_exclusive_group(required=True)
     point.add_argument("--prompt", type=int, metavar="N", help="from this prompt on, counting from 1")
     point.add_argument("--before", metavar="CALL", help="from this call on: its number, its id or the id's end")
+    point.add_argument("--call", help="only this call, and not the work after it")
     parser.add_argument("--to", metavar="DIR", help="write the earlier files there, and leave the project alone")
     parser.add_argument("--uncertain", action="store_true", help="also undo changes that may be your own")
     add_yes(parser)
@@ -67,8 +68,14 @@ def _plan(args: Namespace) -> Plan:
     report, points = loader.report(), Points(loader.state.trace.rows, loader.ref.session_id)
     paths, as_copies = full_paths(args.paths, report.overview.project), bool(args.to)
     restoring.settle_ended_calls(report.overview.session_id, points.calls)
-    if args.before is None:
-        return restoring.plan_for(report, points.from_prompt(args.prompt), paths, as_copies, args.uncertain)
-    if args.before.startswith(RESTORE_PREFIX):
+    if args.before and args.before.startswith(RESTORE_PREFIX):
         return restoring.plan_for_undoing(report, args.before, paths, as_copies)
-    return restoring.plan_for(report, points.from_call(args.before), paths, as_copies, args.uncertain)
+    return restoring.plan_for(report, _chosen_calls(args, points), paths, as_copies, args.uncertain)
+
+
+def _chosen_calls(args: Namespace, points: Points) -> set[str]:
+    if args.call is not None:
+        return {points.call_named(args.call).id}
+    if args.before is not None:
+        return points.from_call(args.before)
+    return points.from_prompt(args.prompt)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from sentience_engine.analysis.report import ChangedFile, Report, Row
+from sentience_engine.analysis.report import ChangedFile, Overview, Report, Row
 from sentience_engine.rules.scope import inside
 from sentience_tui.views.changes import how_changed
 from sentience_tui.views.diffs import LETTERS, PARTIAL, diff_lines, line_counts
@@ -25,12 +25,19 @@ _LONGEST_SAYING = 300
 
 def files(report: Report, calls: Mapping[str, Row]) -> Pane:
     if not report.files:
-        unknown = report.overview.source == "governor"
-        return Pane([sentence("This record holds no paths." if unknown else "No file was changed.", "muted")])
+        return Pane([sentence(why_no_files(report.overview), "muted")])
     lines = [line for file in report.files[:MOST_FILES] for line in _file(file, report.overview.project, calls)]
     if len(report.files) > MOST_FILES:
         lines.append(sentence(f"{len(report.files) - MOST_FILES:,} more. Find one with / and file:NAME.", "muted"))
     return Pane(lines + _unlisted(report))
+
+
+def why_no_files(overview: Overview) -> str:
+    if overview.source == "governor":
+        return "This record holds no paths."
+    if overview.paths_not_stored:
+        return "What changed is not known: this session was recorded with `store_text: false`."
+    return "No file was changed."
 
 
 def file_detail(
@@ -77,7 +84,8 @@ def changes_by_prompt(
         lines.append(_numbered_call(number, row, changed[row.id]))
     lines += _unlisted(report)
     lines += [sentence(f"{remark}.", "muted") for remark in remarks]
-    return Pane(lines or [sentence("No call changed a file.", "muted")])
+    nothing = "No call changed a file." if report.files else why_no_files(report.overview)
+    return Pane(lines or [sentence(nothing, "muted")])
 
 
 def _unlisted(report: Report) -> list[Line]:

@@ -123,7 +123,8 @@ def _facts(overview: Overview, files: list[Span], now: float) -> Iterator[Fact]:
         return
     deliveries = separated((text, "") for text in _deliveries(outcome))
     changed = (*files, DOT, *deliveries) if files and deliveries else (*files, *deliveries)
-    yield Fact("Changed", changed or (("no change was seen", "muted"),))
+    nothing = "not known: no text was stored" if overview.paths_not_stored else "no change was seen"
+    yield Fact("Changed", changed or ((nothing, "muted"),))
     yield Fact("Tests", _tests(outcome), ("call", outcome.tests.call) if outcome.tests.call else None)
     if outcome.acts:
         acts = [fit(" ".join(act.text.split()), ACT_LENGTH).rstrip() for act in reversed(outcome.acts)]

@@ -35,7 +35,7 @@ class LostWork(Detector):
             elif kind == acts.STASH_DROP and self._stashes and step.ok:
                 stash = self._stashes.pop()
                 found = hit("dropped-stash", step, subject, excuse)
-                yield found._replace(earlier=stash.row, evidence=_how_to_undo(stash))
+                yield found._replace(earlier=stash.row, evidence=_how_to_undo(stash, "--call"))
             elif kind == acts.RESTORE and step.ok:
                 yield from self._restored(step, subject, excuse)
             elif kind == acts.REMOVE and step.ok and subject not in (step.lost or ()):
@@ -93,8 +93,8 @@ def evidence_of_loss(step: Step) -> tuple[str, ...]:
     lost = f"Lost: {_named(step.lost, tree.lost_count)}"
     unsaved = [path for path in step.lost if path in tree.unsaved or _is_unread_folder(path, tree)]
     if len(unsaved) == max(tree.lost_count, len(step.lost)):
-        return (f"{lost} (in no checkpoint)",)
-    if unsaved:
+        lost += " (in no checkpoint)"
+    elif unsaved:
         lost += f" (in no checkpoint: {_named(unsaved)})"
     return lost, *_how_to_undo(step)
 
@@ -106,10 +106,12 @@ def _named(paths: Sequence[str], count: int = 0) -> str:
     return f"{names} and {more:,} more" if more > 0 else names
 
 
-def _how_to_undo(step: Step) -> tuple[str, ...]:
-    if not (step.tree and step.tree.kept and step.tree.changes):
+def _how_to_undo(step: Step, option: str = "--before") -> tuple[str, ...]:
+    """Nothing, unless a checkpoint holds something that the call took away."""
+    tree = step.tree
+    if not (tree and tree.kept and set(tree.changes).difference(tree.added, tree.unsaved)):
         return ()
-    return (f"sentience restore {step.tree.session_id[:12]} --before {step.row.id[-8:]}",)
+    return (f"sentience restore {tree.session_id[:12]} {option} {step.row.id[-8:]}",)
 
 
 def _is_unread_folder(lost: str, tree: FilesChanged) -> bool:

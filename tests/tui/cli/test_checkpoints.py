@@ -266,9 +266,11 @@ def test_files_that_the_record_does_not_name_are_counted(sentience, live, monkey
     assert "5 files, at least +2 -0" in sentience("pulse").stdout
 
 
-def test_a_dropped_stash_comes_with_the_line_that_restores_it(sentience, live, project):
+def test_a_dropped_stash_comes_with_the_line_that_restores_it_alone(sentience, live, project):
     before = picture(project)
     really(live, "git stash -q -u")
+    really(live, "echo later > later.py")
+    before["later.py"] = picture(project)["later.py"]
     really(live, "git stash drop -q")
     [finding] = live.report().findings
     assert sentience(*finding.evidence[-1].split()[1:], "--yes").returncode == 0
@@ -298,6 +300,33 @@ def test_no_restore_is_offered_for_a_file_that_was_too_large_to_save(live, proje
         "Lost: NOTES.txt, two.bin (in no checkpoint: two.bin)",
         f"sentience restore {live.id[:12]} --before {second[-8:]}",
     ]
+
+
+def test_a_restore_is_offered_for_what_went_with_a_file_too_large_to_save(sentience, live, project):
+    sh(project, "mkdir models; truncate -s 30M models/big.bin")
+    really(live, "echo precious > models/new.py")
+    really(live, "rm -r models")
+    [finding] = live.report().findings
+    sentience(*finding.evidence[-1].split()[1:], "--yes")
+    assert (project / "models/new.py").read_text() == "precious\n"
+
+
+def test_no_restore_is_offered_for_a_reset_that_took_only_what_was_too_large(live, project):
+    sh(project, "git add .; git commit -qm two")
+    really(live, "git commit -q --allow-empty -m three; truncate -s 30M big.bin; git add big.bin")
+    really(live, "git reset -q --hard HEAD~1")
+    [finding] = live.report().findings
+    assert "sentience restore" not in "".join(finding.evidence)
+
+
+def test_with_no_text_stored_what_changed_is_not_known(sentience, project, home):
+    (home / ".sentience").mkdir()
+    (home / ".sentience/profile.yaml").write_text("schema_version: 1\nprivacy: {store_text: false}\n")
+    client = Client(project)
+    client.prompt("go")
+    really(client, "echo 1 > made")
+    for shown in (sentience("diff").stderr, sentience("diff", "--list").stdout, sentience("pulse").stdout):
+        assert "not known" in shown and "No file" not in shown and "no change" not in shown
 
 
 def test_commits_that_a_reset_dropped_have_a_line_that_restores_their_files(sentience, live, project):
