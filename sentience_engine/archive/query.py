@@ -154,9 +154,9 @@ class Query:
 
 
 def _as_written(term: str, text: str, folded: str) -> str:
-    """The term as the text first spells it."""
+    """The term as the text first spells it, if that differs by more than its case."""
     start = folded.find(term)
-    if start < 0:
+    if start < 0 or term in text.lower():
         return term
     return text[_unfolded(start, text, folded) : _unfolded(start + len(term), text, folded)]
 

@@ -90,4 +90,4 @@ def test_a_word_that_folding_changes_is_found_and_shown(asked, written, is_regex
     query, text = Query(asked, is_regex=is_regex), f"{'Maße ' * 300}\nDort {written} steht"
     assert query.matches(text)
     assert query.snippet(text) == f"Dort {written} steht"
-    assert is_regex or query.marks(text) == [written]
+    assert is_regex or [mark.lower() for mark in query.marks(text)] == [written.lower()]
