@@ -19,7 +19,7 @@ _LENGTH_SIGNS = (ascii_uppercase + ascii_lowercase).encode()
 
 
 def file_patch(diff: FileDiff, root: str) -> bytes:
-    """One file's part of a patch, which lies in `root`. Empty if git knows no such change, like mode 644 to 600."""
+    """One file's part of a patch, in `root`. Empty for a masked binary, or a change unknown to git like 644 to 600."""
     if diff.hides_its_bytes:
         return b""  # git would refuse the whole patch over an entry without them
     if diff.old_mode and diff.new_mode and stat.S_IFMT(diff.old_mode) != stat.S_IFMT(diff.new_mode):

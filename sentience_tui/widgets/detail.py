@@ -52,8 +52,8 @@ class DetailView(PaneView):
         return accept_snippet(hits) if any(hits.values()) else ""
 
     def describe(self, subject: Subject, snapshot: Snapshot) -> None:
-        has_report = self._snapshot and self._snapshot.report is snapshot.report
-        if subject is not self.subject or not has_report:
+        is_same_report = self._snapshot and self._snapshot.report is snapshot.report
+        if subject is not self.subject or not is_same_report:
             self.details = self.details if subject is self.subject else Details()
             self.subject = subject
             self._snapshot = snapshot
