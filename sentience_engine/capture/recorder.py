@@ -220,6 +220,8 @@ def _has_a_place_in_the_story(event: events.Event) -> bool:
         return bool(event.line_id)
     if isinstance(event, events.TurnUsage) and event.is_correction:
         return False
+    if isinstance(event, events.Prompted) and event.line_id and event.kind != "command":
+        return True  # no hook reported it, as with words typed with an approval
     return event.origin != events.CAPTURED and not isinstance(event, events.Titled | events.Located)
 
 

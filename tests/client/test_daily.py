@@ -44,12 +44,20 @@ def test_an_unattended_run_that_ends_on_an_error_is_told(claude, run, home, proj
     assert kind == "stopped" and "Overloaded" in text
 
 
-def test_words_typed_with_an_approval_are_kept_as_the_persons(claude, run, project):
+def test_words_typed_with_an_approval_are_the_prompt_of_what_follows(claude, run, project):
+    def state():
+        return json.loads(run("sentience", "open", "--json").stdout)["outcome"]["state"]
+
     assert run("sentience", "init", "claude-code", project).returncode == 0
-    terminal = claude.interactive({"prompt": "Make it", "turns": [bash("touch made"), "It is made."]})
+    terminal = claude.interactive({"prompt": "Make it", "turns": [bash("touch one"), bash("touch two"), "It is made."]})
     terminal.enter("Make it")
     terminal.answer("Do you want to proceed?", "Tab")
     terminal.enter("and add a test")
+    terminal.wait_for("touch two")
+    terminal.wait_until(lambda: "and add a test" in run("sentience", "open").stdout and state() == "needs_you")
+    terminal.answer("Do you want to proceed?", "Enter")
     terminal.wait_for("It is made.")
+    terminal.wait_until(lambda: state() == "finished")
+    assert "b/two" in run("sentience", "diff", "--prompt", 2).stdout
     messages = json.loads(run("sentience", "read", "--json").stdout)
     assert [each["text"] for each in messages if each["role"] == "user"] == ["Make it", "and add a test"]
