@@ -22,6 +22,7 @@ class ChangedFiles(Listener):
         self._files: dict[str, ChangedFile] = {}
         self._recent: deque[Row] = deque(maxlen=_MOST_RECENT_CALLS)  # a comparison can come after its call's result
         self._removed: dict[str, set[str]] = {}  # by open call: the paths that it sets out to delete
+        self._removed_trees: dict[str, list[str]] = {}  # likewise, those that go with all that they hold
         self._settled: set[str] = set()  # open calls that changed nothing but what their comparison saw
 
     def call(self, row: Row, event: events.CallStarted) -> None:
@@ -32,22 +33,24 @@ class ChangedFiles(Listener):
             removals = [act for act in event.facts["acts"] if act.get("kind") in (acts.REMOVE, acts.REMOVE_TRACKED)]
             if removals:
                 self._removed[row.id] = {act.get("subject", "") for act in removals}
+                self._removed_trees[row.id] = [path for rule, path in event.risks if rule == "recursive-delete"]
 
     def result(self, row: Row, event: events.CallFinished) -> None:
         removed = self._removed.pop(row.id, ())
+        trees = self._removed_trees.pop(row.id, None)
         if row.id in self._settled:
             self._settled.remove(row.id)
         # A command that fails may have done part of its work; an edit that fails has done none.
         elif row.changes and (row.outcome == "ok" or (row.system == "shell" and _got_started(row))):
             _note_named(self._files, row, removed)
-            if removed and row.outcome == "ok":
-                self._note_inside(removed, row)
+            if trees and row.outcome == "ok":
+                self._note_inside(trees, row)
 
-    def _note_inside(self, removed: Collection[str], row: Row) -> None:
+    def _note_inside(self, trees: list[str], row: Row) -> None:
         """The files that were changed earlier go with their folder."""
-        folders = tuple(f"{path.removesuffix('/*')}/" for path in removed)
         for path, file in self._files.items():
-            if path.startswith(folders) and file.change != "deleted" and row.id not in file.calls[-1:]:
+            is_left = file.change != "deleted" and row.id not in file.calls[-1:]
+            if is_left and any(_goes_with(path, tree) for tree in trees):
                 _note(self._files, path, row.id, "deleted")
 
     def add_comparison(self, event: events.FilesChanged) -> list[str]:
@@ -83,6 +86,14 @@ class ChangedFiles(Listener):
         folders = {path[:end] for path in event.changes for end, sign in enumerate(path) if sign == "/"}
         named = [path for path in row.changes if path not in folders]
         row.changes = tuple(dict.fromkeys([*named, *event.changes]))
+
+
+def _goes_with(path: str, tree: str) -> bool:
+    """`folder/*` spares hidden names. An empty tree is one whose path is not known."""
+    if tree.endswith("/*"):
+        folder = tree.removesuffix("*")
+        return path.startswith(folder) and not path.startswith(f"{folder}.")
+    return bool(tree) and path.startswith(f"{tree}/")
 
 
 def _got_started(row: Row) -> bool:
