@@ -1,6 +1,7 @@
 """A user's regular expression, with a limit on the time that it may take."""
 
 import time
+import unicodedata
 
 import regex
 
@@ -9,13 +10,17 @@ from sentience_engine.errors import SentienceError
 SPARE_SECONDS = 3.0
 SECONDS_PER_CHARACTER = 2e-6  # several times what an ordinary pattern takes
 
+_DOTLESS_I = r"(?<!-)\u0131(?!-)|\u0131(?![^\[\]]*\])"  # but not as the end of a range
+
 
 class Pattern:
     """It earns time by the text that it reads, so a long history is no reason to stop, and backtracking is."""
 
     def __init__(self, source: str) -> None:
         try:
-            self._compiled = regex.compile(source, regex.IGNORECASE | regex.FULLCASE | regex.MULTILINE)
+            self._compiled = regex.compile(
+                _for_folded_text(source), regex.IGNORECASE | regex.FULLCASE | regex.MULTILINE
+            )
         except (regex.error, OverflowError, RecursionError) as error:
             raise SentienceError(f"{source!r} is not a regular expression: {error}") from None
         self._spare = SPARE_SECONDS
@@ -48,3 +53,8 @@ class Pattern:
             raise SentienceError(
                 "this regular expression takes too long. Look for a repeat inside a repeat, as in (a+)+, or several .*"
             )
+
+
+def _for_folded_text(source: str) -> str:
+    """Folding joins accents, and gives the dotless i a dot. Ignoring case covers the rest."""
+    return regex.sub(_DOTLESS_I, "i", unicodedata.normalize("NFC", source))

@@ -39,12 +39,8 @@ def fold(text: str) -> str:
 
 
 def _in_one_case(text: str) -> str:
-    return _with_plain_i(text).casefold()
-
-
-def _with_plain_i(text: str) -> str:
     """Turkish pairs İ with i, and I with its dotless form. Only making all four alike serves every language."""
-    return text.replace("İ", "I").replace("\N{LATIN SMALL LETTER DOTLESS I}", "i")
+    return text.replace("İ", "I").replace("\N{LATIN SMALL LETTER DOTLESS I}", "i").casefold()
 
 
 def needs_only_lowering(text: bytes) -> bool:
@@ -226,4 +222,4 @@ def _single_spaced(text: str) -> str:
 def _compiled(source: str) -> "Pattern":
     from sentience_engine.archive.patterns import Pattern  # its library is slow to load
 
-    return Pattern(_with_plain_i(unicodedata.normalize("NFC", source)))
+    return Pattern(source)

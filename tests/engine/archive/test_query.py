@@ -91,3 +91,8 @@ def test_a_word_that_folding_changes_is_found_and_shown(asked, written, is_regex
     assert query.matches(text)
     assert query.snippet(text) == f"Dort {written} steht"
     assert is_regex or [mark.lower() for mark in query.marks(text)] == [written.lower()]
+
+
+def test_a_range_may_end_in_a_turkish_letter():
+    query = Query("^[\u0131-ş]+[Ç-İ]", is_regex=True)
+    assert (query.matches("şç"), query.matches("kç")) == (True, False)
