@@ -184,7 +184,9 @@ def _files_holding(text: str, place: str) -> Iterator[str]:
 
 
 def _spellings(text: str) -> set[str]:
-    return {text, json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1]}
+    """As it stands, in JSON, and in JSON inside JSON."""
+    escaped = json.dumps(text, ensure_ascii=False)[1:-1]
+    return {text, json.dumps(text)[1:-1], escaped, json.dumps(escaped, ensure_ascii=False)[1:-1]}
 
 
 def _without_lines(holding: str, content: str) -> str:

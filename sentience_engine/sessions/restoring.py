@@ -24,6 +24,8 @@ def plan_for(
     uncertain_too: bool = False,
 ) -> Plan:
     """The plan for undoing these calls."""
+    if report.overview.paths_not_stored and not report.files:
+        raise SentienceError("this session has no checkpoints: it was recorded with store_text off")
     changes = SessionChanges(report)
     entries = [entry for entry in changes.entries if entry.call_id in calls]
     uncovered = changes.without_checkpoint(calls, paths)

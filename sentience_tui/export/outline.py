@@ -19,6 +19,7 @@ from sentience_tui.views import focus
 from sentience_tui.views.account import Entry, account, shortened, with_days
 from sentience_tui.views.causes import cause_label, counted_causes
 from sentience_tui.views.changes import lasting_files, what_changed
+from sentience_tui.views.files import why_no_files
 from sentience_tui.views.outcome import facts_of, last_words, standing_commits, state_of
 from sentience_tui.views.summary import activity, cost, parts_left_out
 from sentience_tui.views.text import count, duration, local, money, short_path
@@ -153,6 +154,8 @@ class Outline:
         files = lasting_files(self._report)
         if not files and self._report.overview.source == GOVERNOR:
             return [], "This record does not say which files changed."
+        if not files and self._report.overview.paths_not_stored:
+            return [], why_no_files(self._report.overview)
         if not files:
             return [], "No changed file was seen."
         files = [file for file in files if self._path(file.path) not in besides]

@@ -23,7 +23,7 @@ _STATES = {
     "waiting": ("◆", "medium"),
     "working": ("▸", "good"),
     "idle": ("‖", ""),
-    "stopped": ("!", "bad"),
+    "failed": ("!", "bad"),
     "ended": (" ", "muted"),
     "reviewed": (" ", "muted"),
 }
@@ -103,7 +103,7 @@ def _line(row: Cells, shown: list[str], sizes: dict[str, int]) -> Line:
 def _state_of(item: Item) -> str:
     """An error shows here too, as a narrow board has no room for the outcome."""
     has_failed = item.session.outcome.state == STOPPED and item.session.present.has_failed
-    return "stopped" if has_failed and item.state in ("idle", "ended") else item.state
+    return "failed" if has_failed and item.state in ("idle", "ended") else item.state
 
 
 def _length(spans: list[Span]) -> int:

@@ -36,7 +36,7 @@ def why_no_files(overview: Overview) -> str:
     if overview.source == "governor":
         return "This record holds no paths."
     if overview.paths_not_stored:
-        return "What changed is not known: this session was recorded with `store_text: false`."
+        return "What changed is not known: this session was recorded with store_text off."
     return "No file was changed."
 
 

@@ -50,6 +50,8 @@ def _code_in_a_sentence(text: str) -> str:
     """The sentence's own punctuation stays outside."""
     opening = "“" if text.startswith("“") else ""
     core = text.removeprefix(opening).rstrip(_PUNCTUATION)
+    if core.endswith(")") and core.count(")") > core.count("("):
+        core = core.removesuffix(")")
     if not core or core.endswith((" ", "/")):  # as in `git add .` and `go test ./...`
         return code(text)
     return f"{opening}{code(core)}{text[len(opening) + len(core) :]}"

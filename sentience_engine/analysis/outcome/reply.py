@@ -22,6 +22,8 @@ def excerpt(reply: str, most: int, with_question: bool = False) -> str:
     """Plain text of at most `most` characters. An ellipsis stands wherever prose is left out."""
     sentences = _sentences(reply)
     whole = " ".join(sentences)
+    if not whole.strip("… "):  # it was all code
+        return ""
     if len(whole) <= most:
         return whole
     asked = [at for at, sentence in enumerate(sentences) if sentence.endswith(_QUESTION_MARKS)]

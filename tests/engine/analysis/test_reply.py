@@ -35,3 +35,7 @@ def test_a_short_question_comes_with_what_it_is_about():
 
 def test_no_part_of_a_word_is_left_where_a_long_reply_was_cut():
     assert excerpt("It now chec\n…\nte. All tests pass.", 200) == "It now … All tests pass."
+
+
+def test_a_reply_that_is_all_code_has_no_excerpt():
+    assert excerpt("```json\n{}\n```", 200) == ""

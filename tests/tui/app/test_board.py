@@ -38,7 +38,7 @@ async def test_a_narrow_board_shows_that_an_error_stopped_a_session(project):
     failed.hook("StopFailure", error="overloaded", last_assistant_message="Overloaded")
     failed.hook("SessionEnd", reason="other")
     async with using(start="sessions", size=(80, 24)) as user:
-        await user.waits_for("! stopped")
+        await user.waits_for("! failed")
 
 
 async def test_search_opens_the_call_that_touched_a_file(project):

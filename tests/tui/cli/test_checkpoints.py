@@ -327,6 +327,10 @@ def test_with_no_text_stored_what_changed_is_not_known(sentience, project, home)
     really(client, "echo 1 > made")
     for shown in (sentience("diff").stderr, sentience("diff", "--list").stdout, sentience("pulse").stdout):
         assert "not known" in shown and "No file" not in shown and "no change" not in shown
+    client.finish()
+    assert "store_text" in sentience("restore", "--prompt", 1, "--yes").stderr
+    report = sentience("export", "--format", "pr").stdout
+    assert "store_text" in report and "not stored)" not in report
 
 
 def test_commits_that_a_reset_dropped_have_a_line_that_restores_their_files(sentience, live, project):
@@ -403,3 +407,20 @@ def test_without_checkpoints_a_folder_takes_its_files_along_and_those_made_in_it
         "old.md": ("deleted", False),
     }
     assert names(sentience("diff").stdout) == ["notes.md"]
+
+
+@pytest.mark.parametrize(
+    ("name", "command", "change"),
+    [
+        ("b/a.py", "rm -rf b/*", "deleted"),
+        ("b/.env.example", "rm -rf b/*", "modified"),
+        ("b/deep/a.py", "rm -f b/* 2>/dev/null; true", "modified"),
+        ("b/a.py", "rmdir b || true", "modified"),
+        ("b/a.py", 'rm b/other.py; rm -rf "$UNKNOWN"', "modified"),
+    ],
+)
+def test_without_checkpoints_only_a_command_that_reaches_a_file_deletes_it(past, name, command, change):
+    past.prompt("go")
+    past.edit(name)
+    past.bash(command)
+    assert {file.path: file.change for file in past.import_().report().files}[f"{past.project}/{name}"] == change

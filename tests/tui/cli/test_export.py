@@ -101,7 +101,7 @@ def test_markdown_gives_back_any_text(text):
     [
         ("“See a/b.py. run() is new - try --fast.”", "“See `a/b.py`. `run()` is new - try `--fast`.”"),
         ("- ran git add . and go test ./...", "`-` ran git add `.` and go test `./...`"),
-        ("✅ done (e.g., @team)", "✅ done (e.g., `@team)`"),
+        ("✅ done (e.g., @team)", "✅ done (e.g., `@team`)"),
     ],
 )
 def test_code_in_prose_leaves_the_sentence_its_punctuation(text, written):
