@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from sentience_engine.archive.format import Item
-from sentience_engine.archive.notes import FILE_CONTENTS, NOTES, SECRETS
+from sentience_engine.archive.notes import FILE_CONTENTS, KEPT_OUT, NOTES, SECRETS
 from sentience_engine.archive.texts import texts_in, with_texts
 from sentience_engine.masking.colours import without_colours
 from sentience_engine.masking.known import KnownSecrets
@@ -15,6 +15,7 @@ from sentience_engine.model.tools import AgentCall, FileEdit, FileRead, FileWrit
 from sentience_engine.rules.effects import CallEffects
 from sentience_engine.rules.scope import Places, home_of
 from sentience_engine.rules.sensitive_paths import is_secret, may_hold_secrets
+from sentience_engine.system.kept_out import kept_out_projects, lies_in
 
 # Characters kept at each end of a text.
 OUTPUT_END = 4_000
@@ -29,8 +30,11 @@ def excerpts(items: list[Item], judged: Mapping[str, bool]) -> list[Item]:
     calls = {item.id: item for item in items if isinstance(item, Call)}
     left_out: list[str] = []
     chosen: list[Item] = []
+    kept_out = _calls_in(kept_out_projects(), calls.values())
     for item in items:
-        if isinstance(item, Call):
+        if kept_out and isinstance(item, Call | Result) and item.id in kept_out:
+            item = _without_contents(item)
+        elif isinstance(item, Call):
             item = _chosen_of_call(item, left_out)
         elif isinstance(item, Result):
             item = _chosen_of_result(item, calls.get(item.id), judged, left_out)
@@ -51,6 +55,30 @@ def _masked(items: list[Item], left_out: Iterable[str]) -> list[Item]:
         if safe != text:
             changed[text] = safe
     return with_texts(items, lambda text: changed.get(text, text)) if changed else items
+
+
+def _calls_in(projects: list[str], calls: Iterable[Call]) -> set[str]:
+    """The ids of the calls that run in one of these projects, or name a file of one."""
+    found = set()
+    for call in calls if projects else ():
+        effects = _effects_of(call)
+        if any(lies_in(path, projects) for path in (call.cwd, *effects.reads, *effects.changes)):
+            found.add(call.id)
+    return found
+
+
+def _without_contents(item: Call | Result) -> Call | Result:
+    """What is left is what the record has too: the command or the path."""
+    if isinstance(item, Result):
+        return item.replace(output=KEPT_OUT, edits=())
+    tool = item.tool.replace(arguments={})
+    if isinstance(tool, FileWrite):
+        tool.edits = tuple(map(_without_lines, tool.edits))
+    return item.replace(tool=tool)
+
+
+def _without_lines(edit: FileEdit) -> FileEdit:
+    return FileEdit(path=edit.path, change=edit.change, moved_to=edit.moved_to)
 
 
 def _chosen_of_call(call: Call, left_out: list[str]) -> Call:
@@ -97,7 +125,7 @@ def _chosen_of_edits(edits: tuple[FileEdit, ...], left_out: list[str]) -> tuple[
             left_out.append(edit.file_before)
         if is_secret(edit.path.replace("\\", "/")):
             left_out += [edit.old, edit.new, edit.hunks]
-            edit = FileEdit(path=edit.path, change=edit.change, moved_to=edit.moved_to)
+            edit = _without_lines(edit)
         elif edit.file_before is not None:
             edit = edit.replace(file_before=None)
         chosen.append(edit)

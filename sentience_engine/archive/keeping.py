@@ -5,15 +5,17 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from sentience_engine.archive.excerpts import excerpts
-from sentience_engine.archive.exclusions import is_forgotten, is_kept_out
+from sentience_engine.archive.exclusions import is_forgotten
 from sentience_engine.archive.format import Conversation, DamagedError, Header, Item
 from sentience_engine.archive.locks import locked
 from sentience_engine.archive.notes import NOTES, PRUNED
 from sentience_engine.archive.store import ARCHIVE, UNRECORDED, Store
 from sentience_engine.masking.secrets import mask, without_redacted
 from sentience_engine.model.events import Event, Located
-from sentience_engine.model.messages import Message, Result
+from sentience_engine.model.messages import Call, Message, Result
+from sentience_engine.model.tools import AgentCall
 from sentience_engine.system.hashing import file_stamp
+from sentience_engine.system.kept_out import is_kept_out
 
 Key = tuple[type, str, int]
 
@@ -63,11 +65,23 @@ def joined(stored: Conversation, read: list[Message | Event], judged: Mapping[st
 def without_old_outputs(items: list[Item], before: str) -> list[Item]:
     if not before:
         return items
-    return [item.replace(output=PRUNED) if has_old_output(item, before) else item for item in items]
+    old = old_outputs(items, before)
+    return [item.replace(output=PRUNED) if position in old else item for position, item in enumerate(items)]
 
 
-def has_old_output(item: Item, before: str) -> bool:
-    return isinstance(item, Result) and "" < item.time < before and item.output not in ("", *NOTES)
+def old_outputs(items: list[Item], before: str) -> set[int]:
+    """The positions of the results to prune. That of a question stays, as it is the person's answer."""
+    questions = {item.id for item in items if isinstance(item, Call) and _is_question(item)}
+    results = ((position, item) for position, item in enumerate(items) if isinstance(item, Result))
+    return {position for position, result in results if _has_old_output(result, before) and result.id not in questions}
+
+
+def _is_question(call: Call) -> bool:
+    return isinstance(call.tool, AgentCall) and call.tool.asks_user
+
+
+def _has_old_output(result: Result, before: str) -> bool:
+    return "" < result.time < before and result.output not in ("", *NOTES)
 
 
 def _stored(session_id: str, store: Store) -> Conversation:

@@ -3,4 +3,5 @@
 FILE_CONTENTS = "(the file's contents are not kept)"
 SECRETS = "(not kept: the call read secrets)"
 PRUNED = "(pruned)"
-NOTES = (FILE_CONTENTS, SECRETS, PRUNED)
+KEPT_OUT = "(not kept: the call worked in a project that is kept out)"
+NOTES = (FILE_CONTENTS, SECRETS, PRUNED, KEPT_OUT)

@@ -1,20 +1,20 @@
 """A conversation in reading order: each call joined with its result, and each subagent under the call that began it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import msgspec
 
 from sentience_engine.archive.call_texts import arguments_of, diff_of, edits_of, subject_of
 from sentience_engine.archive.format import Item
 from sentience_engine.model.events import Compacted, SubagentStarted
-from sentience_engine.model.messages import Call, Prompt, Reply, Result
+from sentience_engine.model.messages import Call, Prompt, Remark, Reply, Result
 
 DEEPEST = 20
 
 
 class Entry(msgspec.Struct, kw_only=True, gc=False):
-    kind: str  # prompt, task (a prompt from no person), reply, call, subagent (one with no call) or compaction
+    kind: str  # prompt, remark, task (a prompt from no person), reply, call, subagent (one with no call) or compaction
     id: str
     time: str
     agent: str | None = None
@@ -33,7 +33,7 @@ class Entry(msgspec.Struct, kw_only=True, gc=False):
 
     @property
     def role(self) -> str:
-        if self.kind == "prompt":
+        if self.kind in ("prompt", "remark"):
             return "user"
         return "tool" if self.kind == "call" else "agent"
 
@@ -64,7 +64,8 @@ class Entry(msgspec.Struct, kw_only=True, gc=False):
         }
 
 
-def outline(items: list[Item]) -> list[Entry]:
+def outline(items: list[Item], copies: Container[str] = ()) -> list[Entry]:
+    """The prompts among `copies`, which a fork took over, have no number, as `diff` and `restore` give them none."""
     results = _results(items)
     by_agent: dict[str | None, list[Entry]] = defaultdict(list)
     for item in items:
@@ -75,7 +76,7 @@ def outline(items: list[Item]) -> list[Entry]:
     ordered = _with_subagents(main, by_agent, _starters(items)) if by_agent else main
     prompts = 0
     for entry in ordered:
-        prompts += entry.kind == "prompt"
+        prompts += entry.kind == "prompt" and entry.id not in copies
         entry.prompt = prompts
     return ordered
 
@@ -114,6 +115,8 @@ def _entry(item: Item, results: dict[str, Result]) -> Entry | None:
         return Entry(kind=kind, id=item.id, time=item.time, agent=item.agent, text=item.text, prompt_id=item.prompt_id)
     if isinstance(item, Reply) and item.text.strip():
         return Entry(kind="reply", id=item.id, time=item.time, agent=item.agent, text=item.text, turn_id=item.turn_id)
+    if isinstance(item, Remark):
+        return Entry(kind="remark", id=item.id, time=item.time, agent=item.agent, text=item.text)
     if isinstance(item, Compacted):
         text = "The context was compacted."
         return Entry(kind="compaction", id=f"compaction {item.time}", time=item.time, agent=item.agent, text=text)

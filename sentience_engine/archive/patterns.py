@@ -10,6 +10,7 @@ from sentience_engine.errors import SentienceError
 SPARE_SECONDS = 3.0
 SECONDS_PER_CHARACTER = 2e-6  # several times what an ordinary pattern takes
 
+_FLAGS = regex.IGNORECASE | regex.FULLCASE | regex.MULTILINE
 _DOTLESS_I = r"(?<!-)\u0131(?!-)|\u0131(?![^\[\]]*\])"  # but not as the end of a range
 
 
@@ -18,9 +19,7 @@ class Pattern:
 
     def __init__(self, source: str) -> None:
         try:
-            self._compiled = regex.compile(
-                _for_folded_text(source), regex.IGNORECASE | regex.FULLCASE | regex.MULTILINE
-            )
+            self._compiled = regex.compile(_for_folded_text(source), _FLAGS)
         except (regex.error, OverflowError, RecursionError) as error:
             raise SentienceError(f"{source!r} is not a regular expression: {error}") from None
         self._spare = SPARE_SECONDS

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from sentience_engine.archive.format import Conversation, DamagedError, encode
-from sentience_engine.archive.keeping import has_old_output, without_old_outputs
+from sentience_engine.archive.keeping import old_outputs, without_old_outputs
 from sentience_engine.archive.locks import locked
 from sentience_engine.archive.store import ARCHIVE, UNRECORDED, Store, load_file
 from sentience_engine.archive.texts import with_texts
@@ -52,7 +52,7 @@ def prune_outputs(before: str, is_chosen: Callable[[str], bool], problems: list[
     with locked():
         for store in (ARCHIVE, UNRECORDED):
             for header, items in conversations_in(store, problems):
-                dropped = sum(has_old_output(item, before) for item in items)
+                dropped = len(old_outputs(items, before))
                 if not dropped or not is_chosen(header.project):
                     continue
                 header.pruned_before = max(header.pruned_before, before)

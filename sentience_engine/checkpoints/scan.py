@@ -11,6 +11,7 @@ from operator import attrgetter
 from sentience_engine.checkpoints import layout, objects, scope, snapshots, stamps, versions
 from sentience_engine.checkpoints.repository import FEW_PATHS, Repository
 from sentience_engine.checkpoints.snapshots import IGNORED, ITSELF, READ_AGAIN, SUBFOLDER, Snapshot, TooLarge
+from sentience_engine.system.kept_out import kept_out_projects, lies_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,6 +49,7 @@ class Scan:
         self._deadline = time.monotonic() + seconds
         self._started = time.time_ns()
         self._own_store = layout.own_folder()
+        self._kept_out = kept_out_projects()
         self._stale: Set[str] = frozenset()
         self._on_the_way: set[str] = set()  # the stale folders, the repositories, and the folders above both
         self._changed: list[_Visit] = []
@@ -119,6 +121,8 @@ class Scan:
             self._gone.append(visit.path)
             return False
         visit.found[ITSELF] = itself
+        if lies_in(visit.path, self._kept_out):
+            return self._skip(visit, versions.KEPT_OUT)
         try:
             names = os.listdir(visit.path)
             if len(names) > MOST_IN_ONE_FOLDER:

@@ -31,6 +31,7 @@ GENERATED = "generated"
 CROWDED = "crowded"
 REPOSITORY = "repository"
 WORKTREE = "worktree"
+KEPT_OUT = "kept-out"
 
 EXPLANATIONS = {
     LARGE: "too large to keep",
@@ -43,6 +44,7 @@ EXPLANATIONS = {
     CROWDED: "a folder with too many files",
     REPOSITORY: "git's own data",
     WORKTREE: "another worktree",
+    KEPT_OUT: "a project that is kept out",
 }
 
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import msgspec
 
 from sentience_engine.archive import schedule
-from sentience_engine.archive.exclusions import kept_out_projects
 from sentience_engine.capture import spool
 from sentience_engine.capture.recorder import agent_id_of
 from sentience_engine.capture.writer_state import WriterState
@@ -33,6 +32,7 @@ from sentience_engine.rules.profile.cache import load_policy
 from sentience_engine.sessions.archiving import needs_keeping
 from sentience_engine.sources.interface import Discovery
 from sentience_engine.sources.registry import discover, source_of
+from sentience_engine.system.kept_out import kept_out_projects
 from sentience_engine.system.parallel import in_parallel
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from sentience_engine.archive.exclusions import archive_settings, is_kept_out
+from sentience_engine.archive.exclusions import archive_settings
 from sentience_engine.archive.query import Query
 from sentience_engine.history.filters import Filters
 from sentience_engine.history.hits.in_conversations import ConversationSearch
@@ -14,6 +14,7 @@ from sentience_engine.history.index.database import Database, using_index
 from sentience_engine.history.index.sessions import Indexed
 from sentience_engine.history.selection import selected
 from sentience_engine.sessions.version import log_part_of
+from sentience_engine.system.kept_out import is_kept_out
 
 
 class Results(NamedTuple):

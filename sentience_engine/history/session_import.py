@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from sentience_engine.archive.exclusions import is_forgotten, is_kept_out
+from sentience_engine.archive.exclusions import is_forgotten
 from sentience_engine.archive.keeping import Kept
 from sentience_engine.capture import spool, transaction
 from sentience_engine.capture.recorder import Recorder
@@ -14,6 +14,7 @@ from sentience_engine.model.events import CallStarted, Event
 from sentience_engine.model.log import Log
 from sentience_engine.sessions.archiving import archive_log, archive_read
 from sentience_engine.sources.registry import source_of
+from sentience_engine.system.kept_out import is_kept_out
 
 LOCK_PATIENCE_SECONDS = 30
 PROBLEMS_PER_SESSION = 10

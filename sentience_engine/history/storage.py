@@ -4,7 +4,7 @@ import os
 import time
 from typing import NamedTuple
 
-from sentience_engine.archive.exclusions import archive_settings, is_kept_out
+from sentience_engine.archive.exclusions import archive_settings
 from sentience_engine.archive.store import ARCHIVE
 from sentience_engine.checkpoints import removal
 from sentience_engine.errors import SentienceError
@@ -15,6 +15,7 @@ from sentience_engine.sessions.archiving import needs_keeping
 from sentience_engine.sources import registry
 from sentience_engine.system import paths
 from sentience_engine.system.hashing import file_stamp
+from sentience_engine.system.kept_out import is_kept_out
 
 WARNING_DAYS = 7
 _DAY = 86400

@@ -1,9 +1,10 @@
 """What the user keeps out of the record stays out of the memory too."""
 
-from sentience_engine.archive.exclusions import is_forgotten, may_be_kept_out
+from sentience_engine.archive.exclusions import is_forgotten
 from sentience_engine.capture.recorder import agent_id_of
 from sentience_engine.rules.profile.cache import load_policy
 from sentience_engine.sources.registry import DEFAULT
+from sentience_engine.system.kept_out import may_be_kept_out
 
 
 def keeps_text(session_id: str = "", source: str = DEFAULT) -> bool:

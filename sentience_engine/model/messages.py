@@ -27,6 +27,15 @@ class Prompt(Message):
     permission_mode: str = ""
 
 
+class Remark(Message):
+    """The person's words that start no turn: an answer, a reason for refusing a call, or a command of their own.
+
+    One that is about a call has the call's id. Only the archive keeps these.
+    """
+
+    text: str
+
+
 class Reply(Message):
     text: str
     turn_id: str = ""

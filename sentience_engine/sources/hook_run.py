@@ -6,7 +6,7 @@ import os
 import time
 from functools import cached_property
 
-from sentience_engine.archive.exclusions import is_forgotten, is_kept_out
+from sentience_engine.archive.exclusions import is_forgotten
 from sentience_engine.capture import observer, spool, transaction
 from sentience_engine.capture.recent_ids import ANSWERED
 from sentience_engine.capture.tree_changes import TreeChanges
@@ -19,6 +19,7 @@ from sentience_engine.sources import hooks
 from sentience_engine.sources.threads import text_of_act
 from sentience_engine.system.hashing import digest, file_stamp
 from sentience_engine.system.json_values import text_of
+from sentience_engine.system.kept_out import is_kept_out
 from sentience_engine.system.times import now, seconds, timestamp
 
 TYPE_CHECKING = False

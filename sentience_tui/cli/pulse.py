@@ -1,12 +1,15 @@
 """Print what needs attention in a session, where its tokens and money went, and which rules fired."""
 
+import os
 import time
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
-from sentience_engine.analysis.report import SEVERITIES, Report
+from sentience_engine.analysis.report import SEVERITIES, Overview, Report
+from sentience_engine.errors import SentienceError
 from sentience_engine.history import sessions
 from sentience_engine.record import catalog
+from sentience_engine.system.kept_out import is_kept_out
 from sentience_tui.cli.output import note, show, show_json
 from sentience_tui.cli.reports import add_report_arguments, analysed, offer_to_save
 from sentience_tui.views.analyzers import caveat, has_tokens
@@ -32,6 +35,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    if args.fail_on and not args.target and is_kept_out(os.getcwd()):
+        raise SentienceError("your settings keep this project out, so it has no session to check")
     report, whole = analysed(args)
     args.no_prompt |= bool(args.fail_on)
     if args.json:
@@ -75,8 +80,16 @@ def _reasons_to_fail(report: Report, least: str) -> list[str]:
         f"the record has {count(overview.gaps, 'gap')}": overview.gaps,
         f"the record has {count(overview.damaged_lines, 'damaged line')}": overview.damaged_lines,
         f"{count(report.unchecked, 'command')} not understood": report.unchecked,
+        "the record was altered; see sentience verify": _is_altered(overview),
         "the record holds no events": not overview.events,
         f"your profile's rules were not applied: {report.profile_error}": report.profile_error,
     }
     findings = [f"{each.severity} finding: {each.title}" for each in report.findings if each.severity in failing]
     return findings + [reason for reason, applies in unknowns.items() if applies]
+
+
+def _is_altered(overview: Overview) -> bool:
+    from sentience_engine.record.verify import verify  # only the gate reads the whole record again
+
+    verdicts = verify(overview.path) if os.path.isfile(overview.path) else []
+    return any(verdict.fault for verdict in verdicts if verdict.session_id == overview.session_id)

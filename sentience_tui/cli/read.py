@@ -37,7 +37,7 @@ def run(args: Namespace) -> int:
         conversation = CallDetails(overview.session_id).conversation(loader.state.identity)
     if conversation is None:
         raise SentienceError(f"{NOT_KEPT} `sentience open` shows what its record has.")
-    entries = outline(conversation.items)
+    entries = outline(conversation.items, loader.stream.copies or ())
     if args.json:
         show_json([entry.as_json() for entry in entries if entry.is_message])
     elif sys.stdout.isatty():

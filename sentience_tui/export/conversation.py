@@ -34,10 +34,17 @@ def conversation_document(title: str, entries: Iterable[Entry], project: str, fu
         yield "".join(f"{margin}{line}".rstrip() + "\n" for line in text.split("\n"))
 
 
+def _quoted(text: str) -> str:
+    return "\n".join(f"> {line}" for line in _inert(text).split("\n"))
+
+
 def _blocks(entry: Entry, project: str, full: bool) -> Iterator[str]:
     if entry.kind == "prompt":
-        yield f"## Prompt {entry.prompt} · {local(entry.time, '%H:%M')}".removesuffix(" · ")
-        yield "\n".join(f"> {line}" for line in _inert(entry.text).split("\n"))
+        name = f"Prompt {entry.prompt}" if entry.prompt else "Prompt from before the fork"
+        yield f"## {name} · {local(entry.time, '%H:%M')}".removesuffix(" · ")
+        yield _quoted(entry.text)
+    elif entry.kind == "remark":
+        yield from ("**You:**", _quoted(entry.text))
     elif entry.kind in ("task", "reply"):
         yield _inert(entry.text)
     elif entry.kind == "compaction":

@@ -10,7 +10,9 @@ from sentience_engine.analysis.titles import gist
 from sentience_engine.archive import outline as archived
 from sentience_engine.export.masking import masked
 from sentience_engine.history.filters import project_name
+from sentience_engine.history.sessions import copies_of
 from sentience_engine.model.events import GOVERNOR
+from sentience_engine.record.catalog import SessionRef
 from sentience_engine.sessions.changes import add_line_counts
 from sentience_engine.sessions.conversation import conversation_of
 from sentience_engine.system.times import seconds
@@ -169,7 +171,10 @@ class Outline:
         """The prompts, replies and calls, which the archive masks. It is empty if they are not kept."""
         overview = self._unmasked.overview
         kept = conversation_of(overview.session_id, overview.source, overview.transcript or "")
-        return archived.outline(kept.items) if kept else []
+        if not kept:
+            return []
+        copies = copies_of(SessionRef(overview.session_id, overview.path)) if overview.copied_turns else ()
+        return archived.outline(kept.items, copies)
 
     def shares(self) -> list[tuple[str, list[Share], str]]:
         spend = self._report.spend

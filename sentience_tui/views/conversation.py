@@ -13,7 +13,7 @@ WIDEST = 120  # longer lines of prose are hard to read
 _NARROWEST = 20
 _DIFF_STYLES = {"+": "good", "-": "bad", "@": "accent"}
 _NESTING = ("  ┆", "muted")
-_SPOKEN = ("prompt", "task", "reply")
+_SPOKEN = ("prompt", "remark", "task", "reply")
 
 
 class Row(NamedTuple):
@@ -48,7 +48,7 @@ def _rows_of(entry: Entry, project: str, width: int, is_open: bool) -> Iterator[
         for position, spans in enumerate(markdown_rows(entry.text, max(width - 3, 1))):
             yield [("   " if position else " ● ", "muted"), *spans]
         return
-    if entry.kind in ("prompt", "task"):
+    if entry.kind in ("prompt", "remark", "task"):
         lines = _prompt(entry)
     elif entry.kind == "compaction":
         lines = iter([Line((("   ", ""),), (entry.text, "muted"))])
@@ -59,8 +59,9 @@ def _rows_of(entry: Entry, project: str, width: int, is_open: bool) -> Iterator[
 
 
 def _prompt(entry: Entry) -> Iterator[Line]:
-    bar = (" ▌ ", "accent" if entry.kind == "prompt" else "muted")
-    who, number = ("You", f"prompt {entry.prompt} · ") if entry.kind == "prompt" else ("Task", "")
+    who, style = ("You", "accent") if entry.role == "user" else ("Task", "muted")
+    bar = (" ▌ ", style)
+    number = f"prompt {entry.prompt} · " if entry.kind == "prompt" and entry.prompt else ""
     yield Line((bar,), (who, "key"), ((number + local(entry.time, "%H:%M"), "muted"),))
     yield from _text(entry.text, "", bar)
 

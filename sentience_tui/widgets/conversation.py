@@ -1,6 +1,6 @@
 """The Conversation pane: it reads and lays out in a thread, and only while it can be seen."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 from itertools import chain
 from typing import ClassVar, cast
@@ -8,13 +8,13 @@ from typing import ClassVar, cast
 from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
-from sentience_engine.archive.format import Conversation
 from sentience_engine.archive.outline import Entry, outline
 from sentience_engine.errors import SentienceError, explained
 from sentience_engine.sessions.conversation import NOT_KEPT
 from sentience_tui.views.pane import Span, marked, sentence
 from sentience_tui.views.text import count
 from sentience_tui.widgets.following import Following
+from sentience_tui.workers.session_loader import Feed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,12 +65,12 @@ class ConversationView(Following):
         Binding("y", "copy", "Copy", tooltip="Copy this prompt, reply or command; of an open call, all of it"),
     ]
 
-    def __init__(self, read: Callable[[], Conversation | None], id: str) -> None:
+    def __init__(self, feed: Feed, id: str) -> None:
         super().__init__(id=id)
         self.entries: list[Entry] = []
         self.rows: list[Row] = []
         self.is_reading = False
-        self._read = read
+        self._feed = feed
         self._project = ""
         self._notice = "Reading…"
         self._is_stale = False
@@ -122,10 +122,10 @@ class ConversationView(Following):
         entries, notice = self.entries, self._notice
         if read_again:
             try:
-                conversation = self._read()
+                conversation = self._feed.details.conversation(self._feed.state.identity)
                 if conversation is None:
                     raise SentienceError(NOT_KEPT)
-                entries, self._project = outline(conversation.items), conversation.header.project
+                entries, self._project = outline(conversation.items, self._feed.copies), conversation.header.project
                 notice = "Nothing has been said yet."
             except (SentienceError, OSError) as error:
                 entries, notice = [], explained(error)

@@ -43,7 +43,7 @@ class SessionLayout(Horizontal):
         super().__init__()
         self.trace = TraceView(feed, "trace")
         self.detail = DetailView(feed, "detail")
-        self.conversation = ConversationView(lambda: feed.details.conversation(feed.state.identity), "conversation")
+        self.conversation = ConversationView(feed, "conversation")
         own: dict[str, VirtualList] = {"trace": self.trace, "detail": self.detail, "conversation": self.conversation}
         self.views = {name: PaneView(title, name) for name, title in TITLES.items() if name not in own}
         self.by_name: dict[str, VirtualList] = {**self.views, **own}

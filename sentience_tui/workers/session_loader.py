@@ -62,6 +62,11 @@ class Feed:
         self._next_look_at_log = 0.0
 
     @property
+    def copies(self) -> frozenset[str]:
+        """The ids that another session owns."""
+        return self._follower.loader.stream.copies or frozenset()
+
+    @property
     def state(self) -> SessionState:
         return self._follower.loader.state
 

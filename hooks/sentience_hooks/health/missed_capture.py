@@ -8,12 +8,13 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-from sentience_engine.archive.exclusions import is_forgotten, may_be_kept_out
+from sentience_engine.archive.exclusions import is_forgotten
 from sentience_engine.errors import SentienceError
 from sentience_engine.record.unwritten import is_unwritten
 from sentience_engine.sources.claude_code.locations import claude_home
 from sentience_engine.system import paths
 from sentience_engine.system.json_values import object_in, text_of
+from sentience_engine.system.kept_out import may_be_kept_out
 from sentience_engine.system.times import seconds
 from sentience_hooks.install.json_file import Json
 

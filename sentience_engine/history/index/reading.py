@@ -10,7 +10,6 @@ import msgspec
 from sentience_engine.analysis.identity import Identity
 from sentience_engine.analysis.spend import Meter, slots_of
 from sentience_engine.analysis.turns import TurnTable
-from sentience_engine.archive.exclusions import is_kept_out
 from sentience_engine.history.index.contents import Contents, Heading, KeptOut, Reading, Summary, Unreadable
 from sentience_engine.history.index.fork_ownership import Claims
 from sentience_engine.history.index.sessions import UNREADABLE, Job
@@ -18,6 +17,7 @@ from sentience_engine.model.events import RECONSTRUCTED, Located
 from sentience_engine.pricing.prices import shared_prices
 from sentience_engine.sources.registry import source_of
 from sentience_engine.system.garbage import no_collection
+from sentience_engine.system.kept_out import is_kept_out
 from sentience_engine.system.times import normalised
 
 

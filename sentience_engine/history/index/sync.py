@@ -3,7 +3,6 @@
 import os
 from collections.abc import Collection
 
-from sentience_engine.archive.exclusions import kept_out_projects
 from sentience_engine.history.index.database import Database, storable, using_index
 from sentience_engine.history.index.sessions import (
     ONLY_TURNS,
@@ -23,6 +22,7 @@ from sentience_engine.sessions.version import Versions
 from sentience_engine.sources import registry
 from sentience_engine.system import paths
 from sentience_engine.system.hashing import digest
+from sentience_engine.system.kept_out import kept_out_projects
 
 _UNSETTLED = (
     "SELECT 1 FROM sessions WHERE NOT is_compared OR (contested AND NOT is_settled) OR copies != summary_copies"

@@ -3,7 +3,6 @@
 import msgspec
 
 from sentience_engine.analysis.report import Outline
-from sentience_engine.archive.exclusions import is_kept_out
 from sentience_engine.history.index.contents import Contents, Heading, KeptOut, Summary
 from sentience_engine.history.index.fork_ownership import Claims
 from sentience_engine.history.index.search_text import TextRow, text_rows
@@ -11,6 +10,7 @@ from sentience_engine.history.index.sessions import Job
 from sentience_engine.model.events import GOVERNOR, Event
 from sentience_engine.sessions.loader import SessionLoader
 from sentience_engine.system.garbage import no_collection
+from sentience_engine.system.kept_out import is_kept_out
 
 _packed = msgspec.msgpack.encode
 

@@ -9,7 +9,7 @@ from sentience_engine.errors import SentienceError
 from sentience_engine.history.filters import Filters, period
 from sentience_engine.history.hits.ranking import Hit
 from sentience_engine.history.index.database import using_index
-from sentience_engine.history.index.sessions import Indexed
+from sentience_engine.history.index.sessions import Indexed, copies_of
 from sentience_engine.history.index.sync import current_sessions
 from sentience_engine.history.search import search
 from sentience_engine.integrations.mcp_server.scope import Scope
@@ -55,7 +55,8 @@ def read_session(call_id: str, session_id: str, start: int, at: str) -> Json:
     conversation = conversation_of(session.session_id, session.source, session.transcript or "")
     if conversation is None:
         raise SentienceError(NOT_KEPT)
-    entries = [entry for entry in outline(conversation.items) if entry.is_message]
+    copies = using_index(lambda database: copies_of(database, session.id))
+    entries = [entry for entry in outline(conversation.items, copies) if entry.is_message]
     for position, entry in enumerate(entries):
         if entry.is_named(at):
             start = max(position - MESSAGES_BEFORE, 0)

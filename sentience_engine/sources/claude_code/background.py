@@ -49,10 +49,10 @@ def task_started(output: str, response: Json) -> str:
 
 
 def ends_in_notification(text: str) -> list[TaskEnd]:
-    """The ends that a notification reports. After its summary comes the task's own text, which is not searched."""
+    """The ends that a notification reports. After its summary comes the task's own text, which may hold any tag."""
     if not text.startswith(NOTIFICATIONS):
         return []
-    head = text.partition("</summary>")[0]
+    head, _, own_text = text.partition("</summary>")
     summary = between("summary", head)
     outcome = _OUTCOMES.get(between("status", head))
     if not outcome:
@@ -61,7 +61,9 @@ def ends_in_notification(text: str) -> list[TaskEnd]:
         outcome = "failed"
     task_ids = re.findall(r"<(?:task|shell|agent)-id>([^<]+)<", head)
     call_id = between("tool-use-id", head)
-    return [TaskEnd(task_id=each, outcome=outcome, output=summary, call_id=call_id) for each in task_ids]
+    report = own_text.partition("<result>")[2].rpartition("</result>")[0].strip()  # a subagent's
+    output = f"{summary}\n{report}" if report else summary
+    return [TaskEnd(task_id=each, outcome=outcome, output=output, call_id=call_id) for each in task_ids]
 
 
 def ends_in_response(response: Json) -> list[TaskEnd]:

@@ -8,7 +8,7 @@ from sentience_engine.model import events, messages
 from sentience_engine.model.pairing import milliseconds_between
 from sentience_engine.sources.claude_code.background import TaskEnd, ends_in_notification, ends_in_response
 from sentience_engine.sources.claude_code.call_ids import CallIds, is_unique, stem_of
-from sentience_engine.sources.claude_code.results import result_of
+from sentience_engine.sources.claude_code.results import persons_words, result_of
 from sentience_engine.sources.claude_code.tools import SUBAGENT_TOOLS, parse_tool
 from sentience_engine.sources.claude_code.transcript import (
     TITLE_RANKS,
@@ -180,7 +180,10 @@ class Conversation:
             result.duration_ms = milliseconds_between(self._running_since.pop(line.call_id), line.time)
         if result.task_id:
             self._background[result.task_id] = call_id
-        return [result, *self._task_ends(ends_in_response(line.details))]
+        items: list[Item] = [result]
+        if words := persons_words(result, line.details):
+            items.append(messages.Remark(id=call_id, text=words))
+        return items + self._task_ends(ends_in_response(line.details))
 
     def _task_ends(self, ends: list[TaskEnd]) -> list[Item]:
         """One result for each background call that ended. An end can come three times, once even before its start."""
@@ -197,6 +200,8 @@ class Conversation:
             self._titles[notice.kind] = notice
         elif notice.kind == "interrupt":
             return [events.Stopped(line_id=self._id_of(notice), interrupted=True, facts={})]
+        elif notice.kind == "remark":
+            return [messages.Remark(id=self._id_of(notice), text=notice.text)]
         elif notice.kind == "folders":
             self.folders += [folder for folder in notice.data if isinstance(folder, str)]
         elif notice.kind == "task":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from sentience_engine.archive.exclusions import is_forgotten, is_kept_out
+from sentience_engine.archive.exclusions import is_forgotten
 from sentience_engine.capture import live_sessions, observer, spool, transaction
 from sentience_engine.model import events
 from sentience_engine.record.format import file_name
@@ -13,6 +13,7 @@ from sentience_engine.sources.claude_code import message_patterns as patterns
 from sentience_engine.sources.claude_code.locations import subagent_folder
 from sentience_engine.sources.claude_code.observation import OBSERVERS, Observation
 from sentience_engine.system.json_values import object_of, text_of
+from sentience_engine.system.kept_out import is_kept_out
 from sentience_engine.system.times import now
 
 TYPE_CHECKING = False

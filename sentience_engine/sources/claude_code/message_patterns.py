@@ -26,6 +26,7 @@ _NOT_TYPED = (
     *_FROM_A_SESSION,
     INTERRUPT,
 )
+_SIGNS = {"bash-input": "!", "user-memory-input": "#"}
 _REFUSALS = (
     "The user doesn't want to",
     "Claude requested permissions",
@@ -61,6 +62,18 @@ def human_prompt(text: str) -> str | None:
 def typed_with_approval(text: str) -> str | None:
     """What the person added when allowing a call, from the text beside its result. No hook reports it."""
     return None if text == "Tool loaded." else human_prompt(text)
+
+
+def typed_for_the_client(text: str) -> str | None:
+    """A shell command or a note that the person gave the client itself, with the sign that they typed before it."""
+    for tag, sign in _SIGNS.items():
+        if text.startswith(f"<{tag}>"):
+            return f"{sign} {between(tag, text)}"
+    return None
+
+
+def reason_for_refusing(error: str) -> str:
+    return error.partition("the user said:\n")[2].partition("<system-reminder>")[0].strip()
 
 
 def teammate_task(text: str) -> str | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from sentience_engine.sources.claude_code.message_patterns import human_prompt
 from sentience_engine.system.hashing import digest
 from sentience_engine.system.json_values import object_of, text_of
 
@@ -39,9 +40,15 @@ class PromptQueue:
         elif operation == "popAll":  # the person took them back, to edit them
             self._waiting.clear()
         elif operation in ("dequeue", "remove") and self._waiting:
-            oldest = self._waiting.pop(0)
+            oldest = min(self._waiting, key=_is_from_the_client)  # its own notices wait behind the person's prompts
+            self._waiting.remove(oldest)
             if operation == "remove" and "content" not in fields:  # a client that names it also attaches it
                 self._removed.append(oldest | {"removed_at": fields.get("timestamp")})
+
+
+def _is_from_the_client(enqueued: Json) -> bool:
+    content = enqueued.get("content")
+    return isinstance(content, str) and human_prompt(content) is None
 
 
 def _as_attachment(enqueued: Json) -> Json:

@@ -32,6 +32,19 @@ def result_of(call_id: str, outcome: str, output: str, response: Json) -> Result
     return result
 
 
+def persons_words(result: Result, response: Json) -> str:
+    """What the person typed or chose to end a call: their reason for refusing it, or their answers."""
+    if result.outcome == "refused":
+        return patterns.reason_for_refusing(result.output)
+    if "questions" not in response:
+        return ""
+    lines: list[str] = []
+    for question, answer in object_of(response, "answers").items():
+        notes = text_of(object_of(object_of(response, "annotations"), question), "notes")
+        lines += filter(None, [question, f"→ {answer}", notes])
+    return "\n".join(lines)
+
+
 def output_of(response: object) -> str:
     """What a hook's `tool_response` shows of the text that the model was given."""
     if isinstance(response, str):

@@ -250,6 +250,8 @@ def _prompt(fields: Json, content: object, queued: bool) -> list[Line]:
         return []
     if written.startswith(patterns.INTERRUPT):
         return [Notice("interrupt")]
+    if typed := patterns.typed_for_the_client(written):
+        return [Notice("remark", typed)]
     text = patterns.human_prompt(written)
     if text is None and _blocks(content, "image"):
         text = patterns.human_prompt(f"{written}[image]")

@@ -9,12 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sentience_engine.archive import format, notes
-from sentience_engine.archive.exclusions import is_kept_out, mark_forgotten, may_be_kept_out
+from sentience_engine.archive.exclusions import mark_forgotten
 from sentience_engine.archive.keeping import joined, keep
 from sentience_engine.archive.store import ARCHIVE, load
 from sentience_engine.archive.texts import texts_in, with_texts
 from sentience_engine.errors import SentienceError
 from sentience_engine.model.tools import FileEdit, OtherCall
+from sentience_engine.system.kept_out import is_kept_out, may_be_kept_out
 from sentience_engine.system.settings import update_section
 from tests.engine.archive.said import LOCATED, PROJECT, call, edit, prompt, read, reply, shell
 

@@ -3,19 +3,22 @@
 import json
 import os
 import shutil
+import zlib
 from contextlib import suppress
 
 import pytest
 
 from sentience_engine.archive.store import ARCHIVE
+from sentience_engine.checkpoints import settings as checkpoint_settings
 from sentience_engine.history import erasing
 from sentience_engine.history.search import search
 from sentience_engine.system.compression import zstd
 from sentience_engine.system.files import write_atomically
 from sentience_engine.system.settings import settings_path, update_section
 from sentience_tui.cli.main import main
+from tests.checkpoints import really, really_edit, sh
 from tests.engine.history.past import bring_in, counts, fork
-from tests.sessions import Client
+from tests.sessions import Client, new_id
 
 PRIVATE = 'Zoë "Quill" Marlow'
 
@@ -229,6 +232,52 @@ def test_prune_drops_old_outputs_for_good_and_keeps_the_rest(project, home, say)
     assert "No outputs" in say("prune", "--older-than", "1d")
 
 
+def answer(client, tool, content, **result):
+    """A call whose result has more than `Client.call` gives one."""
+    call = {"type": "tool_use", "id": new_id("toolu"), "name": tool, "input": {"command": "make"}}
+    client.reply([call], stop="tool_use")
+    block = {"type": "tool_result", "tool_use_id": call["id"], "content": content, "is_error": not result}
+    client.line("user", message={"content": [block]}, toolUseResult=result)
+
+
+def test_all_that_the_person_typed_is_theirs_and_outlasts_pruning(past, say):
+    past.prompt("Go")
+    answer(past, "Bash", "The user doesn't want to proceed. To tell you how to proceed, the user said:\nask Ashby")
+    notes = {"Which?": {"notes": "as Ashby likes"}}
+    answer(past, "AskUserQuestion", "Answered", questions=[], answers={"Which?": "Blue"}, annotations=notes)
+    past.finish()
+    past.line("user", message={"content": "<bash-input>git tag ashby</bash-input>"})
+    past.line("user", message={"content": "<bash-stdout>tagged</bash-stdout>"})
+    past.import_().transcript.unlink()
+    say("prune", "--older-than", "1d", "--yes")
+    typed = [each["text"] for each in json.loads(say("read", past.id, "--json")) if each["role"] == "user"]
+    assert typed == ["Go", "ask Ashby", "Which?\n→ Blue\nas Ashby likes", "! git tag ashby"]
+    assert "> ask Ashby" in say("read", past.id)
+    assert "Answered" in say("read", past.id, "--full")
+    assert (len(search("ashby", kinds=["prompt"]).hits), past.totals().prompts) == (3, 1)
+
+
+def test_the_report_of_a_subagent_in_the_background_is_kept(past):
+    past.prompt("Go")
+    answer(past, "Agent", "Launched", status="async_launched", agentId="a1")
+    end = "<task-id>a1</task-id><status>completed</status><summary>It ended</summary><result>Ashby did it</result>"
+    past.prompt(f"<task-notification>{end}</task-notification>")
+    past.import_().transcript.unlink()
+    assert [(hit.tool, hit.kind) for hit in search("Ashby").hits] == [("Agent", "output")]
+
+
+def test_a_fork_s_prompts_have_the_numbers_that_diff_and_restore_take(project, say):
+    child = fork(talk(project, "parent", "Marlow"), "child")
+    child.prompt("Go on")
+    child.edit("b.py")
+    bring_in()
+    typed = [each for each in json.loads(say("read", "child", "--json")) if each["role"] == "user"]
+    assert [each["prompt"] for each in typed] == [None, 1]
+    assert "prompt 1  Go on" in say("diff", "child", "--list")
+    for shown in (say("read", "child"), say("export", "child", "--with-conversation")):
+        assert "## Prompt from before the fork" in shown and "## Prompt 2" not in shown
+
+
 def test_without_stored_text_no_file_holds_any(project, home, say):
     write_atomically(home / ".sentience/profile.yaml", b"schema_version: 1\nprivacy:\n  store_text: false\n")
     talk(project, "one", "Marlow", hooked=True)
@@ -256,6 +305,39 @@ def test_a_project_that_is_kept_out_is_in_no_store_until_it_is_let_in(project, h
     assert files_with("Marlow", home) == []
     update_section("projects", {"exclude": []})
     assert set(counts()) == {"one", "two"}
+
+
+def test_a_session_that_reaches_into_a_project_that_is_kept_out_keeps_none_of_its_text(live, project, home):
+    update_section("projects", {"exclude": ["client-x"]})
+    checkpoint_settings.change(enabled=True)
+    sh(project, "mkdir client-x; echo 'Marlow plans' > client-x/plan.txt; echo 'Ashby plans' > plan.txt")
+    live.prompt("Go")
+    really(live, "echo more >> plan.txt; echo more >> client-x/plan.txt")
+    really_edit(live, "client-x/plan.txt", "plans", "plans for Marlow")
+    live.bash("cd client-x && cat plan.txt", output="Marlow plans")
+    live.finish()
+    bring_in()
+    objects = filter(os.path.isfile, (home / ".sentience/checkpoints/objects").rglob("*"))
+    saved = b"".join(zlib.decompress(path.read_bytes()) for path in objects)
+    assert (b"Ashby" in saved, b"Marlow" in saved, files_with("Marlow", home)) == (True, False, [])
+
+
+def test_the_gate_judges_no_other_session_for_a_project_that_is_kept_out(project, home, say, monkeypatch):
+    talk(home / "workshop", "two", "Ashby")
+    monkeypatch.chdir(project)
+    say("pulse", "--fail-on", "high")
+    update_section("projects", {"exclude": ["shop"]})
+    assert "keep this project out" in say("pulse", "--fail-on", "high", code=1)
+
+
+def test_the_gate_fails_a_record_that_lost_a_line(live, say):
+    live.prompt("Go")
+    live.bash("git push --force")
+    live.finish()
+    live.transcript.unlink()
+    lines = live.record.read_text().splitlines(keepends=True)
+    live.record.write_text("".join(line for line in lines if "--force" not in line))
+    assert "the record was altered" in say("pulse", live.id, "--fail-on", "high", code=3)
 
 
 def test_a_recorded_session_gains_nothing_once_its_project_is_kept_out(project, home):

@@ -42,6 +42,15 @@ def test_a_prompt_that_was_only_queued(past, operation, attached, prompts):
     assert past.import_().totals().prompts == prompts
 
 
+def test_a_queued_prompt_goes_ahead_of_a_notice_that_still_waits(past):
+    past.prompt("go")
+    for content in ("<task-notification>b1</task-notification>", "and this"):
+        past.line("queue-operation", operation="enqueue", content=content)
+    past.line("queue-operation", operation="remove")
+    past.reply("Done.")
+    assert past.import_().totals().prompts == 2
+
+
 def test_the_project_is_known_although_the_first_line_names_no_folder(project):
     client = Client(project, hooked=False)
     client.line("call-started", toolUseId="toolu_early", cwd=None)
