@@ -252,6 +252,8 @@ def _prompt(fields: Json, content: object, queued: bool) -> list[Line]:
         return [Notice("interrupt")]
     if typed := patterns.typed_for_the_client(written):
         return [Notice("remark", typed)]
+    if not queued and written.partition(" ")[0] == "/compact":  # the client writes it again, expanded
+        return []
     text = patterns.human_prompt(written)
     if text is None and _blocks(content, "image"):
         text = patterns.human_prompt(f"{written}[image]")

@@ -144,3 +144,12 @@ def test_only_what_the_person_typed_beside_a_result_is_a_prompt(past, beside, pr
     past.line("user", promptId=past.prompt_id, message={"content": content})
     past.reply("Done.")
     assert past.import_().totals().prompts == prompts
+
+
+def test_a_compaction_that_is_written_twice_is_one_command(past):
+    past.prompt("go")
+    past.reply("Done.")
+    past.prompt("/compact briefly")
+    past.prompt("<command-name>/compact</command-name><command-args>briefly</command-args>")
+    totals = past.import_().totals()
+    assert (totals.prompts, totals.slash_commands) == (1, 1)
