@@ -4,6 +4,7 @@ One has what was said and run, a line a passage. The other has the bulk, edits a
 can often be left unread. Each of its lines starts with the offset of its passage in the first.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -49,7 +50,7 @@ class Passage(msgspec.Struct, gc=False):
     def bulk_texts(self) -> dict[str, str]:
         texts = {}
         if self.diff:  # without its signs, so that a phrase can run over several lines
-            texts["edit"] = self.diff[1:].replace("\n ", "\n\t").replace("\n+", "\n\t").replace("\n-", "\n\t")
+            texts["edit"] = re.sub(r"\n[ +-]", "\n\t", self.diff[1:])
         if self.output:
             texts["output"] = self.output
         return texts

@@ -121,9 +121,9 @@ class Query:
         """Whether a matching text has the words together on one line, as they were typed."""
         return len(self.terms) < 2 or self.phrase in folded or self._as_typed in folded
 
-    def snippet(self, text: str) -> str:
+    def snippet(self, text: str, folded: str = "") -> str:
         """The part of a text around its best match, on one line."""
-        folded = fold(text)
+        folded = folded or fold(text)
         start = _unfolded(self._best_match(folded), text, folded)
         line_start = text.rfind("\n", 0, start) + 1
         begin = line_start if start - line_start <= 2 * SNIPPET_LEAD else start - SNIPPET_LEAD

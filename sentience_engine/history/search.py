@@ -47,7 +47,7 @@ def search(
         asked.check_time()
         shown = found[:limit]
         for each in shown:
-            each.hit.snippet = asked.snippet(each.matched)
+            each.hit.snippet = asked.snippet(each.matched, each.folded)
         if conversations:
             conversations.complete(shown)
         without_conversation = sum(each.session_id not in kept for each in sessions)

@@ -95,7 +95,7 @@ class ConversationSearch:
                 continue
             folded = fold(text)
             if self._query.matches_folded(folded):
-                yield Found(self._hit(kind, passage, session), text, self._query.is_exact_in(folded), False)
+                yield Found(self._hit(kind, passage, session), text, self._query.is_exact_in(folded), False, folded)
 
     def _hit(self, kind: str, passage: Passage, session: Indexed) -> Hit:
         hit = Hit(session.session_id, session.path, session.project, session.title, kind, passage.id, passage.time)

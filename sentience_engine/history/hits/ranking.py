@@ -34,6 +34,7 @@ class Found(msgspec.Struct, gc=False):
     matched: str  # the text that holds the words
     is_exact: bool
     is_in_record: bool = True
+    folded: str = ""  # `matched`, if the search has folded it
 
     @property
     def rank(self) -> Rank:

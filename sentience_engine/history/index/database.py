@@ -102,6 +102,7 @@ def blocks_in(database: Database, table: str, rows: list[int]) -> Iterator[bytes
 
     They are fetched a few at a time: each statement takes a lock of its own, and writers wait for one that is open.
     """
+    database.execute("PRAGMA cache_size = 16")  # each page is read once, and fresh memory for it is slow to get
     for some in batches_of(rows, _BLOCKS_AT_ONCE):
         query = f"SELECT rowid, block FROM {table} WHERE rowid IN ({', '.join('?' * len(some))})"
         blocks = dict(database.execute(query, some))
