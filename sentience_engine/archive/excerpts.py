@@ -1,5 +1,6 @@
 """Decides what the archive keeps of a conversation, and takes all of it through the masking gate."""
 
+import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
@@ -11,7 +12,7 @@ from sentience_engine.masking.colours import without_colours
 from sentience_engine.masking.known import KnownSecrets
 from sentience_engine.masking.secrets import REDACTED, find_secrets
 from sentience_engine.model.messages import Call, Result
-from sentience_engine.model.tools import AgentCall, FileEdit, FileRead, FileWrite, OtherCall
+from sentience_engine.model.tools import AgentCall, FileEdit, FileRead, FileWrite, OtherCall, ShellCall
 from sentience_engine.rules.effects import CallEffects
 from sentience_engine.rules.scope import Places, home_of
 from sentience_engine.rules.sensitive_paths import is_secret, may_hold_secrets
@@ -22,6 +23,7 @@ OUTPUT_END = 4_000
 REPORT_END = 20_000  # of a subagent's report, a plan or the person's answers
 TEXT_END = 500_000
 
+_WORD = r"[^\s\"'=;&|()<>]+"
 _SAMPLE_SECRET = "q7Lm2Xv9Rt4Zk8Wp"
 
 
@@ -32,12 +34,13 @@ def excerpts(items: list[Item], judged: Mapping[str, bool]) -> list[Item]:
     chosen: list[Item] = []
     kept_out = _calls_in(kept_out_projects(), calls.values())
     for item in items:
-        if kept_out and isinstance(item, Call | Result) and item.id in kept_out:
-            item = _without_contents(item)
-        elif isinstance(item, Call):
+        if isinstance(item, Call):
             item = _chosen_of_call(item, left_out)
         elif isinstance(item, Result):
             item = _chosen_of_result(item, calls.get(item.id), judged, left_out)
+        if kept_out and isinstance(item, Call | Result) and item.id in kept_out:
+            left_out += texts_in(item)
+            item = _without_contents(item)
         chosen.append(item)
     # A text is masked before it is cut, as part of a secret may no longer look like one.
     masked = _masked(chosen, left_out)
@@ -57,14 +60,19 @@ def _masked(items: list[Item], left_out: Iterable[str]) -> list[Item]:
     return with_texts(items, lambda text: changed.get(text, text)) if changed else items
 
 
-def _calls_in(projects: list[str], calls: Iterable[Call]) -> set[str]:
-    """The ids of the calls that run in one of these projects, or name a file of one."""
-    found = set()
-    for call in calls if projects else ():
-        effects = _effects_of(call)
-        if any(lies_in(path, projects) for path in (call.cwd, *effects.reads, *effects.changes)):
-            found.add(call.id)
-    return found
+def _calls_in(entries: list[str], calls: Iterable[Call]) -> set[str]:
+    """The ids of the calls that run in a project that is kept out, or name something in one."""
+    if not entries:
+        return set()
+    return {call.id for call in calls if any(lies_in(path, entries) for path in _paths_of(call))}
+
+
+def _paths_of(call: Call) -> set[str]:
+    """Any word of a command may be a path, as in `git -C FOLDER diff`."""
+    effects, places = _effects_of(call), _places(call.cwd)
+    command = (call.tool.command or "") if isinstance(call.tool, ShellCall) else ""
+    words = map(places.resolve, set(re.findall(_WORD, command)))
+    return {call.cwd, *words, *map(places.real, (*effects.reads, *effects.changes)), *effects.reads, *effects.changes}
 
 
 def _without_contents(item: Call | Result) -> Call | Result:

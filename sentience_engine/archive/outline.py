@@ -23,7 +23,7 @@ class Entry(msgspec.Struct, kw_only=True, gc=False):
     children: int = 0
     prompt: int = 0  # the number of the person's prompt that it is, or follows
     prompt_id: str = ""  # as a hook names a prompt
-    turn_id: str = ""  # of a reply
+    turn_id: str = ""  # of a reply, or the call of a remark: it is a fork's copy if that is one
     # These are a call's.
     tool: str = ""
     arguments: str = ""
@@ -116,7 +116,7 @@ def _entry(item: Item, results: dict[str, Result]) -> Entry | None:
     if isinstance(item, Reply) and item.text.strip():
         return Entry(kind="reply", id=item.id, time=item.time, agent=item.agent, text=item.text, turn_id=item.turn_id)
     if isinstance(item, Remark):
-        return Entry(kind="remark", id=item.id, time=item.time, agent=item.agent, text=item.text)
+        return Entry(kind="remark", id=item.id, time=item.time, agent=item.agent, text=item.text, turn_id=item.call_id)
     if isinstance(item, Compacted):
         text = "The context was compacted."
         return Entry(kind="compaction", id=f"compaction {item.time}", time=item.time, agent=item.agent, text=text)

@@ -7,7 +7,6 @@ import stat
 
 from sentience_engine.checkpoints import layout, objects, versions
 from sentience_engine.rules.scope import inside
-from sentience_engine.system.kept_out import kept_out_projects, lies_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,9 +31,8 @@ def resolved(named: Iterable[str]) -> list[str]:
             paths[path] = None
             if os.path.islink(path):
                 paths[os.path.realpath(path)] = None
-    store, kept_out = layout.own_folder(), kept_out_projects()
-    allowed = [path for path in paths if not (inside(path, store) or lies_in(path, kept_out))]
-    return [path for path in allowed if not _is_device(path)][:MOST_PATHS]
+    store = layout.own_folder()
+    return [path for path in paths if not (_is_device(path) or inside(path, store))][:MOST_PATHS]
 
 
 def read(paths: list[str], base: str, saver: objects.Saver) -> dict[str, str]:

@@ -8,6 +8,7 @@ import time
 
 from sentience_engine.checkpoints import layout, versions
 from sentience_engine.system.files import open_private, write_atomically
+from sentience_engine.system.kept_out import kept_out_projects, lies_in
 
 LARGEST_FILE = 20_000_000
 LARGEST_RESTORED = 200_000_000  # a restore has the time to save more than a hook
@@ -96,6 +97,7 @@ class Saver:
         self._quota = quota
         self._seconds_left = seconds
         self._allowance: int | None = None
+        self._kept_out = kept_out_projects()
 
     def take_room(self, size: int) -> bool:
         """Claims space for something that is about to be stored."""
@@ -106,12 +108,18 @@ class Saver:
         self._allowance -= size
         return True
 
+    def keeps_out(self, path: str) -> bool:
+        """Whether it is in a project that the user keeps out. Its changes are seen, and its bytes never read."""
+        return bool(self._kept_out) and lies_in(path, self._kept_out)
+
     def save(self, path: str, found: os.stat_result, limit: int = LARGEST_FILE, in_base: str = "") -> str:
         """The file's version. `in_base` is the id of content that needs no storing."""
         if not (stat.S_ISREG(found.st_mode) or stat.S_ISLNK(found.st_mode)):
             return versions.skipped(found, versions.SPECIAL)
         if found.st_size > limit:
             return versions.skipped(found, versions.LARGE)
+        if self.keeps_out(path):
+            return versions.skipped(found, versions.KEPT_OUT)
         if self._seconds_left < 0:
             return versions.skipped(found, versions.LATE)
         began = time.monotonic()

@@ -11,7 +11,6 @@ from operator import attrgetter
 from sentience_engine.checkpoints import layout, objects, scope, snapshots, stamps, versions
 from sentience_engine.checkpoints.repository import FEW_PATHS, Repository
 from sentience_engine.checkpoints.snapshots import IGNORED, ITSELF, READ_AGAIN, SUBFOLDER, Snapshot, TooLarge
-from sentience_engine.system.kept_out import kept_out_projects, lies_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,7 +48,6 @@ class Scan:
         self._deadline = time.monotonic() + seconds
         self._started = time.time_ns()
         self._own_store = layout.own_folder()
-        self._kept_out = kept_out_projects()
         self._stale: Set[str] = frozenset()
         self._on_the_way: set[str] = set()  # the stale folders, the repositories, and the folders above both
         self._changed: list[_Visit] = []
@@ -121,8 +119,6 @@ class Scan:
             self._gone.append(visit.path)
             return False
         visit.found[ITSELF] = itself
-        if lies_in(visit.path, self._kept_out):
-            return self._skip(visit, versions.KEPT_OUT)
         try:
             names = os.listdir(visit.path)
             if len(names) > MOST_IN_ONE_FOLDER:
@@ -233,7 +229,7 @@ class Scan:
     def _committed(self) -> dict[str, tuple[str, bool]]:
         by_repository: dict[Repository, dict[str, os.stat_result]] = {}
         for path, (visit, name, _, _) in self._unread.items():
-            if visit.repository:
+            if visit.repository and not self._saver.keeps_out(path):
                 by_repository.setdefault(visit.repository, {})[path] = visit.found[name]
         committed: dict[str, tuple[str, bool]] = {}
         for repository, files in by_repository.items():

@@ -44,7 +44,7 @@ EXPLANATIONS = {
     CROWDED: "a folder with too many files",
     REPOSITORY: "git's own data",
     WORKTREE: "another worktree",
-    KEPT_OUT: "a project that is kept out",
+    KEPT_OUT: "it is in a project that is kept out",
 }
 
 

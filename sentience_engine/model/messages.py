@@ -30,10 +30,11 @@ class Prompt(Message):
 class Remark(Message):
     """The person's words that start no turn: an answer, a reason for refusing a call, or a command of their own.
 
-    One that is about a call has the call's id. Only the archive keeps these.
+    Only the archive keeps these.
     """
 
     text: str
+    call_id: str = ""  # of the call that it ended
 
 
 class Reply(Message):

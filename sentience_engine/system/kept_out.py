@@ -27,9 +27,9 @@ def is_kept_out(project: str | None) -> bool:
     return any(lies_in(spelling, entries) for spelling in spellings)
 
 
-def lies_in(path: str, projects: list[str]) -> bool:
-    """Whether a path is in one of some projects, given as the settings give them."""
-    return any(_names(entry, _comparable(path)) for entry in projects)
+def lies_in(path: str, entries: list[str]) -> bool:
+    """Whether a path is in a folder that one of the setting's entries names."""
+    return any(_names(entry, _comparable(path)) for entry in entries)
 
 
 def may_be_kept_out(project: str | None) -> bool:

@@ -182,7 +182,7 @@ class Conversation:
             self._background[result.task_id] = call_id
         items: list[Item] = [result]
         if words := persons_words(result, line.details):
-            items.append(messages.Remark(id=call_id, text=words))
+            items.append(messages.Remark(id=f"remark on {call_id}", text=words, call_id=call_id))
         return items + self._task_ends(ends_in_response(line.details))
 
     def _task_ends(self, ends: list[TaskEnd]) -> list[Item]:

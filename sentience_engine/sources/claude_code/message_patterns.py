@@ -73,7 +73,10 @@ def typed_for_the_client(text: str) -> str | None:
 
 
 def reason_for_refusing(error: str) -> str:
-    return error.partition("the user said:\n")[2].partition("<system-reminder>")[0].strip()
+    """What the person gave as one. The client writes its own there when they ask to talk a question over."""
+    _, *said = re.split("[Tt]he user said:\n", error, maxsplit=1)
+    reason = "".join(said).partition("<system-reminder>")[0].strip()
+    return "" if reason.startswith("The user wants to clarify") else reason
 
 
 def teammate_task(text: str) -> str | None:

@@ -259,7 +259,8 @@ def _prompt(fields: Json, content: object, queued: bool) -> list[Line]:
         text = patterns.human_prompt(f"{written}[image]")
     if not text:
         return []
-    kind = "command" if patterns.is_expanded_command(written) else "human"
+    is_command = patterns.looks_like_command(text) if queued else patterns.is_expanded_command(written)
+    kind = "command" if is_command else "human"
     return [PromptLine(text, prompt_id, kind, queued)]
 
 

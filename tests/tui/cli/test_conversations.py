@@ -243,6 +243,8 @@ def answer(client, tool, content, **result):
 def test_all_that_the_person_typed_is_theirs_and_outlasts_pruning(past, say):
     past.prompt("Go")
     answer(past, "Bash", "The user doesn't want to proceed. To tell you how to proceed, the user said:\nask Ashby")
+    answer(past, "Bash", "Permission for this tool use was denied. The user said:\nwhy?")
+    answer(past, "Bash", "The user doesn't want to proceed, the user said:\nThe user wants to clarify these questions.")
     notes = {"Which?": {"notes": "as Ashby likes"}}
     answer(past, "AskUserQuestion", "Answered", questions=[], answers={"Which?": "Blue"}, annotations=notes)
     past.finish()
@@ -251,7 +253,7 @@ def test_all_that_the_person_typed_is_theirs_and_outlasts_pruning(past, say):
     past.import_().transcript.unlink()
     say("prune", "--older-than", "1d", "--yes")
     typed = [each["text"] for each in json.loads(say("read", past.id, "--json")) if each["role"] == "user"]
-    assert typed == ["Go", "ask Ashby", "Which?\n→ Blue\nas Ashby likes", "! git tag ashby"]
+    assert typed == ["Go", "ask Ashby", "why?", "Which?\n→ Blue\nas Ashby likes", "! git tag ashby"]
     assert "> ask Ashby" in say("read", past.id)
     assert "Answered" in say("read", past.id, "--full")
     assert (len(search("ashby", kinds=["prompt"]).hits), past.totals().prompts) == (3, 1)
@@ -314,12 +316,33 @@ def test_a_session_that_reaches_into_a_project_that_is_kept_out_keeps_none_of_it
     live.prompt("Go")
     really(live, "echo more >> plan.txt; echo more >> client-x/plan.txt")
     really_edit(live, "client-x/plan.txt", "plans", "plans for Marlow")
-    live.bash("cd client-x && cat plan.txt", output="Marlow plans")
+    for command in ("cd client-x && cat plan.txt", "git -C client-x diff", "(cd client-x; make)"):
+        live.bash(command, output="Marlow plans")
     live.finish()
     bring_in()
     objects = filter(os.path.isfile, (home / ".sentience/checkpoints/objects").rglob("*"))
     saved = b"".join(zlib.decompress(path.read_bytes()) for path in objects)
     assert (b"Ashby" in saved, b"Marlow" in saved, files_with("Marlow", home)) == (True, False, [])
+
+
+def test_a_secret_of_a_project_that_is_kept_out_is_masked_where_it_comes_again(past, home):
+    update_section("projects", {"exclude": ["client-x"]})
+    past.prompt("Go")
+    past.bash("cat client-x/settings.py", output="DB_PASSWORD='Tr0ub4dorXq93kLm'")
+    past.reply([{"type": "text", "text": "It is Tr0ub4dorXq93kLm, I see"}], stop="tool_use")
+    past.import_()
+    assert files_with("Tr0ub4dor", home) == []
+
+
+def test_changes_in_a_project_that_is_kept_out_are_named_and_nothing_is_lost_to_a_restore(live, project, say):
+    update_section("projects", {"exclude": ["client-x"]})
+    checkpoint_settings.change(enabled=True)
+    sh(project, "mkdir client-x; echo 'the only plan' > client-x/plan.txt")
+    live.prompt("Go")
+    really(live, "cp -p client-x/plan.txt copy.txt && rm client-x/plan.txt")
+    assert "client-x/plan.txt was deleted, but" in say("diff", live.id)
+    assert "client-x/plan.txt" in say("restore", live.id, "--prompt", "1", "--yes", code=1)
+    assert (project / "copy.txt").exists()
 
 
 def test_the_gate_judges_no_other_session_for_a_project_that_is_kept_out(project, home, say, monkeypatch):
