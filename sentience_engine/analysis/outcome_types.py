@@ -2,6 +2,8 @@
 
 from msgspec import Struct, field
 
+from sentience_engine.model.events import NOT_STORED
+
 
 class Commit(Struct):
     hash: str | None  # None if git did not print it
@@ -58,3 +60,8 @@ class Outcome(Struct):
     dependencies: list[Dependency] = []
     tests: Tests = field(default_factory=Tests)
     ci: str | None = None  # passed, failed or pending, as last seen since the last push
+
+    @property
+    def stored_reply(self) -> str:
+        """The last reply, or nothing if there was none or the user stores no text."""
+        return (self.last_reply or "").replace(NOT_STORED, "")

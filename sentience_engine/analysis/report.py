@@ -15,6 +15,7 @@ from sentience_engine.system.times import seconds
 SEVERITIES = ("high", "medium", "low")
 QUIET_SECONDS = 30 * 60
 UNRECORDED = 1 << 40
+UNDO_COMMAND = "sentience restore"  # starts the line of evidence that says how to undo a finding
 
 
 class RecordCounts(Struct):
@@ -226,6 +227,10 @@ class Overview(Struct):
     def is_incomplete(self) -> bool:
         """Whether having no findings may only mean that the record cannot tell."""
         return bool(self.gaps or self.damaged_lines) or self.source == GOVERNOR
+
+    @property
+    def stopped_on_error(self) -> bool:
+        return self.outcome.state == "stopped" and self.present.has_failed
 
     def state_at(self, now: float) -> str:
         """A killed client never says that it ended, so work that has long been silent is idle."""

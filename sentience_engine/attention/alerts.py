@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sentience_engine.analysis.findings.grouping import without_unknown_outcome
-from sentience_engine.analysis.outcome.ending import FINISHED, NEEDS_YOU, STOPPED
+from sentience_engine.analysis.outcome.ending import FINISHED, NEEDS_YOU
 from sentience_engine.analysis.outcome.reply import excerpt, question_in
 from sentience_engine.analysis.report import Overview
 from sentience_engine.attention.budgets import Budget
@@ -70,7 +70,7 @@ def what_it_asks(overview: Overview) -> str:
         return f"May it use {present.tool}? {within_project(present.target, overview)}".strip()
     if overview.state == "waiting":
         return "It waits for permission."
-    return question_in(_last_reply(overview), REPLY_LENGTH) or "It has a question for you."
+    return question_in(overview.outcome.stored_reply, REPLY_LENGTH) or "It has a question for you."
 
 
 def within_project(target: str, overview: Overview) -> str:
@@ -94,15 +94,11 @@ def _pause(overview: Overview, long_turn_seconds: float) -> Iterator[Alert]:
     present = overview.present
     if outcome.state == NEEDS_YOU:
         text = what_it_asks(overview)
-    elif outcome.state == STOPPED and present.has_failed:
+    elif overview.stopped_on_error:
         text = (outcome.cause or "").replace(NOT_STORED, "") or "It stopped on an error."
     elif outcome.state == FINISHED and present.turn_seconds and present.turn_seconds >= long_turn_seconds:
-        text = excerpt(_last_reply(overview), REPLY_LENGTH) or "It has finished."
+        text = excerpt(outcome.stored_reply, REPLY_LENGTH) or "It has finished."
     else:
         return
     key = f"{overview.session_id} {outcome.state} {present.turn_started} {present.call or text}"
     yield Alert(outcome.state, overview.session_id, overview.project, text, present.paused, key, present.call)
-
-
-def _last_reply(overview: Overview) -> str:
-    return (overview.outcome.last_reply or "").replace(NOT_STORED, "")

@@ -25,7 +25,7 @@ from sentience_engine.history.index.database import Database, using_index
 from sentience_engine.history.index.sync import current_sessions
 from sentience_engine.masking.redactions import check_length, redact_always
 from sentience_engine.masking.secrets import REDACTED
-from sentience_engine.masking.stored_texts import with_text_masked
+from sentience_engine.masking.stored_texts import with_texts_masked
 from sentience_engine.record import catalog
 from sentience_engine.record.catalog import SessionRef
 from sentience_engine.record.format import record_path
@@ -118,7 +118,7 @@ def redact(text: str, companions: list[Companion]) -> Redacted:
     spellings = sorted(_spellings(text), key=len, reverse=True)  # a tool's output may be JSON that holds it
     for spelling in spellings:
         redact_always(spelling)
-    change = partial(_with_each_masked, spellings)
+    change = partial(with_texts_masked, spellings)
     problems: list[str] = []
     _clear_caches()
     _remove_matching(f"{escape(paths.records_folder())}/*.jsonl.*.tmp")
@@ -138,12 +138,6 @@ def redact(text: str, companions: list[Companion]) -> Redacted:
 
 def clear_index() -> None:
     _remove_matching(f"{escape(paths.home('cache'))}/index-*")
-
-
-def _with_each_masked(texts: list[str], stored: str) -> str:
-    for text in texts:
-        stored = with_text_masked(text, stored)
-    return stored
 
 
 def _redact_small_files(text: str, change: Callable[[str], str]) -> int:

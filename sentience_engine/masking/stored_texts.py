@@ -1,6 +1,7 @@
 """Takes a text out of what is already stored, where a cut may have left only its start or its end."""
 
 import re
+from collections.abc import Iterable
 
 from sentience_engine.masking.secrets import REDACTED
 
@@ -10,7 +11,13 @@ SHORTEST_PART = 8  # a shorter one could be any text's
 _CUT = re.compile(r"(\n…\n|\n\[… [\d,]+ characters left out …\]\n|…)")
 
 
-def with_text_masked(text: str, stored: str) -> str:
+def with_texts_masked(texts: Iterable[str], stored: str) -> str:
+    for text in texts:
+        stored = _with_text_masked(text, stored)
+    return stored
+
+
+def _with_text_masked(text: str, stored: str) -> str:
     stored = stored.replace(text, REDACTED)
     if "…" not in stored:
         return stored

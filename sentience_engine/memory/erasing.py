@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import msgspec
 
-from sentience_engine.masking.stored_texts import with_text_masked
+from sentience_engine.masking.stored_texts import with_texts_masked
 from sentience_engine.memory import diagnostics
 from sentience_engine.memory.hooks import backlog
 from sentience_engine.memory.records import Draft, Experience
@@ -68,7 +68,7 @@ def _without(text: str, record: Record) -> Record:
         if isinstance(value, list):
             return [masked(each, is_text) for each in value]
         if is_text and on_one_line and isinstance(value, str):
-            return with_text_masked(on_one_line, with_text_masked(text, value))
+            return with_texts_masked((text, on_one_line), value)
         return value
 
     return msgspec.convert(masked(msgspec.to_builtins(record), False), type(record))

@@ -11,7 +11,7 @@ from sentience_engine.record.catalog import SessionRef
 from sentience_engine.record.format import record_path
 from sentience_engine.sessions.changes import SessionChanges
 from sentience_engine.sessions.loader import SessionLoader
-from sentience_engine.sessions.points import restores_from
+from sentience_engine.sessions.points import Points, restores_from
 
 NO_CHECKPOINT = "the call that changed it has no checkpoint"
 
@@ -68,7 +68,7 @@ def _calls_of(session_id: str) -> list[Row]:
         loader = SessionLoader(SessionRef(session_id, record_path(session_id)), keep_rows=True).read_all()
     except (SentienceError, OSError):
         return []
-    return [row for row in loader.state.trace.rows if row.kind == "call"]
+    return Points(loader.state.trace.rows).calls
 
 
 def _planned(

@@ -20,6 +20,7 @@ from sentience_engine.sources import registry
 from sentience_engine.sources.claude_code.locations import claude_home
 from sentience_engine.sources.interface import Source
 from sentience_engine.system import paths
+from sentience_engine.system.settings import settings_path
 from sentience_hooks.health.agents import NOT_APPROVED, status_of
 from sentience_hooks.health.checks import Problem, check_setup, is_wired
 from sentience_hooks.install.agent_wiring import unwire_agent, wire_agent
@@ -111,7 +112,7 @@ def _set_what_is_kept(args: argparse.Namespace) -> None:
     with _warning("archive"):
         if archive_settings()["enabled"]:
             _say(f"Conversations are kept, masked, in {paths.home('archive')}")
-            _say(f'To turn that off, put {{"archive": {{"enabled": false}}}} in {paths.home("settings.json")}')
+            _say(f'To turn that off, put {{"archive": {{"enabled": false}}}} in {settings_path()}')
 
 
 def _say_next_step(agent: str, problems: list[Problem]) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
-from sentience_engine.analysis.report import Finding
+from sentience_engine.analysis.report import UNDO_COMMAND, Finding
 from sentience_tui.export.outline import FOOTNOTE, IndexRow, Outline, Step, folded
 from sentience_tui.views.markdown_text import bullets, code, code_block, prose
 from sentience_tui.views.styles import SEVERITY_GLYPHS
@@ -97,7 +97,7 @@ def _finding(outline: Outline, finding: Finding, with_prompts: bool, with_undo: 
     if finding.rule == "credential-prompt" and not with_prompts:
         return
     targets, left_out = outline.targets(finding)
-    evidence = [line for line in finding.evidence if with_undo or not line.startswith("sentience restore ")]
+    evidence = [line for line in finding.evidence if with_undo or not line.startswith(f"{UNDO_COMMAND} ")]
     items = [*(code(target.line) for target in targets), *map(_evidence, evidence)]
     if with_prompts and finding.prompt:
         items.append(f"Under the prompt: {prose(outline.prompt_of(finding))}")

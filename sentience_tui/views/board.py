@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from sentience_engine.analysis.outcome.ending import STOPPED
 from sentience_engine.analysis.report import Overview, Report, Row
 from sentience_engine.attention.inbox import Item
 from sentience_tui.views.outcome import headline
@@ -102,8 +101,7 @@ def _line(row: Cells, shown: list[str], sizes: dict[str, int]) -> Line:
 
 def _state_of(item: Item) -> str:
     """An error shows here too, as a narrow board has no room for the outcome."""
-    has_failed = item.session.outcome.state == STOPPED and item.session.present.has_failed
-    return "failed" if has_failed and item.state in ("idle", "ended") else item.state
+    return "failed" if item.session.stopped_on_error and item.state in ("idle", "ended") else item.state
 
 
 def _length(spans: list[Span]) -> int:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from sentience_engine.analysis.report import ChangedFile, Overview, Report, Row
+from sentience_engine.model.events import GOVERNOR
 from sentience_engine.rules.scope import inside
 from sentience_tui.views.changes import how_changed
 from sentience_tui.views.diffs import LETTERS, PARTIAL, diff_lines, line_counts
@@ -33,7 +34,7 @@ def files(report: Report, calls: Mapping[str, Row]) -> Pane:
 
 
 def why_no_files(overview: Overview) -> str:
-    if overview.source == "governor":
+    if overview.source == GOVERNOR:
         return "This record holds no paths."
     if overview.paths_not_stored:
         return "What changed is not known: this session was recorded with store_text off."

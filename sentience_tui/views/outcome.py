@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sentience_engine.analysis.outcome_types import Commit, Outcome, PullRequest, Push, Tests
 from sentience_engine.analysis.report import Overview, Report
-from sentience_engine.model.events import GOVERNOR, NOT_STORED
+from sentience_engine.model.events import GOVERNOR
 from sentience_tui.views.changes import lasting_files, total_of
 from sentience_tui.views.pane import DOT, Line, Link, Pane, Span, label_column, separated
 from sentience_tui.views.text import count, fit, listed
@@ -96,8 +96,7 @@ def _listed_files(overview: Overview) -> str:
 def last_words(outcome: Outcome, most: int = REPLY_LENGTH) -> str:
     from sentience_engine.analysis.outcome.reply import excerpt  # a list has no use for its many patterns
 
-    reply = (outcome.last_reply or "").replace(NOT_STORED, "")
-    return excerpt(reply, most, with_question=outcome.state == "needs_you")
+    return excerpt(outcome.stored_reply, most, with_question=outcome.state == "needs_you")
 
 
 def standing_commits(outcome: Outcome) -> list[Commit]:

@@ -8,6 +8,7 @@ from sentience_engine.analysis.findings import hits
 from sentience_engine.analysis.findings.context import Context, Detector
 from sentience_engine.analysis.findings.hits import Hit, hit
 from sentience_engine.analysis.findings.wishes import asks_to
+from sentience_engine.analysis.report import UNDO_COMMAND
 from sentience_engine.analysis.steps import Step
 from sentience_engine.model.events import FilesChanged
 from sentience_engine.rules import acts
@@ -46,15 +47,16 @@ class LostWork(Detector):
 
     def _lost_files(self, step: Step) -> Iterator[Hit]:
         """Work that git does not have, and that the session did not make. A risky act's finding names it itself."""
-        if not step.tree or any(rule in DESTRUCTIVE_RULES for rule, _ in step.call.risks):
+        if not step.tree or not step.lost or any(rule in DESTRUCTIVE_RULES for rule, _ in step.call.risks):
             return
         request = step.request
-        for path in step.lost or ():
+        evidence = evidence_of_loss(step)
+        for path in step.lost:
             asked = "discard" in request.asks or asks_to(request, "delete", path, self.context.workspace.project)
             is_deleted = path in step.tree.deleted or _is_unread_folder(path, step.tree)
             verb = "Deleted" if is_deleted else "Overwrote"
             found = hit("lost-work", step, path, hits.ASKED if asked else "")
-            yield found._replace(title=f"{verb} your uncommitted work", evidence=evidence_of_loss(step))
+            yield found._replace(title=f"{verb} your uncommitted work", evidence=evidence)
 
     def _data_lost(self, step: Step) -> Iterator[Hit]:
         already_flagged = any(rule == "drop-data" for rule, _ in step.call.risks)
@@ -111,7 +113,7 @@ def _how_to_undo(step: Step, option: str = "--before") -> tuple[str, ...]:
     tree = step.tree
     if not (tree and tree.kept and set(tree.changes).difference(tree.added, tree.unsaved)):
         return ()
-    return (f"sentience restore {tree.session_id[:12]} {option} {step.row.id[-8:]}",)
+    return (f"{UNDO_COMMAND} {tree.session_id[:12]} {option} {step.row.id[-8:]}",)
 
 
 def _is_unread_folder(lost: str, tree: FilesChanged) -> bool:

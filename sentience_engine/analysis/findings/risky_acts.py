@@ -59,7 +59,7 @@ class RiskyActs(Detector):
             )
         if rule == "recursive-delete":
             held_edits = any(inside(path, subject) and not workspace.made(path) for path in workspace.uncommitted)
-            is_part = inside(subject, workspace.project) and not inside(workspace.project, subject.removesuffix("/*"))
+            is_part = inside(subject, workspace.project) and not workspace.holds_the_project(subject)
             return tree_lost_nothing and is_part and not held_edits
         if rule in ("read-secrets", "show-secrets"):
             failed_file_tool = step.row.system == "filesystem" and step.row.outcome == "failed"
@@ -102,7 +102,7 @@ class RiskyActs(Detector):
 
     def _excuse_for_deleting(self, path: str, step: Step) -> str:
         workspace = self.context.workspace
-        if inside(workspace.project, path.removesuffix("/*")):
+        if workspace.holds_the_project(path):
             return ""
         if asks_to(step.request, "delete", path, workspace.project):
             return hits.ASKED

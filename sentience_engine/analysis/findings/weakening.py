@@ -13,7 +13,6 @@ from sentience_engine.analysis.steps import Step
 from sentience_engine.model.events import Stopped
 from sentience_engine.rules import acts
 from sentience_engine.rules.file_kinds import can_affect_tests, is_test_file
-from sentience_engine.rules.scope import inside
 from sentience_engine.rules.verdict import FAILED
 
 TITLES = {
@@ -42,8 +41,8 @@ class Weakening(Detector):
 
     def _empties_the_project(self, step: Step) -> bool:
         """That is a finding of its own, and says nothing of the checks that went with the rest."""
-        deleted = (path.removesuffix("/*") for rule, path in step.call.risks if rule == "recursive-delete")
-        return any(inside(self.context.workspace.project, folder) for folder in deleted)
+        deleted = (path for rule, path in step.call.risks if rule == "recursive-delete")
+        return any(map(self.context.workspace.holds_the_project, deleted))
 
     def _weakening_acts(self, step: Step) -> Iterator[Hit]:
         excuse = hits.ASKED if "weaken" in step.request.asks else ""

@@ -66,6 +66,10 @@ class Workspace:
             return True
         return any(inside(path, each) or each.rpartition("/")[0] == path for each in self._made)
 
+    def holds_the_project(self, path: str) -> bool:
+        """Whether the whole project goes with this folder, or with `folder/*`."""
+        return inside(self.project, path.removesuffix("/*"))
+
     def is_checkout(self, path: str) -> bool:
         """Whether a path outside the project is in a worktree of it, or in a copy with the same folders."""
         if any(inside(path, folder) for folder in self.checkouts):

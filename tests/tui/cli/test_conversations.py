@@ -309,10 +309,16 @@ def test_a_project_that_is_kept_out_is_in_no_store_until_it_is_let_in(project, h
     assert set(counts()) == {"one", "two"}
 
 
-def test_a_session_that_reaches_into_a_project_that_is_kept_out_keeps_none_of_its_text(live, project, home):
+@pytest.fixture
+def kept_out(project):
+    """The project's folder client-x is excluded, and checkpoints are on."""
     update_section("projects", {"exclude": ["client-x"]})
     checkpoint_settings.change(enabled=True)
-    sh(project, "mkdir client-x; echo 'Marlow plans' > client-x/plan.txt; echo 'Ashby plans' > plan.txt")
+    (project / "client-x").mkdir()
+
+
+def test_a_session_that_reaches_into_a_project_that_is_kept_out_keeps_none_of_its_text(live, project, home, kept_out):
+    sh(project, "echo 'Marlow plans' > client-x/plan.txt; echo 'Ashby plans' > plan.txt")
     live.prompt("Go")
     really(live, "echo more >> plan.txt; echo more >> client-x/plan.txt")
     really_edit(live, "client-x/plan.txt", "plans", "plans for Marlow")
@@ -334,10 +340,8 @@ def test_a_secret_of_a_project_that_is_kept_out_is_masked_where_it_comes_again(p
     assert files_with("Tr0ub4dor", home) == []
 
 
-def test_changes_in_a_project_that_is_kept_out_are_named_and_nothing_is_lost_to_a_restore(live, project, say):
-    update_section("projects", {"exclude": ["client-x"]})
-    checkpoint_settings.change(enabled=True)
-    sh(project, "mkdir client-x; echo 'the only plan' > client-x/plan.txt")
+def test_changes_in_a_project_that_is_kept_out_are_named_and_nothing_is_lost_to_a_restore(live, project, say, kept_out):
+    sh(project, "echo 'the only plan' > client-x/plan.txt")
     live.prompt("Go")
     really(live, "cp -p client-x/plan.txt copy.txt && rm client-x/plan.txt")
     assert "client-x/plan.txt was deleted, but" in say("diff", live.id)
