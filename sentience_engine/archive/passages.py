@@ -60,7 +60,7 @@ _SAID_FIELDS = Passage.__struct_fields__.index("diff")
 
 
 def packed(entries: list["Entry"]) -> tuple[bytearray, bytearray, bytes]:
-    """What was said, the bulk, and all of their texts without the ids and times."""
+    """What was said, the bulk, and each of their texts once, without the ids and times."""
     said, bulk = bytearray(), bytearray()
     texts: list[bytes] = []
     for entry in entries:
@@ -79,7 +79,7 @@ def packed(entries: list["Entry"]) -> tuple[bytearray, bytearray, bytes]:
         fields = _encoded(entry.text, entry.arguments, error)
         said += _FIELD_END.join([*labels, *fields, _END])
         texts += fields
-    return said, bulk, b"\n".join(texts)
+    return said, bulk, b"\n".join(dict.fromkeys(texts))
 
 
 def said_holding(said: bytes, needles: list[bytes]) -> Iterator[Passage]:

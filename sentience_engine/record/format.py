@@ -54,7 +54,7 @@ def seal(encoded_event: bytes, previous_hash: str) -> tuple[bytes, str]:
     """The event's line with its hash added, and that hash."""
     body = encoded_event[:-1]
     own_hash = chain_hash(previous_hash, body)
-    return b'%s%s%s"}\n' % (body, HASH_KEY, own_hash.encode()), own_hash
+    return b"".join((body, HASH_KEY, own_hash.encode(), b'"}\n')), own_hash
 
 
 def new_event_id() -> str:

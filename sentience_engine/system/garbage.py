@@ -4,7 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_REUSED_BYTES = 4 << 20
+_REUSED_BYTES = 16 << 20
 
 
 @contextmanager

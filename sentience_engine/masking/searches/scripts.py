@@ -15,12 +15,13 @@ _NAMES = {
     PASSWORD: ("密码", "密碼", "口令", "パスワード", "비밀번호", "ароль"),
     API_KEY: ("密钥", "令牌", "トークン", "APIキー", "토큰"),
 }
-_LAST_CHARACTERS = {name[-1] for names in _NAMES.values() for name in names}
+# One character of each name. Python seeks a wide one by its low byte, so the best is one that ASCII text seldom has.
+_TELLING = {max(name, key=lambda character: ord(character) & 0xFF) for names in _NAMES.values() for name in names}
 _NEXT_WORD = r"[^\s!-~]{0,6}(?:\s?[:=：]\s?|\s)?[`'\"]?([!#-&(-+\--_a-~]{6,200})"
 
 
 def find(text: str, _: Hints) -> Iterator[Secret]:
-    if not holds_any(text, _LAST_CHARACTERS):  # one character is far quicker to look for
+    if not holds_any(text, _TELLING):
         return
     for kind, names in _NAMES.items():
         for name in names:

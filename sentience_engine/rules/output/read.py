@@ -61,7 +61,7 @@ def read_file(text: str, path: str, is_search: bool) -> ResultFacts:
 
 
 def _add_tests(facts: ResultFacts, output: OutputText) -> None:
-    lowered = output.text.lower()
+    lowered = output.text.encode("ascii", "replace").lower().decode()  # other characters are slow to lower
     if holds_any(lowered, TEST_HINTS):
         tests = verdicts.read_tests(output)
         if tests:

@@ -35,6 +35,7 @@ def understand(act: CallEffects, command: str, places: Places) -> None:
     finally:
         for path in script.exposed:
             act.risk("read-secrets", path)
+        del script.trust  # it holds commands that hold the script, and uncollected cycles slow an import
 
 
 class Script:

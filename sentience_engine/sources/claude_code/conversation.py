@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     Item = messages.Message | events.Event
 
 _ABSURD_COST = 1e9
-_LINES_AT_ONCE = 64
+_LINES_AT_ONCE = 1024
 
 
 class Conversation:
