@@ -1,8 +1,8 @@
 """Cuts the time that a hook or a command spends on imports.
 
-Our own compiled modules are loaded straight from where Python keeps them. A process imports about 100 of them, and
-Python's general search for each is an eighth of a hook's time. Anything unusual, such as missing or outdated bytecode,
-is left to that search.
+Our own compiled modules, and json's, are loaded straight from where Python keeps them. A process imports about 100,
+and Python's general search for each is an eighth of a hook's time. Anything unusual, such as missing or outdated
+bytecode, is left to that search.
 """
 
 from __future__ import annotations
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 _HEADER_BYTES = 16
-_LARGEST_BYTES = 1 << 16
 
 
 class _Loader(SourceFileLoader):
@@ -36,7 +35,7 @@ class _Loader(SourceFileLoader):
 class _Finder:
     @staticmethod
     def find_spec(name: str, folders: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
-        if not folders or not name.startswith("sentience_"):
+        if not folders or not name.startswith(("sentience_", "json.")):
             return None
         stem = name.rpartition(".")[2]
         return _spec_of(name, folders[0], stem) or _spec_of(name, f"{folders[0]}/{stem}", "__init__")
@@ -174,13 +173,12 @@ def _spec_of(name: str, folder: str, stem: str) -> ModuleSpec | None:
 
 
 def _content_of(path: str) -> bytes:
-    """In half the system calls of `open`. Empty if the file is larger than any of ours."""
+    """In half the system calls of `open`."""
     file = os.open(path, os.O_RDONLY)
     try:
-        content = os.read(file, _LARGEST_BYTES)
+        return os.pread(file, os.lseek(file, 0, os.SEEK_END), 0)
     finally:
         os.close(file)
-    return content if len(content) < _LARGEST_BYTES else b""
 
 
 def _header_for(source: os.stat_result) -> bytes:
