@@ -35,7 +35,7 @@ class Passage(msgspec.Struct, gc=False):
     text: str
     arguments: str
     error: str  # the output of a call that did not succeed
-    diff: str = ""
+    edit: str = ""
     output: str = ""
 
     def said_texts(self) -> dict[str, str]:
@@ -49,14 +49,14 @@ class Passage(msgspec.Struct, gc=False):
 
     def bulk_texts(self) -> dict[str, str]:
         texts = {}
-        if self.diff:  # without its signs, so that a phrase can run over several lines
-            texts["edit"] = re.sub(r"\n[ +-]", "\n\t", self.diff[1:])
+        if self.edit:
+            texts["edit"] = self.edit
         if self.output:
             texts["output"] = self.output
         return texts
 
 
-_SAID_FIELDS = Passage.__struct_fields__.index("diff")
+_SAID_FIELDS = Passage.__struct_fields__.index("edit")
 
 
 def packed(entries: list["Entry"]) -> tuple[bytearray, bytearray, bytes]:
@@ -72,7 +72,7 @@ def packed(entries: list["Entry"]) -> tuple[bytearray, bytearray, bytes]:
         elif entry.output not in NOTES:
             output = entry.output
         if entry.diff or output:
-            fields = _encoded(entry.diff, output)
+            fields = _encoded(_without_signs(entry.diff), output)
             bulk += _FIELD_END.join([b"%d" % len(said), *fields, _END])
             texts += fields
         labels = map(str.encode, (entry.kind, entry.id, entry.turn_id, entry.time, entry.tool, entry.outcome))
@@ -93,8 +93,8 @@ def bulk_holding(bulk: bytes, needles: list[bytes], read_said: Callable[[], byte
     starts = list(_lines_holding(_lowered(bulk), needles))
     if starts and (said := read_said()):
         for start in starts:
-            offset, diff, output = _fields_at(bulk, start)[:3]
-            yield _passage_at(said, int(offset), diff, output)
+            offset, edit, output = _fields_at(bulk, start)[:3]
+            yield _passage_at(said, int(offset), edit, output)
 
 
 def as_block(texts: Iterable[str]) -> bytes:
@@ -104,6 +104,11 @@ def as_block(texts: Iterable[str]) -> bytes:
 
 def any_line_holds(block: bytes, needles: list[bytes]) -> bool:
     return next(_lines_holding(block, needles), None) is not None
+
+
+def _without_signs(diff: str) -> str:
+    """So that a phrase can run over several lines."""
+    return diff and re.sub(r"\n[ +-]", "\n\t", diff[1:])
 
 
 def _encoded(*texts: str) -> list[bytes]:

@@ -20,6 +20,8 @@ _LEVELS = "▁▂▃▄▅▆▇█"
 # Tables that delete what is one cell wide.
 _ASCII = bytes(range(128))
 _GLYPHS = dict.fromkeys(map(ord, f"{_LEVELS}━╸▲●○·…⏎×✓✗⚠›│─└┆“”—–’→"))
+# The stretches of Unicode whose widths are the same in all of its recent versions.
+_SETTLED = (("\xa1", "\u058f"), ("\u2010", "\u262f"), ("\u2690", "\u30ff"), ("\u4e00", "\ud7a3"))
 
 
 def one_line(recorded: str) -> str:
@@ -53,16 +55,17 @@ def cells(text: str) -> int:
     unusual = text.encode(errors="replace").translate(None, _ASCII).decode().translate(_GLYPHS)
     if not unusual:
         return len(text)
-    if _are_plain_letters(unusual):
-        return len(text) + sum(unicodedata.east_asian_width(letter) in "WF" for letter in unusual)
+    if all(map(_stands_alone, unusual)):
+        return len(text) + sum(unicodedata.east_asian_width(each) in "WF" for each in unusual)
     from rich.cells import cell_len
 
     return cell_len(text)
 
 
-def _are_plain_letters(text: str) -> bool:
-    """Whether each stands alone, unlike an emoji, a mark or a part of a Korean syllable."""
-    return all(each.isalpha() and (each < "\u0590" or "\u4e00" <= each <= "\ud7a3") for each in text)
+def _stands_alone(character: str) -> bool:
+    """Whether it is a letter, digit or sign of a settled width, unlike a mark or a part of a Korean syllable."""
+    is_visible = unicodedata.category(character)[0] in "LNPS"
+    return is_visible and any(first <= character <= last for first, last in _SETTLED)
 
 
 def fit(text: str, width: int, keep_end: bool = False) -> str:
