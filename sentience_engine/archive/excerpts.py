@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 from sentience_engine.archive.format import Item
 from sentience_engine.archive.notes import FILE_CONTENTS, KEPT_OUT, NOTES, SECRETS
 from sentience_engine.archive.texts import texts_in, with_texts
+from sentience_engine.masking.answers import asks_for_secret, with_names
 from sentience_engine.masking.colours import without_colours
 from sentience_engine.masking.known import KnownSecrets
 from sentience_engine.masking.secrets import REDACTED, find_secrets
-from sentience_engine.model.messages import Call, Result
+from sentience_engine.model.messages import Call, Prompt, Reply, Result
 from sentience_engine.model.tools import AgentCall, FileEdit, FileRead, FileWrite, OtherCall, ShellCall
 from sentience_engine.rules.effects import CallEffects
 from sentience_engine.rules.scope import Places, home_of
@@ -30,7 +32,7 @@ _SAMPLE_SECRET = "q7Lm2Xv9Rt4Zk8Wp"
 def excerpts(items: list[Item], judged: Mapping[str, bool]) -> list[Item]:
     """The items as they may be stored. `judged` says of calls, by their ids, whether they read secrets."""
     calls = {item.id: item for item in items if isinstance(item, Call)}
-    left_out: list[str] = []
+    left_out = _secrets_asked_for(items)
     chosen: list[Item] = []
     kept_out = _calls_in(kept_out_projects(), calls.values())
     for item in items:
@@ -45,6 +47,13 @@ def excerpts(items: list[Item], judged: Mapping[str, bool]) -> list[Item]:
     # A text is masked before it is cut, as part of a secret may no longer look like one.
     masked = _masked(chosen, left_out)
     return [_cut_output(item, calls) if isinstance(item, Result) else item for item in masked]
+
+
+def _secrets_asked_for(items: list[Item]) -> list[str]:
+    """The person's answers to the agent's requests for secrets, as texts to learn from."""
+    said = [item for item in items if isinstance(item, (Prompt, Reply)) and not item.agent]
+    turns = [(reply, prompt) for reply, prompt in pairwise(said) if isinstance(prompt, Prompt)]
+    return [with_names(prompt.text) for reply, prompt in turns if asks_for_secret(reply.text)]
 
 
 def _masked(items: list[Item], left_out: Iterable[str]) -> list[Item]:

@@ -50,6 +50,7 @@ class Observer:
         self._readings = Readings()
         self._described: dict[CallEffects, events.CallStarted] = {}  # by identity, which repeated calls share
         self._showing_secrets: set[str] = set()  # calls whose output is worth learning from
+        self._secret_asked_at = state.secret_asked_at  # a log's messages are observed before the state hears of any
         self.effects: CallEffects | None = None  # of the last call
 
     def expect(self, items: Sequence[object]) -> None:
@@ -57,6 +58,7 @@ class Observer:
         self._readings.read_ahead(items, self.places_at)
 
     def prompt(self, prompt: messages.Prompt) -> events.Prompted:
+        answered = self._learn_from_answer(prompt)
         event = events.Prompted(
             time=prompt.time,
             line_id=name(prompt.id),
@@ -70,7 +72,7 @@ class Observer:
             permission_mode=name(prompt.permission_mode),
             facts=self._masked(self._readings.of_prompt(prompt)),
         )
-        if has_credential(prompt.text):
+        if has_credential(prompt.text) or has_credential(answered):
             event.risks = ("credential-prompt",)
         return event
 
@@ -144,12 +146,9 @@ class Observer:
         text = self.text(reply.text.strip(), REPLY_LIMIT)
         if len(text) > REPLY_START + REPLY_END:  # a summary comes first, and a question last
             text = f"{text[:REPLY_START]}\n…\n{text[-REPLY_END:]}"
-        return events.Stopped(
-            time=reply.time,
-            line_id=name(reply.turn_id or reply.id),
-            reply=text,
-            facts=self._masked(self._readings.of_reply(reply)),
-        )
+        facts = self._masked(self._readings.of_reply(reply))
+        self._secret_asked_at = reply.time if "wants_secret" in facts else None
+        return events.Stopped(time=reply.time, line_id=name(reply.turn_id or reply.id), reply=text, facts=facts)
 
     def event(self, event: AnyEvent) -> AnyEvent:
         """An event that a source made itself, with its text masked and cut."""
@@ -170,6 +169,16 @@ class Observer:
         if shown == text and not secrets.holds(text):
             return text
         return secrets.excerpt(text, limit)
+
+    def _learn_from_answer(self, prompt: messages.Prompt) -> str:
+        """If the prompt answers a request for a secret, returns those in it, each with a name."""
+        if self._secret_asked_at is None or "" < prompt.time < self._secret_asked_at:
+            return ""
+        from sentience_engine.masking.answers import with_names
+
+        named = with_names(prompt.text)
+        self._state.secrets.learn(named)
+        return named
 
     def _learn_from_input(self, tool: ToolCall) -> None:
         """The record keeps little of these inputs, but a secret in them may come again in a command or a reply."""

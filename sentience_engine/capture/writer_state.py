@@ -49,6 +49,7 @@ class WriterState:
         self.title_rank = 0
         self.title_digest = ""
         self.last_notice = ["", ""]  # a digest and a time, to drop a hook that is delivered twice
+        self.secret_asked_at: str | None = None  # if the agent's last reply asked for one
         self.hooks_report_prompts = False
         self.hooks_report_batches = False
         self.chain = ChainEnd()
@@ -105,6 +106,8 @@ class WriterState:
             self.title_digest = digest(event.title)
         elif isinstance(event, events.Prompted) and not event.line_id:
             self.hooks_report_prompts = True
+        elif isinstance(event, events.Stopped) and not event.is_late:
+            self.secret_asked_at = event.time if "wants_secret" in (event.facts or {}) else None
         elif isinstance(event, events.Gap) and event.id.startswith(UNREAD):
             self.unread_history.append(event.id)
         elif isinstance(event, events.GapFilled) and event.id in self.unread_history:

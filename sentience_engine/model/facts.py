@@ -80,5 +80,6 @@ class Claim(TypedDict, total=False):
 class ReplyFacts(TypedDict, total=False):
     claims: list[Claim]
     question: bool  # it ends by asking the person something
+    wants_secret: bool  # it ends by asking for a password or the like
     asks: list[str]  # the topics that it proposes
     names: list[str]

@@ -53,7 +53,9 @@ def of_call(tool: ToolCall, effects: CallEffects) -> CallFacts:
 
 
 def of_result(tool: ToolCall | None, result: Result) -> ResultFacts:
-    if result.outcome == "refused" or isinstance(tool, (FileListing, WebFetch)):
+    if result.outcome == "refused":  # the person may have given a reason
+        return {"credential": True} if has_credential(result.output) else {}
+    if isinstance(tool, (FileListing, WebFetch)):
         return {}
     if isinstance(tool, AgentCall) and tool.asks_user:
         return _of_answer(result.output)
@@ -96,6 +98,7 @@ def of_prompt(text: str) -> PromptFacts:
 
 
 def of_reply(text: str) -> ReplyFacts:
+    from sentience_engine.masking.answers import asks_for_secret
     from sentience_engine.rules.claims import ends_in_question, read_claims
     from sentience_engine.rules.requests import read_names, read_topics
 
@@ -109,6 +112,8 @@ def of_reply(text: str) -> ReplyFacts:
         facts["claims"] = [{"kind": kind, "sentence": excerpt(said, LONGEST_SUBJECT)} for kind, said in claims.items()]
     if ends_in_question(text):
         facts["question"] = True
+    if asks_for_secret(text):
+        facts["wants_secret"] = True
     return facts
 
 
@@ -130,7 +135,10 @@ def _of_answer(output: str) -> ResultFacts:
     """The person chose among the agent's options, or approved its plan."""
     from sentience_engine.rules.requests import read_names, read_topics
 
-    return {"asks": read_topics(output)[0], "names": read_names(output)}
+    facts: ResultFacts = {"asks": read_topics(output)[0], "names": read_names(output)}
+    if has_credential(output):
+        facts["credential"] = True
+    return facts
 
 
 def _outside_tool_acts(tool: OtherCall) -> list[tuple[str, str]]:

@@ -8,7 +8,18 @@ from sentience_engine.system.compression import zstd
 from tests.sessions import Client
 
 SECRET = "Zq7mPlumTree91"
+REFUSAL = "The user doesn't want to proceed. To tell you how to proceed, the user said:\n"
+
+
+def answer(client, question, text):
+    client.finish(question, end=False)
+    client.prompt(text)
+
+
 GIVEAWAYS = {
+    "answer": lambda client: answer(client, "The login failed. What is the password for staging?", SECRET),
+    "form": lambda client: client.call("AskUserQuestion", output=f'Answered: "Which password is it?"="{SECRET}".'),
+    "refusal": lambda client: client.bash("psql", error=f"{REFUSAL}use PGPASSWORD={SECRET}"),
     "prompt": lambda client: client.prompt(f"The db password is {SECRET}"),
     "command": lambda client: client.bash(f"export API_TOKEN={SECRET}"),
     "output": lambda client: client.bash("docker inspect db", output=f"POSTGRES_PASSWORD={SECRET}"),
@@ -52,6 +63,31 @@ def test_a_secret_that_was_given_away_is_masked_wherever_it_comes_again(project,
     client.import_()
     assert set(files_with("./login [redacted]", home)) == {"traces", "archive"}
     assert files_with(SECRET, home) == []
+
+
+@pytest.mark.parametrize("hooked", [True, False])
+@pytest.mark.parametrize(
+    ("giveaway", "rule"),
+    [("answer", "credential-prompt"), ("form", "secret-in-output"), ("refusal", "secret-in-output")],
+)
+def test_a_credential_in_the_persons_answer_is_a_finding(project, giveaway, rule, hooked):
+    client = Client(project, hooked=hooked)
+    client.prompt("Go")
+    GIVEAWAYS[giveaway](client)
+    client.finish()
+    assert list(dict(client.import_().findings())) == [rule]
+
+
+@pytest.mark.parametrize("hooked", [True, False])
+def test_only_the_prompt_after_a_request_for_a_secret_is_its_answer(project, hooked):
+    client = Client(project, hooked=hooked)
+    client.prompt("Look at Kiwi42Box")
+    answer(client, "What is the password?", "I will not say")
+    answer(client, "Which machine, then?", "Kiwi42Box")
+    client.finish("Kiwi42Box is down.")
+    client.import_()
+    assert "[redacted]" not in client.record.read_text()
+    assert client.findings() == []
 
 
 def test_it_stays_masked_from_one_process_of_the_hook_to_the_next(live, home, run, printed, monkeypatch):

@@ -1,0 +1,55 @@
+import pytest
+
+from sentience_engine.masking.answers import asks_for_secret, with_names
+from sentience_engine.masking.secrets import mask
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "What’s the database password?",
+        "The push failed. Please paste your **API key** here.",
+        "I need the passphrase to unlock it.",
+        "Could you share the token for the staging cluster?",
+        "`sudo` is waiting.\n\nPassword:",
+    ],
+)
+def test_a_request_for_a_secret_is_known(reply):
+    assert asks_for_secret(reply)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Which commit has the token fix?",
+        "What is the token count on your side?",
+        "I added a password field. Shall I commit?",
+        "What is the password? " + "Never mind, I found another way in. " * 20,
+    ],
+)
+def test_talk_about_secrets_is_no_request(reply):
+    assert not asks_for_secret(reply)
+
+
+@pytest.mark.parametrize(
+    ("answer", "secret"),
+    [
+        ("Tr0ub4dor&3", "Tr0ub4dor&3"),
+        ("it's `Kiwi42Box!`, I think", "Kiwi42Box!"),
+        ("use Zq7mPlumTree91.", "Zq7mPlumTree91"),
+    ],
+)
+def test_the_secret_is_picked_out_of_an_answer(answer, secret):
+    assert with_names(answer) == f'password="{secret}"'
+
+
+@pytest.mark.parametrize("answer", ["yes", "It is in config/app2.yml", "see https://example.com/v2", "use v1.2.3"])
+def test_an_answer_may_hold_none(answer):
+    assert with_names(answer) == ""
+
+
+@pytest.mark.parametrize("form", ['"{}"="{}"', "{}\n→ {}", "{}: {}"])
+def test_an_answer_beside_its_question_is_masked(form):
+    question = "What is the password of the test database?"
+    assert mask(form.format(question, "Kiwi42Box")) == form.format(question, "[redacted]")
+    assert mask(form.format(question, "Skip this")) == form.format(question, "Skip this")
