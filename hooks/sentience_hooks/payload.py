@@ -39,7 +39,7 @@ def read_payload() -> dict[str, Any]:
 
 def _parse(data: bytearray) -> dict[str, Any]:
     try:
-        payload = json.loads(data.decode("utf-8", "replace").removeprefix("\ufeff"))  # utf-8-sig is slow to load
+        payload = json.loads(data.decode("utf-8-sig", "replace"))
     except RecursionError:
         return _identify(data[:_BLOCK] + data[-_BLOCK:])
     if not isinstance(payload, dict):
