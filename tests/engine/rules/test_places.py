@@ -1,3 +1,5 @@
+import pytest
+
 from sentience_engine.rules.scope import Places, home_of, inside
 from sentience_engine.sources.claude_code.own_files import ClaudeFiles
 
@@ -58,3 +60,10 @@ def test_other_machines(project, home):
     assert here.in_scope("c:\\users\\x\\Shop\\a")
     assert [home_of(cwd) for cwd in ("/Users/a/b", "/root/a", str(project))] == ["/Users/a", "/root", str(home)]
     assert inside("/a", "/") and not inside("/ab", "/a")
+
+
+@pytest.mark.parametrize("depth", [0, 3, 1500])
+def test_a_link_is_followed_however_far_above_a_path_it_is(project, home, depth):
+    (project / "out").symlink_to(home / "notes")
+    rest = "a/" * depth + "file"
+    assert places(project, home).real(f"{project}/out/{rest}") == f"{home}/notes/{rest}"

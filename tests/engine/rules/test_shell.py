@@ -1,3 +1,4 @@
+import gc
 import json
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from sentience_engine.rules.shell.limits import DEEPEST_NESTING, LONGEST_COMMAND
 from sentience_engine.rules.shell.programs import PROGRAMS
 from sentience_engine.rules.shell.script import understand
 from sentience_engine.sources.claude_code.own_files import ClaudeFiles
+from sentience_engine.system.garbage import no_collection
 
 SHOP = "/home/dev/shop"
 PIECES = [
@@ -205,3 +207,12 @@ def test_any_command_gets_an_answer(program, pieces, gap):
     assert set(act.rules()) <= set(RISKS)
     assert set(act.removes + act.folders) <= set(act.changes)
     assert all(path.startswith("/") for path in act.changes + act.reads)
+
+
+def test_a_command_leaves_no_cycles_for_the_collector():
+    places = Places(SHOP, SHOP, "/home/dev")
+    understand(CallEffects("execute", "shell", ""), "pytest | tail", places)  # loads what it needs
+    gc.collect()
+    with no_collection():
+        understand(CallEffects("execute", "shell", ""), "pytest | tail", places)
+        assert gc.collect() == 0
