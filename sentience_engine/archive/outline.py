@@ -68,9 +68,12 @@ def outline(items: list[Item], copies: Container[str] = ()) -> list[Entry]:
     """The prompts among `copies`, which a fork took over, have no number, as `diff` and `restore` give them none."""
     results = _results(items)
     by_agent: dict[str | None, list[Entry]] = defaultdict(list)
+    first_by_id: dict[str, Entry] = {}
     for item in items:
         if entry := _entry(item, results):
-            by_agent[item.agent].append(entry)
+            first = first_by_id.setdefault(entry.id, entry)
+            if first is entry or first != entry:  # a log can hold a line twice, as after a torn write
+                by_agent[item.agent].append(entry)
 
     main = by_agent.pop(None, [])
     ordered = _with_subagents(main, by_agent, _starters(items)) if by_agent else main

@@ -34,3 +34,8 @@ def test_a_call_in_the_background_has_the_output_of_its_start_and_of_its_end():
     ended = shell("c", "make", "Job 7 failed", outcome="failed")[1]
     (entry,) = outline([*started, ended])
     assert (entry.output, entry.outcome) == ("Running as job 7\nJob 7 failed", "failed")
+
+
+def test_a_message_that_its_log_repeats_stands_once():
+    items = [prompt("p", "go"), prompt("p", "go"), reply("r", "Done"), reply("r", "Done"), reply("again", "Done")]
+    assert [(entry.id, entry.prompt) for entry in outline(items)] == [("p", 1), ("r", 1), ("again", 1)]
