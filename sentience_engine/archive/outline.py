@@ -9,6 +9,7 @@ from sentience_engine.archive.call_texts import arguments_of, diff_of, edits_of,
 from sentience_engine.archive.format import Item
 from sentience_engine.model.events import Compacted, SubagentStarted
 from sentience_engine.model.messages import Call, Prompt, Remark, Reply, Result
+from sentience_engine.model.tools import AgentCall
 
 DEEPEST = 20
 
@@ -24,6 +25,8 @@ class Entry(msgspec.Struct, kw_only=True, gc=False):
     prompt: int = 0  # the number of the person's prompt that it is, or follows
     prompt_id: str = ""  # as a hook names a prompt
     turn_id: str = ""  # of a reply, or the call of a remark: it is a fork's copy if that is one
+    ends_turn: bool = False  # of a reply
+    report_of: str = ""  # the call whose output says this again: a subagent's closing reply, or a task's fetched output
     # These are a call's.
     tool: str = ""
     arguments: str = ""
@@ -67,10 +70,11 @@ class Entry(msgspec.Struct, kw_only=True, gc=False):
 def outline(items: list[Item], copies: Container[str] = ()) -> list[Entry]:
     """The prompts among `copies`, which a fork took over, have no number, as `diff` and `restore` give them none."""
     results = _results(items)
+    tasks = {result.task_id: result.id for result in results.values() if result.task_id}
     by_agent: dict[str | None, list[Entry]] = defaultdict(list)
     first_by_id: dict[str, Entry] = {}
     for item in items:
-        if entry := _entry(item, results):
+        if entry := _entry(item, results, tasks):
             first = first_by_id.setdefault(entry.id, entry)
             if first is entry or first != entry:  # a log can hold a line twice, as after a torn write
                 by_agent[item.agent].append(entry)
@@ -107,17 +111,19 @@ def _results(items: list[Item]) -> dict[str, Result]:
         earlier = results.get(item.id)
         if earlier:
             outputs = dict.fromkeys(filter(None, (earlier.output, item.output)))
-            item = item.replace(output="\n".join(outputs), edits=item.edits or earlier.edits)
+            item = item.replace(output="\n".join(outputs), edits=item.edits or earlier.edits, task_id=earlier.task_id)
         results[item.id] = item
     return results
 
 
-def _entry(item: Item, results: dict[str, Result]) -> Entry | None:
+def _entry(item: Item, results: dict[str, Result], tasks: dict[str, str]) -> Entry | None:
     if isinstance(item, Prompt):
         kind = "task" if item.kind in ("task", "scheduled") or item.agent else "prompt"
         return Entry(kind=kind, id=item.id, time=item.time, agent=item.agent, text=item.text, prompt_id=item.prompt_id)
     if isinstance(item, Reply) and item.text.strip():
-        return Entry(kind="reply", id=item.id, time=item.time, agent=item.agent, text=item.text, turn_id=item.turn_id)
+        reply = Entry(kind="reply", id=item.id, time=item.time, agent=item.agent, text=item.text, turn_id=item.turn_id)
+        reply.ends_turn = item.ends_turn
+        return reply
     if isinstance(item, Remark):
         return Entry(kind="remark", id=item.id, time=item.time, agent=item.agent, text=item.text, turn_id=item.call_id)
     if isinstance(item, Compacted):
@@ -138,7 +144,16 @@ def _entry(item: Item, results: dict[str, Result]) -> Entry | None:
         diff=diff_of(edits) if edits else "",
         output=result.output,
         outcome=result.outcome,
+        report_of=_task_asked_about(item, tasks) if tasks else "",
     )
+
+
+def _task_asked_about(call: Call, tasks: dict[str, str]) -> str:
+    """The id of the call in the background that this one names by its task id, if any."""
+    if not isinstance(call.tool, AgentCall):
+        return ""
+    named = (value for value in call.tool.arguments.values() if isinstance(value, str))
+    return next(filter(None, map(tasks.get, named)), "")
 
 
 def _starters(items: list[Item]) -> dict[str | None, str]:
@@ -178,4 +193,6 @@ def _nested(entries: list[Entry], under: dict[str, list[Entry]]) -> Iterator[Ent
         yield entry
         for child in reversed(children):
             child.parents = (*entry.parents, entry.id)[:DEEPEST]
+            if child.ends_turn:
+                child.report_of = entry.id
             pending.append(child)

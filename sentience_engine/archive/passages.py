@@ -32,6 +32,7 @@ class Passage(msgspec.Struct, gc=False):
     time: str
     tool: str
     outcome: str
+    report_of: str
     text: str
     arguments: str
     error: str  # the output of a call that did not succeed
@@ -75,9 +76,9 @@ def packed(entries: list["Entry"]) -> tuple[bytearray, bytearray, bytes]:
             fields = _encoded(_without_signs(entry.diff), output)
             bulk += _FIELD_END.join([b"%d" % len(said), *fields, _END])
             texts += fields
-        labels = map(str.encode, (entry.kind, entry.id, entry.turn_id, entry.time, entry.tool, entry.outcome))
+        labels = (entry.kind, entry.id, entry.turn_id, entry.time, entry.tool, entry.outcome, entry.report_of)
         fields = _encoded(entry.text, entry.arguments, error)
-        said += _FIELD_END.join([*labels, *fields, _END])
+        said += _FIELD_END.join([*map(str.encode, labels), *fields, _END])
         texts += fields
     return said, bulk, b"\n".join(dict.fromkeys(texts))
 

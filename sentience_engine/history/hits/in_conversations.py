@@ -95,7 +95,8 @@ class ConversationSearch:
                 continue
             folded = fold(text)
             if self._query.matches_folded(folded):
-                yield Found(self._hit(kind, passage, session), text, self._query.is_exact_in(folded), False, folded)
+                hit = self._hit(kind, passage, session)
+                yield Found(hit, text, self._query.is_exact_in(folded), False, folded, passage.report_of)
 
     def _hit(self, kind: str, passage: Passage, session: Indexed) -> Hit:
         hit = Hit(session.session_id, session.path, session.project, session.title, kind, passage.id, passage.time)
@@ -108,10 +109,17 @@ class ConversationSearch:
 
 
 def _best_of_each(found: list[Found]) -> list[Found]:
-    """Ranked, with one hit for each prompt, reply or call."""
+    """Ranked, with one hit for each prompt, reply or call, and none for an output that repeats a better hit."""
     best: dict[tuple[str, str | None], Found] = {}
+    reported = set()
     for each in ranked(found):
-        best.setdefault((each.hit.session_id, each.hit.id), each)
+        hit = each.hit
+        report = (hit.session_id, each.report_of or hit.id)
+        if hit.kind == "output" and report in reported:
+            continue
+        if hit.kind in ("reply", "output"):
+            reported.add(report)
+        best.setdefault((hit.session_id, hit.id), each)
     return list(best.values())
 
 

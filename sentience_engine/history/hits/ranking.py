@@ -35,6 +35,7 @@ class Found(msgspec.Struct, gc=False):
     is_exact: bool
     is_in_record: bool = True
     folded: str = ""  # `matched`, if the search has folded it
+    report_of: str = ""  # the call whose output says this again
 
     @property
     def rank(self) -> Rank:
