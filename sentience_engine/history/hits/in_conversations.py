@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterator
 from sentience_engine.archive.passages import Passage
 from sentience_engine.archive.query import Query, fold
 from sentience_engine.history.filters import Filters
+from sentience_engine.history.hits.forks import Forks
 from sentience_engine.history.hits.in_records import found_in_records, operation_of
 from sentience_engine.history.hits.ranking import BULKY, KINDS, Found, Hit, last_place, needles_to_beat, ranked
 from sentience_engine.history.index.conversations import Candidate, Part, candidates, parts_of, passages_in
 from sentience_engine.history.index.database import Database
-from sentience_engine.history.index.sessions import Indexed, copies_of
+from sentience_engine.history.index.sessions import Indexed
 
 ERROR_LENGTH = 400
 _PROMPT_START = 200  # enough to know a prompt by. A hook gives it another id than its log does
@@ -26,6 +27,7 @@ class ConversationSearch:
         self._query = query
         self._filters = filters
         self._kinds = kinds or KINDS
+        self._forks = Forks(database, query, self._sessions)
         self._access: dict[tuple[str, str | None], str | None] = {}  # of the calls on the file that is asked about
         if filters.file:
             on_file = found_in_records(database, sessions, Query(""), filters, (), None)
@@ -69,15 +71,9 @@ class ConversationSearch:
     def _found_in(self, part: Part, needles: list[bytes], last: Found | None) -> Iterator[Found]:
         """Its hits, less most of those that could not beat `last`."""
         session = self._sessions[part.conversation.session_id]
-        held = passages_in(self._database, part, needles)
-        passages = [each for each in held if self._is_asked(each, session)]
-        if not passages:
-            return
-        copies = copies_of(self._database, session.id)
-        for passage in passages:
-            is_copy = passage.id in copies or passage.turn_id in copies
+        for passage in passages_in(self._database, part, needles):
             is_too_old = last and not last.may_yield_to(is_exact=True, is_bulky=part.is_bulky, time=passage.time)
-            if not is_copy and not is_too_old:
+            if not is_too_old and self._is_asked(passage, session):
                 yield from self._matches_in(passage, session, part.is_bulky)
 
     def _is_asked(self, passage: Passage, session: Indexed) -> bool:
@@ -90,8 +86,11 @@ class ConversationSearch:
 
     def _matches_in(self, passage: Passage, session: Indexed, is_bulky: bool) -> Iterator[Found]:
         texts = passage.bulk_texts() if is_bulky else passage.said_texts()
+        is_copy = self._forks.is_copy(passage, session.id)
         for kind, text in texts.items():
             if kind not in self._kinds:
+                continue
+            if is_copy and self._forks.is_found_elsewhere(passage, kind, session):
                 continue
             folded = fold(text)
             if self._query.matches_folded(folded):

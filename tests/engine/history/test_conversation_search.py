@@ -127,6 +127,40 @@ def test_a_fork_s_copy_is_found_only_in_its_parent(client):
     assert [hit.session_id for query in ("丸め", "pull/754") for hit in search(query).hits] == ["one", "one"]
 
 
+def hits(query, **options):
+    return [(hit.session_id, hit.kind) for hit in search(query, **options).hits]
+
+
+@pytest.mark.parametrize(("kind", "is_error"), [("output", False), ("error", True)])
+def test_a_result_that_only_forks_have_is_found_in_one_of_them(client, kind, is_error):
+    call_id = begin(client, "Bash", command="make report")
+    child = fork(client, "fork")
+    answer(child, call_id, "A walrus", is_error)
+    fork(child, "later fork").prompt("More")
+    assert hits("walrus") == [("fork", kind)]
+    assert hits("walrus", is_allowed=lambda session: session.session_id != "fork") == [("later fork", kind)]
+    assert hits("make report") == [("one", "call")]
+    answer(client, call_id, "A walrus", is_error)
+    assert len(hits("walrus")) == 1
+
+
+def test_the_end_of_a_task_that_only_a_fork_heard_of_is_found_there(client):
+    answer(client, begin(client, "Agent", prompt="Look around"), "Launched", status="async_launched", agentId="a1")
+    child = fork(client, "fork")
+    end_task(child, "A walrus")
+    child.finish()
+    assert hits("walrus") == hits(Query("wal+rus", is_regex=True)) == [("fork", "output")]
+    assert hits("launched") == [("one", "output")]
+
+
+def test_an_answer_that_was_given_only_in_a_fork_is_found_there(client):
+    call_id = begin(client, "AskUserQuestion", questions=[])
+    child = fork(client, "fork")
+    answer(child, call_id, "Answered", questions=[], answers={"Which animal?": "A walrus"})
+    child.finish()
+    assert hits("walrus") == [("fork", "prompt")]
+
+
 def test_a_limit_gives_the_start_of_the_whole_ranking(project):
     for day in range(1, 9):
         client = past(project, f"s{day}", "Go", clock=Client(project).clock.replace(day=day))
