@@ -3,6 +3,8 @@
 import json
 import subprocess
 
+import pytest
+
 from tests.notified import Notified
 
 QUESTION = "Should expired codes raise an error, or be ignored?"
@@ -35,11 +37,12 @@ def test_the_status_line_shows_and_each_alert_reaches_the_command(claude, run, h
     assert not (home / ".sentience/hook-errors.jsonl").exists()
 
 
-def test_an_unattended_run_that_ends_on_an_error_is_told(claude, run, home, project):
+@pytest.mark.parametrize("flags", [[], ["--no-session-persistence"]])
+def test_an_unattended_run_that_ends_on_an_error_is_told(claude, run, home, project, flags):
     notified = Notified(home)
     assert run("sentience", "init", "claude-code", project).returncode == 0
     assert run("sentience", "notify", "on", "--command", notified.command).returncode == 0
-    claude({"prompt": "Fix the rounding", "turns": [{"status": 529, "message": "Overloaded"}]}, exit_code=1)
+    claude({"prompt": "Fix the rounding", "turns": [{"status": 529, "message": "Overloaded"}]}, *flags, exit_code=1)
     [(kind, text)] = notified.wait_for(1)
     assert kind == "stopped" and "Overloaded" in text
 

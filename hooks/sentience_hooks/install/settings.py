@@ -16,6 +16,8 @@ from sentience_hooks.install.json_file import Json, read_object, write_object
 SCOPES = ("local", "project", "user")
 # Claude Code ignores a matcher on these.
 UNMATCHED_EVENTS = ("UserPromptSubmit", "PostToolBatch", "Stop")
+# Put before a command, so that it runs to its end when the client exits. Python starts too slowly to see to that.
+OUTLAST_CLIENT = "trap '' TERM; "
 
 
 def settings_path(scope: str, folder: str) -> str:
@@ -111,8 +113,8 @@ def unwire(path: str, script: str) -> bool:
 
 
 def _command(handler: Json) -> str:
+    command = handler["command"].removeprefix(OUTLAST_CLIENT)
     # With `args`, the command is a path and no shell reads it.
-    command = handler["command"]
     args = handler.get("args")
     return shlex.join([command, *map(str, args)]) if isinstance(args, list) else str(command)
 

@@ -11,7 +11,7 @@ from sentience_engine.errors import SentienceError
 from sentience_engine.system import paths
 from sentience_hooks.install.commands import is_on_path, programs, script_path, variables_before
 from sentience_hooks.install.json_file import Json, read_object, write_object
-from sentience_hooks.install.settings import settings_files, settings_path, unwire, wire, wired
+from sentience_hooks.install.settings import OUTLAST_CLIENT, settings_files, settings_path, unwire, wire, wired
 
 HOOK = "sentience-claude-code-hook"
 EVENTS = (
@@ -113,7 +113,10 @@ def _serves_more_than(path: str, target: str, files: dict[str, str]) -> bool:
 
 def _wire(path: str, command: str, hook: str) -> bool:
     handler = {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}
-    changed = wire(path, HOOK, dict.fromkeys(EVENTS, handler))
+    handlers = dict.fromkeys(EVENTS, handler)
+    # A headless client ends this hook as soon as it has started it, and may write no transcript that has the error.
+    handlers["StopFailure"] = handler | {"command": OUTLAST_CLIENT + command}
+    changed = wire(path, HOOK, handlers)
     if changed or wirings().get(path, {}).get("hook") != hook:
         _remember({**wirings(), path: {"since": time.time(), "hook": hook}})
     return changed

@@ -13,6 +13,7 @@ import yaml
 from sentience_hooks.install import wiring
 from sentience_hooks.install.commands import script_path
 from sentience_hooks.install.mcp_config import SERVER
+from sentience_hooks.install.settings import OUTLAST_CLIENT
 from sentience_hooks.install.skills import install_skills
 from sentience_hooks.install.wiring import EVENTS, HOOK
 from sentience_tui.cli.main import main
@@ -47,7 +48,7 @@ def handlers(*files):
 
 
 def commands(*files):
-    return {handler["command"] for _, handler in handlers(*files)}
+    return {handler["command"].removeprefix(OUTLAST_CLIENT) for _, handler in handlers(*files)}
 
 
 def per_event(*files):
@@ -103,6 +104,17 @@ def test_a_path_with_a_space_is_quoted_for_the_shell(init, project, home, monkey
     init(), init()
     assert per_event(project / LOCAL) == ONCE_EACH
     assert subprocess.check_output(*commands(project / LOCAL), shell=True) == b"ran\n"
+
+
+def test_only_the_hook_for_an_api_error_outlasts_the_client(init, project, home, monkeypatch):
+    hook = home / HOOK
+    write(hook, "#!/bin/sh\nkill -TERM $$\necho ran")
+    hook.chmod(0o700)
+    monkeypatch.setattr(wiring, "script_path", lambda name: str(hook))
+    init()
+    wired = handlers(project / LOCAL)
+    runs = {event: subprocess.run(handler["command"], shell=True, capture_output=True) for event, handler in wired}
+    assert [event for event, done in runs.items() if done.stdout] == ["StopFailure"]
 
 
 @pytest.mark.parametrize("scope", ["local", "project", "user"])
