@@ -76,8 +76,10 @@ def outline(items: list[Item], copies: Container[str] = ()) -> list[Entry]:
     for item in items:
         if entry := _entry(item, results, tasks):
             first = first_by_id.setdefault(entry.id, entry)
-            if first is entry or first != entry:  # a log can hold a line twice, as after a torn write
+            if first is entry or first.text != entry.text or first.kind != entry.kind:
                 by_agent[item.agent].append(entry)
+            else:  # a log can hold a line twice, as after a torn write
+                first.ends_turn |= entry.ends_turn
 
     main = by_agent.pop(None, [])
     ordered = _with_subagents(main, by_agent, _starters(items)) if by_agent else main

@@ -1,5 +1,6 @@
 from sentience_engine.archive.outline import outline
 from sentience_engine.model.tools import AgentCall, FileEdit
+from sentience_engine.sessions.conversation import conversation_of
 from tests.engine.archive.said import call, edit, prompt, reply, shell
 
 DELEGATE = AgentCall(name="Agent", arguments={"prompt": "Find the tests"}, summary="Look around")
@@ -39,3 +40,11 @@ def test_a_call_in_the_background_has_the_output_of_its_start_and_of_its_end():
 def test_a_message_that_its_log_repeats_stands_once():
     items = [prompt("p", "go"), prompt("p", "go"), reply("r", "Done"), reply("r", "Done"), reply("again", "Done")]
     assert [(entry.id, entry.prompt) for entry in outline(items)] == [("p", 1), ("r", 1), ("again", 1)]
+
+
+def test_a_reply_that_was_written_again_after_a_torn_line_stands_once(past):
+    past.prompt("go")
+    past.finish("Done")
+    *earlier, last = past.transcript.read_text().splitlines()
+    past.transcript.write_text("\n".join([*earlier, last + 'torn"}', last, ""]))
+    assert [entry.text for entry in outline(conversation_of(past.id).items)] == ["go", "Done"]
