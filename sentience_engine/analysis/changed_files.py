@@ -2,14 +2,30 @@
 
 from collections import deque
 from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 from sentience_engine.analysis.listener import Listener
 from sentience_engine.analysis.report import ChangedFile, Row
 from sentience_engine.model import events
 from sentience_engine.model.events import NOT_STORED
+from sentience_engine.model.facts import CallFacts
 from sentience_engine.rules import acts
 
 _MOST_RECENT_CALLS = 200
+
+
+class _Aims(NamedTuple):
+    """What a call sets out to do to the paths that it names."""
+
+    removed: Collection[str] = ()
+    trees: Collection[str] = ()  # those that go with all that they hold
+    conditional: Collection[str] = ()
+
+    def is_certain(self, path: str, row: Row) -> bool:
+        return row.outcome == "ok" and path not in self.conditional
+
+
+_NO_AIMS = _Aims()
 
 
 class ChangedFiles(Listener):
@@ -21,37 +37,32 @@ class ChangedFiles(Listener):
         self.paths_not_stored = False
         self._files: dict[str, ChangedFile] = {}
         self._recent: deque[Row] = deque(maxlen=_MOST_RECENT_CALLS)  # a comparison can come after its call's result
-        self._removed: dict[str, set[str]] = {}  # by open call: the paths that it sets out to delete
-        self._removed_trees: dict[str, list[str]] = {}  # likewise, those that go with all that they hold
+        self._aims: dict[str, _Aims] = {}  # by open call
         self._settled: set[str] = set()  # open calls that changed nothing but what their comparison saw
 
     def call(self, row: Row, event: events.CallStarted) -> None:
         self._recent.append(row)
         if event.target == NOT_STORED:
             self.paths_not_stored = True
-        if event.facts and "acts" in event.facts:
-            removals = [act for act in event.facts["acts"] if act.get("kind") in (acts.REMOVE, acts.REMOVE_TRACKED)]
-            if removals:
-                self._removed[row.id] = {act.get("subject", "") for act in removals}
-                self._removed_trees[row.id] = [path for rule, path in event.risks if rule == "recursive-delete"]
+        if event.changes and event.facts:
+            self._aims[row.id] = _aims_of(event.facts, event.risks)
 
     def result(self, row: Row, event: events.CallFinished) -> None:
-        removed = self._removed.pop(row.id, ())
-        trees = self._removed_trees.pop(row.id, None)
+        aims = self._aims.pop(row.id, _NO_AIMS)
         if row.id in self._settled:
             self._settled.remove(row.id)
         # A command that fails may have done part of its work; an edit that fails has done none.
         elif row.changes and (row.outcome == "ok" or (row.system == "shell" and _got_started(row))):
-            _note_named(self._files, row, removed)
-            if trees and row.outcome == "ok":
-                self._note_inside(trees, row)
+            _note_named(self._files, row, aims)
+            for tree in aims.trees:
+                self._note_inside(tree, row, is_certain=aims.is_certain(tree, row))
 
-    def _note_inside(self, trees: list[str], row: Row) -> None:
+    def _note_inside(self, tree: str, row: Row, is_certain: bool) -> None:
         """The files that were changed earlier go with their folder."""
         for path, file in self._files.items():
-            is_left = file.change != "deleted" and row.id not in file.calls[-1:]
-            if is_left and any(_goes_with(path, tree) for tree in trees):
-                _note(self._files, path, row.id, "deleted")
+            is_gone = file.change == "deleted" and file.certain
+            if not is_gone and row.id not in file.calls[-1:] and _goes_with(path, tree):
+                _note(self._files, path, row.id, "deleted", is_certain)
 
     def add_comparison(self, event: events.FilesChanged) -> list[str]:
         """Takes in the files that the working tree shows as changed, and returns those that no call accounts for."""
@@ -60,7 +71,7 @@ class ChangedFiles(Listener):
         added, deleted = set(event.added), set(event.deleted)
         for path in event.changes:
             kind = "added" if path in added else "modified"
-            _note(self._files, path, event.call_id, "deleted" if path in deleted else kind).certain = True
+            _note(self._files, path, event.call_id, "deleted" if path in deleted else kind, is_certain=True)
         if not event.call_id:
             return [path for path in event.changes if not self._files[path].calls]
         row = next((row for row in reversed(self._recent) if row.id == event.call_id), None)
@@ -75,7 +86,7 @@ class ChangedFiles(Listener):
         }
         for row in calls:
             if row.outcome == "unknown" and row.id not in self._settled:
-                _note_named(files, row, self._removed.get(row.id, ()))
+                _note_named(files, row, self._aims.get(row.id, _NO_AIMS))
         return [files[path] for path in sorted(files) if path != NOT_STORED]
 
     def _give_to(self, row: Row, event: events.FilesChanged) -> None:
@@ -86,6 +97,15 @@ class ChangedFiles(Listener):
         folders = {path[:end] for path in event.changes for end, sign in enumerate(path) if sign == "/"}
         named = [path for path in row.changes if path not in folders]
         row.changes = tuple(dict.fromkeys([*named, *event.changes]))
+
+
+def _aims_of(facts: CallFacts, risks: Iterable[tuple[str, str]]) -> _Aims:
+    removals = [act for act in facts.get("acts", ()) if act.get("kind") in (acts.REMOVE, acts.REMOVE_TRACKED)]
+    return _Aims(
+        removed={act.get("subject", "") for act in removals},
+        trees=[path for rule, path in risks if rule == "recursive-delete"],
+        conditional=facts.get("conditional", ()),
+    )
 
 
 def _goes_with(path: str, tree: str) -> bool:
@@ -102,21 +122,21 @@ def _got_started(row: Row) -> bool:
     return row.outcome == "interrupted"
 
 
-def _note_named(files: dict[str, ChangedFile], row: Row, removed: Collection[str]) -> None:
+def _note_named(files: dict[str, ChangedFile], row: Row, aims: _Aims) -> None:
     for path in row.changes:
         if path not in files or row.id not in files[path].calls[-_MOST_RECENT_CALLS:]:
-            _note(files, path, row.id, "deleted" if path in removed else "modified").certain |= row.outcome == "ok"
+            _note(files, path, row.id, "deleted" if path in aims.removed else "modified", aims.is_certain(path, row))
 
 
-def _note(files: dict[str, ChangedFile], path: str, call_id: str, kind: str) -> ChangedFile:
+def _note(files: dict[str, ChangedFile], path: str, call_id: str, kind: str, is_certain: bool) -> None:
     """Adds a change to a file's net change: one that was added and then modified is still added."""
     if path not in files:
         files[path] = ChangedFile(path, [], certain=False, change=kind)
     file = files[path]
-    if kind == "deleted":
-        file.change = kind
-    elif file.change == "deleted":
-        file.change = "modified"
+    if (kind == "deleted") == (file.change == "deleted"):
+        file.certain |= is_certain
+    else:  # Whether it exists now rests on this call alone.
+        file.change = "deleted" if kind == "deleted" else "modified"
+        file.certain = is_certain
     if call_id and call_id not in file.calls[-1:]:
         file.calls.append(call_id)
-    return file

@@ -117,7 +117,7 @@ class Finding(Struct):
 class ChangedFile(Struct, gc=False):
     path: str
     calls: list[str]  # none if only the working tree showed the change, so that its cause is not known
-    certain: bool  # false if every such call failed part way, or has no known outcome
+    certain: bool  # false if the calls that would have made `change` failed, were conditional or have no outcome
     change: str = "modified"  # or added, deleted, renamed: net
     added: int | None = None  # lines; None where there is no diff
     removed: int | None = None

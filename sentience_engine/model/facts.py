@@ -22,6 +22,7 @@ class CallFacts(TypedDict, total=False):
     runs_programs: bool  # it may start tests, which a command that only prints a log cannot
     head: int  # its output is cut after this many lines
     filtered: bool  # a filter may have dropped the lines that report failures
+    conditional: list[str]  # the paths that it may have left alone although it exits with 0
     size: int  # of an edit, in characters of code. Layout and comments do not count
 
 

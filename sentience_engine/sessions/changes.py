@@ -109,9 +109,8 @@ class SessionChanges:
     def _deleted_unseen(self, calls: Collection[str] | None) -> set[str]:
         """The files that a command with no checkpoint deleted in the end, so that their edits came to nothing."""
         explained = self._checkpointed | {each.call_id for each in self.logged_edits()}
-        last_calls = {
-            file.path: file.calls[-1] for file in self._report.files if file.change == "deleted" and file.calls
-        }
+        deleted = [file for file in self._report.files if file.change == "deleted" and file.certain]
+        last_calls = {file.path: file.calls[-1] for file in deleted if file.calls}
         return {path for path, call in last_calls.items() if call not in explained and (calls is None or call in calls)}
 
     def _changed_by_others(self, known: Set[str], calls: Collection[str] | None, paths: Sequence[str]) -> list[str]:
@@ -171,7 +170,7 @@ def _count_all(report: Report) -> None:
         file.partial = file.path in without_diff
         if file.path in by_path:
             _count(file, by_path[file.path])
-        elif file.change == "deleted" and file.path in made:
+        elif file.change == "deleted" and file.certain and file.path in made:
             file.unchanged = True
             file.added = file.removed = 0
         elif not file.partial:
@@ -196,10 +195,13 @@ def _log_and_version(session_id: str, source_name: str, last_known: str) -> tupl
 def _count(file: ChangedFile, diffs: list[FileDiff]) -> None:
     first, last = diffs[0], diffs[-1]
     file.partial |= any(diff.from_log for diff in diffs)
+    may_be_gone = file.change == "deleted" and not file.certain  # which no diff shows
     if last.change == "deleted" or first.change == "modified":
         file.change = last.change
     else:
         file.change = first.change
+    if may_be_gone:
+        file.change = "deleted"
     if file.change == "renamed":
         file.renamed_from = next(diff.old_path for diff in diffs if diff.change == "renamed")
     if not any(diff.missing or diff.is_binary for diff in diffs):

@@ -22,6 +22,8 @@ def total_of(files: list[ChangedFile], unlisted: int = 0) -> list[Span]:
     if not files:
         return []
     spans: list[Span] = [(count(len(files) + unlisted, "file"), "number")]
+    if doubted := sum(not file.certain for file in files):
+        spans.append((f" ({doubted:,} uncertain)", "muted"))
     added = sum(file.added or 0 for file in files)
     removed = sum(file.removed or 0 for file in files)
     if added or removed:
@@ -35,13 +37,15 @@ def total_of(files: list[ChangedFile], unlisted: int = 0) -> list[Span]:
 
 def what_changed(file: ChangedFile) -> str:
     """The kind of change and its lines, where there is a diff."""
+    if not file.certain:
+        return how_changed(file)
     if file.added is None:
-        return file.change if file.certain and file.change != "modified" else how_changed(file)
+        return how_changed(file) if file.change == "modified" else file.change
     lines = f"+{file.added:,} -{file.removed:,}"
     return lines if file.change == "modified" else f"{file.change}, {lines}"
 
 
 def how_changed(file: ChangedFile) -> str:
     if not file.certain:
-        return "may have changed"
+        return "may have been deleted" if file.change == "deleted" else "may have changed"
     return count(len(file.calls), "call") if file.calls else "cause not known"

@@ -267,7 +267,9 @@ class Command:
         script = self.script
         for name in self._files(word):
             if self._is_evident(name):
-                script.act.change(self.path(name), script.places, removes, folder)
+                path = self.path(name)
+                script.act.change(path, script.places, removes, folder)
+                script.certainty.changes(path, removes)
             elif not script.remote and (rule := risk_of_changing(self.path(name), script.places, removes)):
                 self.risk(rule)
 

@@ -9,7 +9,7 @@ from sentience_engine.rules.shell.expansion import SUBSTITUTIONS, expand, join
 from sentience_engine.rules.shell.grammar import parse, text_of
 from sentience_engine.rules.shell.limits import DEEPEST_NESTING, LONGEST_COMMAND, LONGEST_LOOP, MOST_STEPS, OverLimit
 from sentience_engine.rules.shell.programs import judge
-from sentience_engine.rules.shell.trust import Trust
+from sentience_engine.rules.shell.trust import Certainty, Trust
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 WORDS = words("word string raw_string concatenation number simple_expansion expansion command_name")
 HEREDOC_PARTS = words("heredoc_start heredoc_body heredoc_end")
+MOST_NOTED_PATHS = 100  # as many as the record keeps of a call's changes
 
 
 def understand(act: CallEffects, command: str, places: Places) -> None:
@@ -35,7 +36,14 @@ def understand(act: CallEffects, command: str, places: Places) -> None:
     finally:
         for path in script.exposed:
             act.risk("read-secrets", path)
+        _note_paths(act, script.certainty.doubted())
         del script.trust  # it holds commands that hold the script, and uncollected cycles slow an import
+
+
+def _note_paths(act: CallEffects, doubted: set[str]) -> None:
+    """Adds to the facts what the list of changed paths does not say of them."""
+    if doubted:
+        act.facts["conditional"] = [path for path in act.changes if path in doubted][:MOST_NOTED_PATHS]
 
 
 class Script:
@@ -62,6 +70,7 @@ class Script:
         self.remote_changes: list[str] = []  # the commands that changed something there
         self.has_decoded = False  # text that may be run next, and that we cannot read
         self.trust = Trust(act.facts)
+        self.certainty = Certainty()
         self.functions: set[str] = set()
         self._depth = self._steps = 0
 
@@ -93,6 +102,7 @@ class Script:
             judge(command)
         self.act.commands.append((argv, command.operation))
         self.trust.passes_through(command)
+        self.certainty.runs(argv)
         if self.remote and command.changes_its_host():
             self.remote_changes.append(str(command))
         return command.output
@@ -171,10 +181,15 @@ class Script:
         for child in node.named_children:
             if child.type != "comment":
                 self.trust.goes_on(";")
+            start = self.certainty.mark()
             output = output.then(self._walk(child, stdin))
+            if self.certainty.mark() > start:
+                self.certainty.after_statement(start, child, node)
             following = child.next_sibling
             if following and following.type == "&":
                 self.trust.goes_on("&")
+        if node.type == "do_group":
+            self.certainty.loop_body_ends()
         return output
 
     def _subshell(self, node: Node, stdin: Output) -> Output:
@@ -190,14 +205,21 @@ class Script:
         while parts and parts[-1].type == kind:  # `a && b && c` nests to the left, which is not real depth.
             parts += parts.pop().named_children[::-1]
         output = stdin if kind == "pipeline" else NOTHING
-        for part in reversed(parts):
-            own = redirects if part is parts[0] else ()
-            if part.prev_sibling:
-                self.trust.goes_on(part.prev_sibling.type)
+        parts.reverse()
+        first = self.certainty.mark()
+        for position, part in enumerate(parts):
+            own = redirects if part is parts[-1] else ()
+            if before := part.prev_sibling:
+                self.trust.goes_on(before.type)
+                if before.type == "||":
+                    self.certainty.exit_code_is_lost(first)
+            start = self.certainty.mark()
             if kind == "list":
                 output = output.then(self._walk(part, stdin, own))
             elif part.type != "comment":
                 output = self._walk(part, output, own)
+            if self.certainty.mark() > start:
+                self.certainty.after_part(start, part, parts[:position])
         return output
 
     def _redirected(self, node: Node, stdin: Output, redirects: Sequence[Node]) -> Output:

@@ -388,6 +388,17 @@ def test_blame_follows_a_moved_project_and_takes_no_copy_for_it(sentience, live,
     assert rows[0]["call"] == calls[0]
 
 
+def test_without_checkpoints_a_file_that_may_be_gone_keeps_its_diff(sentience, past):
+    past.prompt("go")
+    past.call("Edit", file_path=f"{past.project}/a.py", old_string="a", new_string="b")
+    past.bash("make || rm a.py")
+    past.import_()
+    shown = sentience("open").stdout
+    assert "1 file (1 uncertain)" in shown
+    assert "may have been deleted" in shown
+    assert names(sentience("diff").stdout) == ["a.py"]
+
+
 def test_without_checkpoints_a_folder_takes_its_files_along_and_those_made_in_it_leave_no_change(sentience, past):
     folder = past.project / "notes"
     past.prompt("go")

@@ -1,0 +1,81 @@
+"""What a session's commands say of its files, where no checkpoint shows what happened."""
+
+import pytest
+
+from tests.sessions import Client
+
+
+@pytest.fixture
+def past(project):
+    client = Client(project, hooked=False)
+    client.prompt("go")
+    return client
+
+
+def files_of(past):
+    return {file.path.removeprefix(f"{past.project}/"): file for file in past.import_().report().files}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "test -d x && rm -rf x; ls",
+        "[ -d x ] && rm -rf x || true",
+        "[[ -d x ]] && cd . 2>/dev/null && rm -rf x 2>/dev/null || true",
+        "ls x 2>/dev/null && rm -f x\nmake",
+        "make && rm x &",
+        "(make && rm x) | tail",
+        "sh -c 'make && rm x'; ls",
+        "make || rm x",
+        "make || { echo no; rm x; }",
+        "if [ -d x ]; then rm -rf x; fi",
+        "if make; then ls; elif ls; then ls; else rm x; fi",
+        "case $1 in a) rm x;; esac",
+        "while read line; do rm x; done",
+        "for name in x; do [ -e $name ] || continue; rm $name; done",
+        "tidy() { rm x; }",
+        "test -d x || exit 0; rm -r x",
+        "touch x; make || rm x",
+        "grep -q a x || echo a >> x",
+    ],
+)
+def test_a_change_that_hangs_on_a_condition_is_not_certain(past, command):
+    past.bash(command)
+    assert not files_of(past)["x"].certain
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "rm x; ls",
+        "rm x || true",
+        "test -d x && rm -rf x  # the exit code shows that both ran",
+        "ls; make && rm x && make | tail",
+        "make && rm x 2>&1 | tail",
+        "make || ls && rm x",
+        "cd . && mkdir -p y && rm x; ls",
+        "cd . || exit 1; rm x",
+        "if rm x; then ls; fi",
+        "if make; then ls; fi; rm x",
+        "for name in x y; do rm $name; done",
+        "for try in 1 2; do make && break; done; rm x",
+        "make || rm x; rm -f x",
+    ],
+)
+def test_a_removal_that_must_have_run_is_certain(past, command):
+    past.bash(command)
+    file = files_of(past)["x"]
+    assert (file.change, file.certain) == ("deleted", True)
+
+
+@pytest.mark.parametrize(
+    ("command", "error"),
+    [("make || rm src/a.py", None), ("make || rm -r src", None), ("make && rm -r src", "Exit code 2")],
+)
+def test_an_earlier_edit_does_not_make_a_removal_certain(past, command, error):
+    past.edit("src/a.py")
+    past.bash(command, error=error)
+    file = files_of(past)["src/a.py"]
+    assert (file.change, file.certain) == ("deleted", False)
+    past.bash("rm -r src")
+    assert files_of(past)["src/a.py"].certain
