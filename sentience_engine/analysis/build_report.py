@@ -121,7 +121,7 @@ def _outline(state: SessionState, record: RecordCounts, judged: _Judged) -> Outl
         before_capture=totals_of(before) if before.did_something else None,
         copied_turns=record.copied_turns,
         subagents=len(state.trace.subagents),
-        files_changed=len(files) + state.files.unlisted,
+        files_changed=sum(file.kind == "file" for file in files) + state.files.unlisted,
         paths_not_stored=state.files.paths_not_stored,
         finding_counts={severity: severities.count(severity) for severity in SEVERITIES},
         policy_violations=codes.policy_violations,

@@ -19,10 +19,16 @@ class _Aims(NamedTuple):
 
     removed: Collection[str] = ()
     trees: Collection[str] = ()  # those that go with all that they hold
+    empty_folders: Collection[str] = ()
     conditional: Collection[str] = ()
 
     def is_certain(self, path: str, row: Row) -> bool:
         return row.outcome == "ok" and path not in self.conditional
+
+    def kind_of(self, path: str, row: Row) -> str:
+        if row.system == "shell" and "*" in path:
+            return "pattern"
+        return "folder" if path in self.trees or path in self.empty_folders else "file"
 
 
 _NO_AIMS = _Aims()
@@ -70,8 +76,8 @@ class ChangedFiles(Listener):
         self.unlisted += max(event.count - len(event.changes), 0)
         added, deleted = set(event.added), set(event.deleted)
         for path in event.changes:
-            kind = "added" if path in added else "modified"
-            _note(self._files, path, event.call_id, "deleted" if path in deleted else kind, is_certain=True)
+            change = "added" if path in added else "modified"
+            _note(self._files, path, event.call_id, "deleted" if path in deleted else change, is_certain=True)
         if not event.call_id:
             return [path for path in event.changes if not self._files[path].calls]
         row = next((row for row in reversed(self._recent) if row.id == event.call_id), None)
@@ -82,7 +88,8 @@ class ChangedFiles(Listener):
     def files(self, calls: Iterable[Row]) -> list[ChangedFile]:
         """Those of `calls` that have no outcome yet may have changed their files too."""
         files = {
-            path: ChangedFile(path, list(file.calls), file.certain, file.change) for path, file in self._files.items()
+            path: ChangedFile(path, list(file.calls), file.certain, file.change, kind=file.kind)
+            for path, file in self._files.items()
         }
         for row in calls:
             if row.outcome == "unknown" and row.id not in self._settled:
@@ -101,9 +108,11 @@ class ChangedFiles(Listener):
 
 def _aims_of(facts: CallFacts, risks: Iterable[tuple[str, str]]) -> _Aims:
     removals = [act for act in facts.get("acts", ()) if act.get("kind") in (acts.REMOVE, acts.REMOVE_TRACKED)]
+    risky = [path for rule, path in risks if rule == "recursive-delete"]  # `folder/*`, and all that old records have
     return _Aims(
         removed={act.get("subject", "") for act in removals},
-        trees=[path for rule, path in risks if rule == "recursive-delete"],
+        trees={*facts.get("removed_trees", ()), *risky},
+        empty_folders=facts.get("removed_if_empty", ()),
         conditional=facts.get("conditional", ()),
     )
 
@@ -124,19 +133,23 @@ def _got_started(row: Row) -> bool:
 
 def _note_named(files: dict[str, ChangedFile], row: Row, aims: _Aims) -> None:
     for path in row.changes:
-        if path not in files or row.id not in files[path].calls[-_MOST_RECENT_CALLS:]:
-            _note(files, path, row.id, "deleted" if path in aims.removed else "modified", aims.is_certain(path, row))
+        earlier = files.get(path)
+        if earlier and row.id in earlier.calls[-_MOST_RECENT_CALLS:]:
+            continue
+        _note(files, path, row.id, "deleted" if path in aims.removed else "modified", aims.is_certain(path, row))
+        if not earlier or earlier.kind != "file":  # `rm -r` makes no folder of a known file
+            files[path].kind = aims.kind_of(path, row)
 
 
-def _note(files: dict[str, ChangedFile], path: str, call_id: str, kind: str, is_certain: bool) -> None:
+def _note(files: dict[str, ChangedFile], path: str, call_id: str, change: str, is_certain: bool) -> None:
     """Adds a change to a file's net change: one that was added and then modified is still added."""
     if path not in files:
-        files[path] = ChangedFile(path, [], certain=False, change=kind)
+        files[path] = ChangedFile(path, [], certain=False, change=change)
     file = files[path]
-    if (kind == "deleted") == (file.change == "deleted"):
+    if (change == "deleted") == (file.change == "deleted"):
         file.certain |= is_certain
     else:  # Whether it exists now rests on this call alone.
-        file.change = "deleted" if kind == "deleted" else "modified"
+        file.change = "deleted" if change == "deleted" else "modified"
         file.certain = is_certain
     if call_id and call_id not in file.calls[-1:]:
         file.calls.append(call_id)

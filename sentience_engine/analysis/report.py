@@ -124,6 +124,7 @@ class ChangedFile(Struct, gc=False):
     renamed_from: str | None = None
     partial: bool = False  # some of its changes have no checkpoint
     unchanged: bool = False  # it ended as it began, or was made and removed again
+    kind: str = "file"  # or a folder or pattern that a command named, which stands for an unknown number of files
 
 
 class Subagent(Struct):
@@ -221,6 +222,7 @@ class Overview(Struct):
     present: Present = field(default_factory=Present)
     concerns: list[Concern] = []
     scratch_files: int = 0  # of `files_changed`: temporary files and the agent's own notes
+    uncounted_changes: int = 0  # the folders and patterns, scratch aside, whose files `files_changed` cannot count
     paths_not_stored: bool = False  # as with `store_text: false`, so that its changes are not known
 
     @property

@@ -77,7 +77,9 @@ class SessionLoader:
     def _complete(self, overview: Overview, files: list[ChangedFile]) -> None:
         """Adds what the events alone do not tell."""
         overview.title = all_marks().get(self.ref.session_id, NO_MARK).name or overview.title
-        overview.scratch_files = len(scratch_among((file.path for file in files), overview))
+        scratch = scratch_among((file.path for file in files), overview)
+        overview.scratch_files = sum(file.kind == "file" and file.path in scratch for file in files)
+        overview.uncounted_changes = sum(file.kind != "file" and file.path not in scratch for file in files)
 
     def _read_record_through_cache(self) -> None:
         key = (self.ref.path, self.ref.session_id)

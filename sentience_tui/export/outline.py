@@ -161,7 +161,10 @@ class Outline:
         if not files:
             return [], "No changed file was seen."
         files = [file for file in files if self._path(file.path) not in besides]
-        shown = sorted((self._path(file.path), what_changed(file)) for file in files[:most])
+        shown = sorted(
+            (self._path(file.path) + ("/" if file.kind == "folder" else ""), what_changed(file))
+            for file in files[:most]
+        )
         return shown, _not_shown(len(files) - len(shown), "more file")
 
     def diffs(self) -> Diffs:

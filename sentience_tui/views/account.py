@@ -9,6 +9,7 @@ from sentience_engine.analysis.outcome_types import Outcome
 from sentience_engine.analysis.report import Report, Row, Work
 from sentience_engine.analysis.titles import gist, is_housekeeping
 from sentience_engine.sessions.scratch_files import scratch_among
+from sentience_tui.views.changes import number_of
 from sentience_tui.views.outcome import VERDICT_STYLES, pull_request_name, standing_commits
 from sentience_tui.views.pane import Span
 from sentience_tui.views.text import count, listed, local
@@ -72,6 +73,7 @@ class _Teller:
         self._costs = {share.key: share.cost_usd for share in report.spend.by_prompt}
         self._findings = findings_by_row(report)
         self._scratch = scratch_among((file.path for file in report.files), report.overview)
+        self._kinds = {file.path: file.kind for file in report.files}
         self._commits = Counter(each.call for each in standing_commits(report.overview.outcome))
         self._milestones: dict[str, list[tuple[str, str]]] = {}
         for call, label, text in _milestones(report.overview.outcome):
@@ -85,7 +87,7 @@ class _Teller:
             return []
         entry = Entry(work.prompt, "prompt", label_of(work.prompt), gist(work.prompt.target), cost=self._cost([work]))
         if files := self._files(work):
-            entry.figures.append((count(len(files), "file"), ""))
+            entry.figures.append((number_of([self._kinds.get(path, "file") for path in files]), ""))
         if commits := sum(self._commits[row.id] for row in work.events if row.milestone):
             entry.figures.append((count(commits, "commit"), ""))
         if work.test_runs:

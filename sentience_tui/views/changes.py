@@ -1,9 +1,11 @@
 """A session's changed files as a reader counts them: without scratch files or undone changes, and the busiest first."""
 
+from collections import Counter
+
 from sentience_engine.analysis.report import ChangedFile, Report
 from sentience_engine.sessions.scratch_files import scratch_among
 from sentience_tui.views.pane import Span
-from sentience_tui.views.text import count
+from sentience_tui.views.text import count, short_path
 
 
 def lasting_files(report: Report) -> list[ChangedFile]:
@@ -21,7 +23,7 @@ def total_of(files: list[ChangedFile], unlisted: int = 0) -> list[Span]:
     """
     if not files:
         return []
-    spans: list[Span] = [(count(len(files) + unlisted, "file"), "number")]
+    spans: list[Span] = [(number_of([file.kind for file in files], unlisted), "number")]
     if doubted := sum(not file.certain for file in files):
         spans.append((f" ({doubted:,} uncertain)", "muted"))
     added = sum(file.added or 0 for file in files)
@@ -33,6 +35,17 @@ def total_of(files: list[ChangedFile], unlisted: int = 0) -> list[Span]:
             spans.append((", about", "muted"))
         spans += [(f" +{added:,}", "good"), (f" -{removed:,}", "bad")]
     return spans
+
+
+def number_of(kinds: list[str], unlisted: int = 0) -> str:
+    """As in "2 files, 1 folder": nothing tells how many files a folder or a pattern stood for."""
+    numbers = Counter(kinds)
+    numbers["file"] += unlisted
+    return ", ".join(count(numbers[kind], kind) for kind in ("file", "folder", "pattern") if numbers[kind])
+
+
+def path_of(file: ChangedFile, project: str | None) -> str:
+    return short_path(file.path, project) + ("/" if file.kind == "folder" else "")
 
 
 def what_changed(file: ChangedFile) -> str:

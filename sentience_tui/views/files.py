@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from sentience_engine.analysis.report import ChangedFile, Overview, Report, Row
 from sentience_engine.model.events import GOVERNOR
 from sentience_engine.rules.scope import inside
-from sentience_tui.views.changes import how_changed
+from sentience_tui.views.changes import how_changed, number_of, path_of
 from sentience_tui.views.diffs import LETTERS, PARTIAL, diff_lines, line_counts
 from sentience_tui.views.pane import BLANK, Line, Pane, Span, sentence
 from sentience_tui.views.text import count, fit, local, short_path
@@ -69,11 +69,11 @@ def changes_by_prompt(
     report: Report, points: Points, calls: Collection[str] | None, paths: Sequence[str], remarks: Sequence[str]
 ) -> Pane:
     """The calls that changed files under their prompts, with the numbers that `diff` and `restore` take."""
-    changed: dict[str, list[str]] = {}
+    changed: dict[str, list[ChangedFile]] = {}
     for file in report.files:
         if not paths or any(inside(file.path, path) for path in paths):
             for call in file.calls:
-                changed.setdefault(call, []).append(short_path(file.path, report.overview.project))
+                changed.setdefault(call, []).append(file)
     lines, last_prompt = [], 0
     for number, row in enumerate(points.calls, 1):
         if row.id not in changed or (calls is not None and row.id not in calls):
@@ -82,7 +82,7 @@ def changes_by_prompt(
         if prompt != last_prompt:
             lines.append(Line(((f"prompt {prompt}  ", "accent"),), (points.prompts[prompt - 1].target, "heading")))
         last_prompt = prompt
-        lines.append(_numbered_call(number, row, changed[row.id]))
+        lines.append(_numbered_call(number, row, changed[row.id], report.overview.project))
     lines += _unlisted(report)
     lines += [sentence(f"{remark}.", "muted") for remark in remarks]
     nothing = "No call changed a file." if report.files else why_no_files(report.overview)
@@ -96,12 +96,14 @@ def _unlisted(report: Report) -> list[Line]:
     return [sentence(f"In the whole session, {more} changed: too many for the record to name.", "muted")]
 
 
-def _numbered_call(number: int, row: Row, names: list[str]) -> Line:
+def _numbered_call(number: int, row: Row, changed: list[ChangedFile], project: str | None) -> Line:
+    listed = ", ".join(path_of(file, project) for file in changed)
     left = ((f"  call {number:<5}", "muted"), (_tool(row), ""))
     if row.system == "filesystem":
-        return Line(left, (", ".join(names), ""), keep_end=True)
-    listed = ", ".join(names)
-    return Line(left, (row.target, ""), ((f"  {listed if len(listed) < 40 else count(len(names), 'file')}", "muted"),))
+        return Line(left, (listed, ""), keep_end=True)
+    if len(listed) >= 40:
+        listed = number_of([file.kind for file in changed])
+    return Line(left, (row.target, ""), ((f"  {listed}", "muted"),))
 
 
 def _file(file: ChangedFile, project: str | None, calls: Mapping[str, Row]) -> Iterator[Line]:
@@ -114,7 +116,7 @@ def _file(file: ChangedFile, project: str | None, calls: Mapping[str, Row]) -> I
 
 def _file_line(file: ChangedFile, project: str | None) -> Line:
     letter, style = LETTERS[file.change]
-    name = short_path(file.path, project)
+    name = path_of(file, project)
     if file.renamed_from:
         name = f"{short_path(file.renamed_from, project)} → {name}"
     if file.unchanged:

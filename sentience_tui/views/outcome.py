@@ -90,6 +90,8 @@ def headline(overview: Overview, now: float) -> Span:
 def _listed_files(overview: Overview) -> str:
     """As in "5 files", without the scratch files that Summary leaves out too."""
     lasting = overview.files_changed - overview.scratch_files
+    if overview.uncounted_changes:
+        return f"{lasting:,}+ files" if lasting else "some files"
     return count(lasting, "file") if lasting else ""
 
 

@@ -8,12 +8,12 @@ from sentience_engine.history.filters import project_name
 from sentience_engine.model.events import CAPTURED
 from sentience_engine.sources import registry
 from sentience_tui.views.causes import cause_cost, cause_label, cause_link, counted_causes, main_cause, saving_lines
-from sentience_tui.views.changes import lasting_files, what_changed
+from sentience_tui.views.changes import lasting_files, number_of, path_of, what_changed
 from sentience_tui.views.focus import focus_in_brief
 from sentience_tui.views.outcome import last_words, outcome, standing_commits, state_of
 from sentience_tui.views.pane import BLANK, Line, Pane, Span, label_column, labelled, separated
 from sentience_tui.views.styles import SEVERITY_GLYPHS
-from sentience_tui.views.text import age, compact, count, fit, money, short_path, sparkline
+from sentience_tui.views.text import age, compact, count, fit, money, sparkline
 
 TOP = 3
 TOOLS_SHOWN = 5
@@ -187,18 +187,18 @@ def _commits(report: Report) -> Iterator[Line]:
 
 def _work_done(report: Report) -> Iterator[Line]:
     """With no commit to tell of a long session's work, the requests that changed the most files do."""
-    changed = {file.path for file in lasting_files(report)}
+    kinds = {file.path: file.kind for file in lasting_files(report)}
     requests: list[tuple[Row, set[str]]] = []
     for work in report.work:
         if work.prompt and names_a_subject(work.prompt.kind, work.prompt.target):
             requests.append((work.prompt, set()))
         if requests:  # "yes" and "go on" belong to the request before them
-            requests[-1][1].update(changed.intersection(work.changes))
+            requests[-1][1].update(kinds.keys() & work.changes)
     if len(requests) < 2:
         return
     busiest = sorted((each for each in requests if each[1]), key=lambda each: -len(each[1]))[:TOP]
     for position, (row, paths) in enumerate(sorted(busiest, key=lambda each: each[0].position)):
-        right = ((f"  {count(len(paths), 'file')}", "muted"),)
+        right = ((f"  {number_of([kinds[path] for path in paths])}", "muted"),)
         yield Line(label_column("" if position else "Work"), (gist(row.target), ""), right, ("row", str(row.index)))
 
 
@@ -212,7 +212,7 @@ def _tools(report: Report) -> Iterator[Line]:
 
 def _files(report: Report) -> Iterator[Line]:
     for position, file in enumerate(lasting_files(report)[:TOP]):
-        path = short_path(file.path, report.overview.project)
+        path = path_of(file, report.overview.project)
         right = ((f"  {what_changed(file)}", "muted"),)
         yield Line(label_column("" if position else "Files"), (path, ""), right, ("file", file.path), keep_end=True)
 

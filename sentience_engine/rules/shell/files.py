@@ -29,6 +29,8 @@ def removes(command: Command) -> None:
     for file, name in zip(files, names, strict=True):
         built = name in outputs
         command.remove(file, recursive and not built, folder=built or command.name == "rmdir")
+        if command.name == "rmdir":
+            command.script.removed_if_empty.add(command.path(file))
         if file.endswith(DATABASE_SUFFIXES) and "prod" in file:
             command.risk("drop-data")
 

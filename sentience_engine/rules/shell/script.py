@@ -36,14 +36,24 @@ def understand(act: CallEffects, command: str, places: Places) -> None:
     finally:
         for path in script.exposed:
             act.risk("read-secrets", path)
-        _note_paths(act, script.certainty.doubted())
+        if act.changes:
+            _note_paths(script)
         del script.trust  # it holds commands that hold the script, and uncollected cycles slow an import
 
 
-def _note_paths(act: CallEffects, doubted: set[str]) -> None:
+def _note_paths(script: Script) -> None:
     """Adds to the facts what the list of changed paths does not say of them."""
-    if doubted:
-        act.facts["conditional"] = [path for path in act.changes if path in doubted][:MOST_NOTED_PATHS]
+    act = script.act
+
+    def listed(paths: set[str]) -> list[str]:
+        return [path for path in act.changes if path in paths][:MOST_NOTED_PATHS]
+
+    if doubted := script.certainty.doubted():
+        act.facts["conditional"] = listed(doubted)
+    if trees := set(act.folders).intersection(act.removes) - script.removed_if_empty:
+        act.facts["removed_trees"] = listed(trees)
+    if script.removed_if_empty:
+        act.facts["removed_if_empty"] = listed(script.removed_if_empty)
 
 
 class Script:
@@ -65,6 +75,7 @@ class Script:
         self.downloads: set[str] = set()
         self.exposed: list[str] = []  # secrets files, once for each time that one's contents were let out
         self.made: set[str] = set()  # folders that did not exist before this call
+        self.removed_if_empty: set[str] = set()  # the folders given to `rmdir`
         self.staged: list[str] = []  # secrets files that were forced into git
         self.settings: list[str] = []  # the NAME=value words before the command in hand
         self.remote_changes: list[str] = []  # the commands that changed something there

@@ -79,3 +79,32 @@ def test_an_earlier_edit_does_not_make_a_removal_certain(past, command, error):
     assert (file.change, file.certain) == ("deleted", False)
     past.bash("rm -r src")
     assert files_of(past)["src/a.py"].certain
+
+
+@pytest.mark.parametrize(
+    ("command", "path", "kind"),
+    [
+        ("rm -rf notes/", "notes", "folder"),
+        ("rm -rf dist", "dist", "folder"),
+        ("git rm -r notes", "notes", "folder"),
+        ("rmdir notes", "notes", "folder"),
+        ("rm -rf notes/*", "notes/*", "pattern"),
+        ("find . -name '*.bak' -delete", "**/*.bak", "pattern"),
+    ],
+)
+def test_a_folder_or_a_pattern_is_not_counted_as_a_file(past, command, path, kind):
+    past.edit("Makefile")
+    past.bash(f"rm -rf Makefile a.py; {command}")
+    assert {name: file.kind for name, file in files_of(past).items()} == {
+        "Makefile": "file",
+        "a.py": "file",
+        path: kind,
+    }
+    overview = past.report().overview
+    assert (overview.files_changed, overview.uncounted_changes) == (2, 1)
+
+
+def test_build_output_takes_its_known_files_along_too(past):
+    past.edit("dist/a.js")
+    past.bash("rm -r dist")
+    assert files_of(past)["dist/a.js"].change == "deleted"

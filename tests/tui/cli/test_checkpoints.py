@@ -399,6 +399,17 @@ def test_without_checkpoints_a_file_that_may_be_gone_keeps_its_diff(sentience, p
     assert names(sentience("diff").stdout) == ["a.py"]
 
 
+def test_without_checkpoints_a_folder_is_shown_as_one(sentience, past):
+    past.prompt("go")
+    past.bash("rm -r notes a.py *.bak")
+    past.finish()
+    past.import_()
+    shown = sentience("open").stdout
+    assert "1 file, 1 folder, 1 pattern" in shown
+    assert "notes/" in shown
+    assert "1+ files" in sentience("list").stdout
+
+
 def test_without_checkpoints_a_folder_takes_its_files_along_and_those_made_in_it_leave_no_change(sentience, past):
     folder = past.project / "notes"
     past.prompt("go")
