@@ -14,7 +14,6 @@ from sentience_engine.rules.scope import inside
 from sentience_engine.system.statx import birth_time
 
 MOST_ENTRIES = 20_000  # in one folder
-MOST_DATED = 200
 
 
 @dataclass
@@ -23,7 +22,7 @@ class Unsaved:
 
     folder: str
     paths: list[str] = field(default_factory=list)  # files, and folders that something was deleted from
-    lost: list[str] = field(default_factory=list)  # those that were there before, and are no build output or log
+    lost: list[str] = field(default_factory=list)  # those that may have cost work: even a new file can hide a deletion
     is_whole: bool = True  # all of the folder was looked at
     is_gone: bool = False
 
@@ -47,9 +46,10 @@ def written_by(entries: Sequence[journal.Entry], paths: Sequence[str] = ()) -> l
         unsaved = _look_into(folder, runs)
         unsaved.paths = [path for path in unsaved.paths if path not in journaled and is_among(path, paths)]
         is_build_output = scope.is_disposable(folder, root)
-        if not is_build_output:
-            dated = [path for path in unsaved.paths[:MOST_DATED] if not scope.is_disposable(path, root)]
-            unsaved.lost = [path for path in dated if _is_older(path, runs.first_start) and not scope.is_log(path)]
+        if not is_build_output and _is_older(folder, runs.first_start):
+            unsaved.lost = [
+                path for path in unsaved.paths if not (scope.is_log(path) or scope.is_disposable(path, root))
+            ]
         if unsaved.paths or not (unsaved.is_whole or is_build_output):
             found.append(unsaved)
     return found
@@ -104,5 +104,5 @@ def _look_into(folder: str, runs: _Runs) -> Unsaved:
 
 
 def _is_older(path: str, moment: float) -> bool:
-    """Whether it was made before a moment. What left a folder may have been a passing file, but nothing tells."""
+    """Whether it was made before a moment."""
     return (birth_time(path) or moment) < moment

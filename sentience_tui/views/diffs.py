@@ -91,7 +91,8 @@ def unsaved_remark(unsaved: Unsaved, root: str) -> str:
     names = [_unsaved_name(path, root) for path in paths[:_MOST_NAMED]]
     if len(paths) > _MOST_NAMED:
         names.append(f"{len(paths) - _MOST_NAMED:,} more")
-    return f"{said}. Changed there during these calls: {', '.join(names)}"
+    doubt = ". Not every deletion there can be seen" if unsaved.lost else ""
+    return f"{said}. Changed there during these calls: {', '.join(names)}{doubt}"
 
 
 def _unsaved_name(path: str, root: str) -> str:

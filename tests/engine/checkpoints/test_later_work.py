@@ -118,7 +118,21 @@ def test_what_calls_wrote_in_ignored_folders_is_named(agent, project, thesis):
     sh(project, "sleep 0.1; echo mine > data/later; sleep 0.1")
     plan = agent.plan()
     assert [each.paths for each in plan.unsaved] == [[f"{project}/build/out.js"], [f"{project}/data/deep/new"]]
-    assert plan.is_whole
+    assert [each.lost for each in plan.unsaved] == [[], [f"{project}/data/deep/new"]]
     agent.run("echo gone > data/rows")
     plan = agent.plan(since=2)
     assert ([each.lost for each in plan.unsaved], plan.is_whole) == ([[f"{project}/data/rows"]], False)
+
+
+@pytest.mark.parametrize("command", ["rm data/rows; echo 1 > data/new", "echo 1 > data/new; mv data/new data/rows"])
+def test_a_loss_that_a_new_file_hides_in_an_ignored_folder_leaves_the_restore_unfinished(agent, project, command):
+    sh(project, "mkdir data; echo rows > data/rows; sleep 0.1")
+    agent.run(command)
+    assert not agent.plan().is_whole
+
+
+def test_an_ignored_folder_that_the_calls_made_had_nothing_to_lose(agent, project):
+    agent.run("sleep 0.05; mkdir data")
+    agent.run("echo 1 > data/new")
+    plan = agent.plan()
+    assert (plan.unsaved[-1].paths, plan.is_whole) == ([f"{project}/data/new"], True)
