@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from itertools import pairwise
 from typing import Any
 
 from sentience_engine.archive.format import Item
 from sentience_engine.archive.notes import FILE_CONTENTS, KEPT_OUT, NOTES, SECRETS
 from sentience_engine.archive.texts import texts_in, with_texts
-from sentience_engine.masking.answers import asks_for_secret, with_names
+from sentience_engine.masking.answers import as_assignments, asks_for_secret
 from sentience_engine.masking.colours import without_colours
 from sentience_engine.masking.known import KnownSecrets
 from sentience_engine.masking.secrets import REDACTED, find_secrets
@@ -51,9 +50,14 @@ def excerpts(items: list[Item], judged: Mapping[str, bool]) -> list[Item]:
 
 def _secrets_asked_for(items: list[Item]) -> list[str]:
     """The person's answers to the agent's requests for secrets, as texts to learn from."""
-    said = [item for item in items if isinstance(item, (Prompt, Reply)) and not item.agent]
-    turns = [(reply, prompt) for reply, prompt in pairwise(said) if isinstance(prompt, Prompt)]
-    return [with_names(prompt.text) for reply, prompt in turns if asks_for_secret(reply.text)]
+    answers = []
+    last_reply = ""
+    for item in items:
+        if isinstance(item, Reply) and not item.agent:
+            last_reply = item.text
+        elif isinstance(item, Prompt) and not item.agent and asks_for_secret(last_reply):
+            answers.append(as_assignments(item.text))
+    return answers
 
 
 def _masked(items: list[Item], left_out: Iterable[str]) -> list[Item]:

@@ -59,14 +59,15 @@ class Observer:
 
     def prompt(self, prompt: messages.Prompt) -> events.Prompted:
         answered = self._learn_from_answer(prompt)
+        text = self.text(prompt.text, PROMPT_LIMIT)
         event = events.Prompted(
             time=prompt.time,
             line_id=name(prompt.id),
-            text=self.text(prompt.text, PROMPT_LIMIT),
+            text=text,
             scope=paths(filter(None, [self._state.project])),
             kind=prompt.kind,
             prompt_id=name(prompt.prompt_id),
-            digest=digest(excerpt(prompt.text, PROMPT_LIMIT)),  # the same whichever secrets are known by then
+            digest=digest(text),  # of the masked text, or a secret could be guessed from it
             size=len(prompt.text),
             branch=self.text(prompt.branch, NAME_LIMIT),
             permission_mode=name(prompt.permission_mode),
@@ -147,7 +148,7 @@ class Observer:
         if len(text) > REPLY_START + REPLY_END:  # a summary comes first, and a question last
             text = f"{text[:REPLY_START]}\n…\n{text[-REPLY_END:]}"
         facts = self._masked(self._readings.of_reply(reply))
-        self._secret_asked_at = reply.time if "wants_secret" in facts else None
+        self._secret_asked_at = "" if "wants_secret" in facts else None  # before whatever is observed next
         return events.Stopped(time=reply.time, line_id=name(reply.turn_id or reply.id), reply=text, facts=facts)
 
     def event(self, event: AnyEvent) -> AnyEvent:
@@ -172,13 +173,16 @@ class Observer:
 
     def _learn_from_answer(self, prompt: messages.Prompt) -> str:
         """If the prompt answers a request for a secret, returns those in it, each with a name."""
-        if self._secret_asked_at is None or "" < prompt.time < self._secret_asked_at:
+        was_asked = self._secret_asked_at is not None and not "" < prompt.time <= self._secret_asked_at
+        # A hook's prompt has no time. Its first may answer a question from before a fork, or before capture began.
+        may_have_been_asked = not prompt.time and not self._state.hooks_report_prompts
+        if not (was_asked or may_have_been_asked):
             return ""
-        from sentience_engine.masking.answers import with_names
+        from sentience_engine.masking.answers import as_assignments, is_lone_password
 
-        named = with_names(prompt.text)
-        self._state.secrets.learn(named)
-        return named
+        assignments = as_assignments(prompt.text) if was_asked or is_lone_password(prompt.text) else ""
+        self._state.secrets.learn(assignments)
+        return assignments
 
     def _learn_from_input(self, tool: ToolCall) -> None:
         """The record keeps little of these inputs, but a secret in them may come again in a command or a reply."""

@@ -9,25 +9,46 @@ from sentience_engine.system.substrings import holds_any
 _QUESTION_LENGTH = 400  # at the end of a reply
 _LONGEST_ANSWER = 300
 _HINTS = ("pass", "token", "key", "secret", "credential")
+
 _SECRET = r"(?:pass(?:word|phrase|code)s?|token|(?:api|access|secret|license)[ _-]key|secret|credentials)"
-_ASKING = r"\b(?:what(?:'s| is| are)?|which|provide|paste|enter|type|give|send|share|supply|tell|need|have|know)\b"
+_ASKING = (
+    r"\b(?:(?:i|we)(?:'ll| will| just| still)? need|do you (?:have|know))"
+    r"|(?:^|[.:,!?—-] |\b(?:please|me) |\b(?:can|could|would|if) you )"
+    r"(?:what(?:'s| is| are)?|which|provide|paste|enter|type|give|send|share|supply|tell)"
+)
+_WORDS_BETWEEN = r"(?: me| us| the value of)?(?: (?:the|your|an?|its|that))?(?: [\w.-]{1,30}){0,2}? (?:\w{1,30}_)?"
 # What follows shows that the secret itself is meant, and not "the token count".
-_NOTHING_MORE = r"[`*]{0,3}(?:[?.:,\n]|$| (?:\(|(?:for|of|to|so|here|and|or|that|you|should|do|from|before)\b))"
-_REQUEST = rf"{_ASKING}[^.?!\n]{{0,80}}?{_SECRET}{_NOTHING_MORE}|{_SECRET}[`*]{{0,3}}[?:][`*]{{0,3}}$"
+_NOTHING_MORE = (
+    r"[?.!:,\n]|$| \("
+    r"| (?:for|of|to|on|in|at|from|so|and|or|that|you|should|do|does|did|is|here|below|when|before|please)\b"
+)
+_REQUEST = rf"(?m)(?:{_ASKING}){_WORDS_BETWEEN}{_SECRET}(?:{_NOTHING_MORE})|^{_SECRET}[?:]\Z"
+# A whole answer that is mixed as a sign-up form demands may hold any sign.
+_LONE_PASSWORD = r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?![~./])(?!.*(?:://|\.[a-z]{1,4}$))[^\s\"]{7,}"
 
 
 def asks_for_secret(reply: str) -> bool:
     """Whether a reply ends by asking the person for one."""
-    end = reply[-_QUESTION_LENGTH:].rstrip().lower().replace("’", "'")
-    return holds_any(end, _HINTS) and compiled(_REQUEST).search(end) is not None
+    end = reply[-_QUESTION_LENGTH:].lower()
+    if not holds_any(end, _HINTS):
+        return False
+    plain = end.replace("’", "'").replace("*", "").replace("`", "").rstrip()
+    return compiled(_REQUEST).search(plain) is not None
 
 
-def with_names(answer: str) -> str:
-    """The words of a short answer that could be the secret, each after a name by which the searches will know it."""
+def is_lone_password(prompt: str) -> bool:
+    """Whether a prompt is nothing but what could be one."""
+    return len(prompt) <= _LONGEST_ANSWER and compiled(_LONE_PASSWORD).fullmatch(prompt.strip()) is not None
+
+
+def as_assignments(answer: str) -> str:
+    """The words of a short answer that could be the secret, written so that the searches will know them."""
     if len(answer) > _LONGEST_ANSWER:
         return ""
     from sentience_engine.masking.values import could_be
 
-    words = [word.removesuffix(".").removesuffix(",").strip("`'\"") for word in answer.split()]
+    words = [word.strip("`'\"()*.,;?") for word in answer.replace(":", ": ").split()]
     secrets = [word for word in words if could_be(word, PASSWORD) or could_be(word, API_KEY)]
+    if not secrets and is_lone_password(answer):
+        secrets = [answer.strip()]
     return "\n".join(f'password="{secret}"' for secret in secrets)

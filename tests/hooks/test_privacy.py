@@ -5,6 +5,7 @@ import json
 import pytest
 
 from sentience_engine.system.compression import zstd
+from sentience_engine.system.hashing import digest
 from tests.sessions import Client
 
 SECRET = "Zq7mPlumTree91"
@@ -88,6 +89,28 @@ def test_only_the_prompt_after_a_request_for_a_secret_is_its_answer(project, hoo
     client.import_()
     assert "[redacted]" not in client.record.read_text()
     assert client.findings() == []
+
+
+def test_an_answer_is_masked_although_the_question_came_before_capture(project, home):
+    client = Client(project, hooked=False)
+    client.prompt("Log in")
+    client.finish("What is the password?")
+    client.hooked = True
+    client.prompt(SECRET)
+    client.bash(f"./login {SECRET}")
+    assert files_with(SECRET, home) == []
+    assert files_with(digest(SECRET), home) == []
+
+
+@pytest.mark.parametrize("hooked", [True, False])
+def test_an_answer_is_masked_although_a_command_came_between(project, home, hooked):
+    client = Client(project, hooked=hooked)
+    client.prompt("Log in")
+    answer(client, "What is the password?", "/model opus")
+    client.prompt(SECRET)
+    client.finish()
+    client.import_()
+    assert files_with(SECRET, home) == []
 
 
 def test_it_stays_masked_from_one_process_of_the_hook_to_the_next(live, home, run, printed, monkeypatch):

@@ -32,7 +32,7 @@ _BESIDE = (
     rf"|(?:[,(] ?|\]?[\"']?\)\.(?:fill|type|send_?[kK]eys)\()(?={_QUOTE})"  # an argument
     r"|\)? (?:\|\||\?\?|or) (?=[\"'])|:-(?=\S{1,200}\})"  # a default
     r"| {0,40}+\| | -> |'s | \d: "
-    r"|(?: [^\n?]{1,60}+)?\?(?:\"=|\n→ |: )"  # a question, and the person's answer
+    r"|(?: (?:for|of|to|on|in|is|should|do|does) [^\n?]{1,60}+)?\?(?:\"=|\n→ )"  # a question, and the person's answer
     r"|[ \t]{1,40}+(?=[\"']|[^\s\d]{0,40}+\d(?!: )|[^\s!@#$%^&]{1,40}+[!@#$%^&](?!\S{0,40}: ))"
 )
 _TOLD = r"(?: [\w'@.-]{1,40}+){0,6}?(?: (?:is|was|to|es|ist|est|é):?|:| [-=])[ \t]++(?![a-z]{2,20}ed (?:for|to|as) )"

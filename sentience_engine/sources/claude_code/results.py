@@ -60,7 +60,7 @@ def output_of(response: object) -> str:
     if "structuredPatch" in response:
         return ""
     if "answers" in response:
-        return "\n".join(f"{question}: {answer}" for question, answer in object_of(response, "answers").items())
+        return "\n".join(f"{question}\n→ {answer}" for question, answer in object_of(response, "answers").items())
     return output_of(response.get("content")) or first_text(response, ("plan", "result", "output", "message"))
 
 
