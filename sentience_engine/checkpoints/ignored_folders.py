@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 from sentience_engine.checkpoints import journal, scope, snapshots, versions
 from sentience_engine.checkpoints.net import is_among
 from sentience_engine.rules.scope import inside
-from sentience_engine.system.statx import birth_time
 
 MOST_ENTRIES = 20_000  # in one folder
 
@@ -39,6 +38,7 @@ def written_by(entries: Sequence[journal.Entry], paths: Sequence[str] = ()) -> l
     runs = _Runs([entry for entry in entries if entry.scanned])
     journaled = {change.path for entry in entries for change in entry.changes}
     journaled |= {os.path.dirname(path) for path in journaled}
+    made = {path for path, changes in journal.by_path(entries).items() if changes[0][1].old is None}
     found = []
     for folder, root in _ignored_folders({entry.root for entry in entries if entry.scanned}):
         if not _is_asked_about(folder, paths):
@@ -46,7 +46,7 @@ def written_by(entries: Sequence[journal.Entry], paths: Sequence[str] = ()) -> l
         unsaved = _look_into(folder, runs)
         unsaved.paths = [path for path in unsaved.paths if path not in journaled and is_among(path, paths)]
         is_build_output = scope.is_disposable(folder, root)
-        if not is_build_output and _is_older(folder, runs.first_start):
+        if not is_build_output and folder not in made:
             unsaved.lost = [
                 path for path in unsaved.paths if not (scope.is_log(path) or scope.is_disposable(path, root))
             ]
@@ -65,10 +65,6 @@ class _Runs:
     def __init__(self, entries: Sequence[journal.Entry]) -> None:
         self._starts = sorted(entry.started - versions.CLOCK_TICK for entry in entries)
         self._ends = sorted(entry.time for entry in entries)
-
-    @property
-    def first_start(self) -> float:
-        return self._starts[0]
 
     def __contains__(self, moment: float) -> bool:
         return bisect(self._starts, moment) > bisect(self._ends, moment)
@@ -101,8 +97,3 @@ def _look_into(folder: str, runs: _Runs) -> Unsaved:
             continue
     # A folder's time says nothing more where something in it was written.
     return Unsaved(folder, sorted(changed - set(map(os.path.dirname, changed))), is_whole=not pending)
-
-
-def _is_older(path: str, moment: float) -> bool:
-    """Whether it was made before a moment."""
-    return (birth_time(path) or moment) < moment

@@ -124,7 +124,14 @@ def test_what_calls_wrote_in_ignored_folders_is_named(agent, project, thesis):
     assert ([each.lost for each in plan.unsaved], plan.is_whole) == ([[f"{project}/data/rows"]], False)
 
 
-@pytest.mark.parametrize("command", ["rm data/rows; echo 1 > data/new", "echo 1 > data/new; mv data/new data/rows"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "rm data/rows; echo 1 > data/new",
+        "echo 1 > data/new; mv data/new data/rows",
+        "rm -r data; mkdir data; echo 1 > data/new",
+    ],
+)
 def test_a_loss_that_a_new_file_hides_in_an_ignored_folder_leaves_the_restore_unfinished(agent, project, command):
     sh(project, "mkdir data; echo rows > data/rows; sleep 0.1")
     agent.run(command)
