@@ -113,7 +113,7 @@ def unwire(path: str, script: str) -> bool:
 
 
 def _command(handler: Json) -> str:
-    command = handler["command"].removeprefix(OUTLAST_CLIENT)
+    command = handler["command"].replace(OUTLAST_CLIENT, "", 1)
     # With `args`, the command is a path and no shell reads it.
     args = handler.get("args")
     return shlex.join([command, *map(str, args)]) if isinstance(args, list) else str(command)

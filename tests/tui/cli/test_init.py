@@ -335,3 +335,10 @@ def test_a_new_local_file_stays_out_of_git(init, project):
         assert init(*flags) == 0
     assert (project / LOCAL).exists() and exclude.read_text().split() == ["mine", f"/{LOCAL}"]
     assert subprocess.check_output(["git", "status", "--porcelain"]) == b""
+
+
+def test_a_variable_put_before_the_trap_is_moved_to_the_hook(init, project):
+    governor_hooks(project / LOCAL, f"SENTIENCE_HOME=/x {OUTLAST_CLIENT}/old/bin/{HOOK}")
+    init()
+    written = dict(handlers(project / LOCAL))["StopFailure"]["command"]
+    assert written == f"{OUTLAST_CLIENT}SENTIENCE_HOME=/x {script_path(HOOK)}"

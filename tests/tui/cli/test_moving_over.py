@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from sentience_hooks.install.settings import OUTLAST_CLIENT
 from sentience_hooks.install.wiring import EVENTS
 from tests.conftest import SCRIPTS, SHARED
 from tests.governor import GovernedClient, assert_same, governor
@@ -83,7 +84,9 @@ def test_its_project_is_taken_over_with_its_records(sentience, project):
     commands = {event: [] for event in EVENTS}
     for file in project.glob(".claude/settings*.json"):
         for event, entries in json.loads(file.read_text()).get("hooks", {}).items():
-            commands[event] += [hook["command"] for entry in entries for hook in entry["hooks"]]
+            commands[event] += [
+                hook["command"].removeprefix(OUTLAST_CLIENT) for entry in entries for hook in entry["hooks"]
+            ]
     assert commands == {event: [str(SCRIPTS / "sentience-claude-code-hook")] for event in EVENTS}
 
     continued.governed = False
