@@ -26,7 +26,7 @@ class _Aims(NamedTuple):
         return row.outcome == "ok" and path not in self.conditional
 
     def kind_of(self, path: str, row: Row) -> str:
-        if row.system == "shell" and "*" in path:
+        if row.system == "shell" and ("*" in path or "?" in path):
             return "pattern"
         return "folder" if path in self.trees or path in self.empty_folders else "file"
 
@@ -44,6 +44,7 @@ class ChangedFiles(Listener):
         self._files: dict[str, ChangedFile] = {}
         self._recent: deque[Row] = deque(maxlen=_MOST_RECENT_CALLS)  # a comparison can come after its call's result
         self._aims: dict[str, _Aims] = {}  # by open call
+        self._made: set[str] = set()  # the files that did not exist before the session changed them
         self._settled: set[str] = set()  # open calls that changed nothing but what their comparison saw
 
     def call(self, row: Row, event: events.CallStarted) -> None:
@@ -55,6 +56,8 @@ class ChangedFiles(Listener):
 
     def result(self, row: Row, event: events.CallFinished) -> None:
         aims = self._aims.pop(row.id, _NO_AIMS)
+        if event.facts and "created" in event.facts:
+            self._note_made(event.facts["created"])
         if row.id in self._settled:
             self._settled.remove(row.id)
         # A command that fails may have done part of its work; an edit that fails has done none.
@@ -62,6 +65,9 @@ class ChangedFiles(Listener):
             _note_named(self._files, row, aims)
             for tree in aims.trees:
                 self._note_inside(tree, row, is_certain=aims.is_certain(tree, row))
+
+    def _note_made(self, paths: Iterable[str]) -> None:
+        self._made.update(path for path in paths if path not in self._files)
 
     def _note_inside(self, tree: str, row: Row, is_certain: bool) -> None:
         """The files that were changed earlier go with their folder."""
@@ -75,6 +81,7 @@ class ChangedFiles(Listener):
         self.unfinished_comparisons += event.not_compared
         self.unlisted += max(event.count - len(event.changes), 0)
         added, deleted = set(event.added), set(event.deleted)
+        self._note_made(added)
         for path in event.changes:
             change = "added" if path in added else "modified"
             _note(self._files, path, event.call_id, "deleted" if path in deleted else change, is_certain=True)
@@ -94,6 +101,8 @@ class ChangedFiles(Listener):
         for row in calls:
             if row.outcome == "unknown" and row.id not in self._settled:
                 _note_named(files, row, self._aims.get(row.id, _NO_AIMS))
+        for path in self._made.intersection(files):
+            files[path].unchanged = files[path].change == "deleted" and files[path].certain
         return [files[path] for path in sorted(files) if path != NOT_STORED]
 
     def _give_to(self, row: Row, event: events.FilesChanged) -> None:
@@ -107,10 +116,15 @@ class ChangedFiles(Listener):
 
 
 def _aims_of(facts: CallFacts, risks: Iterable[tuple[str, str]]) -> _Aims:
-    removals = [act for act in facts.get("acts", ()) if act.get("kind") in (acts.REMOVE, acts.REMOVE_TRACKED)]
+    removed = set()
+    for act in facts.get("acts", ()):
+        if act.get("kind") in (acts.REMOVE, acts.REMOVE_TRACKED, acts.MOVE_AWAY):
+            removed.add(act.get("subject", ""))
+        elif act.get("kind") == acts.MAKE:
+            removed.discard(act.get("subject", ""))
     risky = [path for rule, path in risks if rule == "recursive-delete"]  # `folder/*`, and all that old records have
     return _Aims(
-        removed={act.get("subject", "") for act in removals},
+        removed=removed,
         trees={*facts.get("removed_trees", ()), *risky},
         empty_folders=facts.get("removed_if_empty", ()),
         conditional=facts.get("conditional", ()),

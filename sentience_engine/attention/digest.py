@@ -134,6 +134,7 @@ def _entry_json(entry: Entry) -> dict[str, Any]:
         "last_active": session.last_active,
         "text": entry.text or None,
         "files_changed": session.files_changed,
+        "uncounted_changes": session.uncounted_changes,
         "outcome": session.outcome_at(time.time()),
         "cost_usd": entry.used.cost_usd,
     }

@@ -72,6 +72,7 @@ class SessionRow(Struct, gc=False):
     cause: str | None
     branch: str | None
     files_changed: int
+    uncounted_changes: int
     commits: int
     pushes: int
     pull_requests: tuple[str, ...]
@@ -100,6 +101,7 @@ def sessions(session: SessionState, report: Report) -> Iterator[SessionRow]:
         cause=outcome.cause,
         branch=outcome.branch,
         files_changed=overview.files_changed,
+        uncounted_changes=overview.uncounted_changes,
         commits=sum(not commit.replaced for commit in outcome.commits),
         pushes=len(outcome.pushes),
         pull_requests=tuple(dict.fromkeys(each.url for each in outcome.pull_requests if each.url)),

@@ -170,7 +170,7 @@ def _count_all(report: Report) -> None:
         file.partial = file.path in without_diff
         if file.path in by_path:
             _count(file, by_path[file.path])
-        elif file.change == "deleted" and file.certain and file.path in made:
+        elif file.unchanged or (file.change == "deleted" and file.certain and file.path in made):
             file.unchanged = True
             file.added = file.removed = 0
         elif not file.partial:
@@ -194,6 +194,7 @@ def _log_and_version(session_id: str, source_name: str, last_known: str) -> tupl
 
 def _count(file: ChangedFile, diffs: list[FileDiff]) -> None:
     first, last = diffs[0], diffs[-1]
+    file.unchanged = False
     file.partial |= any(diff.from_log for diff in diffs)
     may_be_gone = file.change == "deleted" and not file.certain  # which no diff shows
     if last.change == "deleted" or first.change == "modified":

@@ -78,6 +78,7 @@ class SessionLoader:
         """Adds what the events alone do not tell."""
         overview.title = all_marks().get(self.ref.session_id, NO_MARK).name or overview.title
         scratch = scratch_among((file.path for file in files), overview)
+        scratch |= {file.path for file in files if file.unchanged}
         overview.scratch_files = sum(file.kind == "file" and file.path in scratch for file in files)
         overview.uncounted_changes = sum(file.kind != "file" and file.path not in scratch for file in files)
 

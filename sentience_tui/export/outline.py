@@ -20,7 +20,7 @@ from sentience_tui.export.diffs import Diffs, diffs_of
 from sentience_tui.views import focus
 from sentience_tui.views.account import Entry, account, shortened, with_days
 from sentience_tui.views.causes import cause_label, counted_causes
-from sentience_tui.views.changes import lasting_files, what_changed
+from sentience_tui.views.changes import lasting_files, number_of, what_changed
 from sentience_tui.views.files import why_no_files
 from sentience_tui.views.outcome import facts_of, last_words, standing_commits, state_of
 from sentience_tui.views.summary import activity, cost, parts_left_out
@@ -165,7 +165,10 @@ class Outline:
             (self._path(file.path) + ("/" if file.kind == "folder" else ""), what_changed(file))
             for file in files[:most]
         )
-        return shown, _not_shown(len(files) - len(shown), "more file")
+        others = files[len(shown) :]
+        if all(file.kind == "file" for file in others):
+            return shown, _not_shown(len(others), "more file")
+        return shown, f"Not shown: {number_of([file.kind for file in others])}."
 
     def diffs(self) -> Diffs:
         return diffs_of(self._unmasked)

@@ -25,7 +25,7 @@ def total_of(files: list[ChangedFile], unlisted: int = 0) -> list[Span]:
         return []
     spans: list[Span] = [(number_of([file.kind for file in files], unlisted), "number")]
     if doubted := sum(not file.certain for file in files):
-        spans.append((f" ({doubted:,} uncertain)", "muted"))
+        spans.append((f" ({doubted:,} in doubt)", "muted"))
     added = sum(file.added or 0 for file in files)
     removed = sum(file.removed or 0 for file in files)
     if added or removed:

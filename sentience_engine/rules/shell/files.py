@@ -28,9 +28,11 @@ def removes(command: Command) -> None:
     outputs = [name for name, companion in BUILT_BESIDE.items() if companion in names]
     for file, name in zip(files, names, strict=True):
         built = name in outputs
+        start = command.script.certainty.mark()
         command.remove(file, recursive and not built, folder=built or command.name == "rmdir")
         if command.name == "rmdir":
             command.script.removed_if_empty.add(command.path(file))
+            command.script.certainty.may_fail(start)
         if file.endswith(DATABASE_SUFFIXES) and "prod" in file:
             command.risk("drop-data")
 

@@ -85,6 +85,10 @@ class Certainty:
         if not (self._may_have_ended or self._may_have_left_loop):
             self._sure.append(((path, removes), False))
 
+    def may_fail(self, start: int) -> None:
+        """Only the exit code proves the changes since the mark."""
+        self._sure[start:] = [(change, True) for change, _ in self._sure[start:]]
+
     def runs(self, argv: list[str]) -> None:
         """`test -d x || exit 0` guards all that follows it. Another exit code would show as a failure."""
         self._may_have_ended |= argv == ["exit", "0"]
@@ -105,7 +109,7 @@ class Certainty:
         if operator == "||":
             del self._sure[start:]
         elif operator == "&&" and _may_fail(earlier):
-            self._sure[start:] = [(change, True) for change, _ in self._sure[start:]]
+            self.may_fail(start)
         elif part.type in ("subshell", "compound_statement") and part.next_sibling and part.next_sibling.type == "|":
             self.exit_code_is_lost(start)
 

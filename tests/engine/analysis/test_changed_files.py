@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.sessions import Client
+from tests.sessions import Client, new_id
 
 
 @pytest.fixture
@@ -37,6 +37,7 @@ def files_of(past):
         "test -d x || exit 0; rm -r x",
         "touch x; make || rm x",
         "grep -q a x || echo a >> x",
+        "rmdir x 2>/dev/null; ls",
     ],
 )
 def test_a_change_that_hangs_on_a_condition_is_not_certain(past, command):
@@ -48,6 +49,8 @@ def test_a_change_that_hangs_on_a_condition_is_not_certain(past, command):
     "command",
     [
         "rm x; ls",
+        "mv x y",
+        "rmdir x",
         "rm x || true",
         "test -d x && rm -rf x  # the exit code shows that both ran",
         "ls; make && rm x && make | tail",
@@ -108,3 +111,20 @@ def test_build_output_takes_its_known_files_along_too(past):
     past.edit("dist/a.js")
     past.bash("rm -r dist")
     assert files_of(past)["dist/a.js"].change == "deleted"
+
+
+def test_a_file_that_one_command_removes_and_makes_again_is_not_deleted(past):
+    past.bash("mv x y; cp y x")
+    assert files_of(past)["x"].change == "modified"
+
+
+def test_a_file_that_was_made_and_removed_is_scratch(past):
+    path = str(past.project / "try.py")
+    call_id = new_id("toolu")
+    past.reply([{"type": "tool_use", "id": call_id, "name": "Write", "input": {"file_path": path, "content": "1"}}])
+    result = {"type": "tool_result", "tool_use_id": call_id, "content": "Created"}
+    details = {"type": "create", "filePath": path, "content": "1", "structuredPatch": []}
+    past.line("user", message={"content": [result]}, toolUseResult=details)
+    past.bash("rm try.py other.py")
+    overview = past.import_().report().overview
+    assert (overview.files_changed, overview.scratch_files) == (2, 1)

@@ -394,7 +394,7 @@ def test_without_checkpoints_a_file_that_may_be_gone_keeps_its_diff(sentience, p
     past.bash("make || rm a.py")
     past.import_()
     shown = sentience("open").stdout
-    assert "1 file (1 uncertain)" in shown
+    assert "1 file (1 in doubt)" in shown
     assert "may have been deleted" in shown
     assert names(sentience("diff").stdout) == ["a.py"]
 
