@@ -1,4 +1,4 @@
-"""Turns what genai-prices knows of a model into plain rates. Importing this costs a fifth of a second."""
+"""Turns what genai-prices knows of a model into plain rates. That library is slow to import."""
 
 from __future__ import annotations
 

@@ -79,20 +79,28 @@ class _WhiteSpace:
         return SimpleNamespace(end=lambda: position)
 
 
-class _PostponedRe:
-    """Stands in for `re`, which takes its place once one of its names is used."""
+class _UntilUsed:
+    """Stands in for a module, which takes its place once a name is used that this lacks."""
 
-    __spec__ = ModuleSpec("re", None)
+    def __init__(self, module: str) -> None:
+        self.__spec__ = ModuleSpec(module, None)
 
     def __getattr__(self, name: str) -> Any:
-        if isinstance(sys.modules.get("re"), _PostponedRe):
-            del sys.modules["re"]
-        value = getattr(__import__("re"), name)
+        module = self.__spec__.name
+        if isinstance(sys.modules.get(module), _UntilUsed):
+            del sys.modules[module]
+        value = getattr(__import__(module), name)
         setattr(self, name, value)
         return value
 
 
-class _ReForJson(_PostponedRe):
+class _PydanticForPrices(_UntilUsed):
+    """Has the names with which genai-prices describes the JSON that its downloader would read."""
+
+    Tag = Discriminator = Field = ConfigDict = TypeAdapter = staticmethod(lambda *_, **__: None)
+
+
+class _ReForJson(_UntilUsed):
     MULTILINE, DOTALL, VERBOSE = 8, 16, 64
 
     def compile(self, pattern: Any, flags: int = 0) -> object:
@@ -105,8 +113,8 @@ def import_json() -> None:
     All but one of json's patterns serve only a Python that lacks its C code.
     """
     modules: dict[str, Any] = sys.modules
-    usual = modules.get("re", _PostponedRe())
-    modules["re"] = _ReForJson()
+    usual = modules.get("re", _UntilUsed("re"))
+    modules["re"] = _ReForJson("re")
     try:
         __import__("json")
     finally:
@@ -133,9 +141,16 @@ def import_msgspec() -> None:
 
 
 def import_genai_prices() -> None:
-    """In a process of our own, imports it without its downloader, which brings asyncio and an HTTP client."""
-    if _Finder in sys.meta_path:
-        _import_with("genai_prices", {"genai_prices.update_prices": _Postponed("genai_prices.update_prices")})
+    """In a process of our own, imports it without its downloader, which brings asyncio, HTTP and pydantic."""
+    if _Finder not in sys.meta_path:
+        return
+    import threading
+
+    stand_ins: dict[str, Any] = {"genai_prices.update_prices": _Postponed("genai_prices.update_prices")}
+    others = [each for each in threading.enumerate() if each is not threading.current_thread()]
+    if all(each.daemon for each in others):  # another thread at work might import pydantic meanwhile
+        stand_ins["pydantic"] = _PydanticForPrices("pydantic")
+    _import_with("genai_prices", stand_ins)
 
 
 def install() -> None:
@@ -151,7 +166,8 @@ def _import_with(module: str, stand_ins: Mapping[str, Any]) -> ModuleType:
         return __import__(module)
     finally:
         for name in absent:
-            del sys.modules[name]
+            if sys.modules.get(name) is stand_ins[name]:
+                del sys.modules[name]
 
 
 def _spec_of(name: str, folder: str, stem: str) -> ModuleSpec | None:

@@ -76,3 +76,28 @@ def test_re_is_loaded_only_once_it_is_used():
     package_folder = Path(sentience_engine.__file__).parents[1]
     output = subprocess.check_output([sys.executable, "-S", "-c", script], cwd=package_folder, text=True)
     assert output.split() == ["False", "True"]
+
+
+EVERY_PRICE = """
+from sentience_engine.pricing.list_prices import list_prices
+from genai_prices.data import providers
+for provider in providers:
+    if provider.id in ("anthropic", "openai", "google", "aws"):
+        print([list_prices(model.id, speed, provider.id) for model in provider.models for speed in ("", "fast")])
+"""
+WITHOUT_PYDANTIC = """
+import sys
+from sentience_engine.system import quick_start
+quick_start.install()
+quick_start.import_genai_prices()
+assert "pydantic" not in sys.modules
+from pydantic import TypeAdapter
+assert TypeAdapter(int).validate_python("1") == 1
+"""
+
+
+def test_prices_are_the_same_without_pydantic():
+    starts = ("", WITHOUT_PYDANTIC)
+    usual, quick = (subprocess.check_output([sys.executable, "-c", start + EVERY_PRICE]) for start in starts)
+    assert b"Tier(" in usual
+    assert quick == usual
