@@ -173,14 +173,11 @@ class Observer:
 
     def _learn_from_answer(self, prompt: messages.Prompt) -> str:
         """If the prompt answers a request for a secret, returns those in it, each with a name."""
-        was_asked = self._secret_asked_at is not None and not "" < prompt.time <= self._secret_asked_at
-        # A hook's prompt has no time. Its first may answer a question from before a fork, or before capture began.
-        may_have_been_asked = not prompt.time and not self._state.hooks_report_prompts
-        if not (was_asked or may_have_been_asked):
+        if self._secret_asked_at is None or "" < prompt.time <= self._secret_asked_at:
             return ""
-        from sentience_engine.masking.answers import as_assignments, is_lone_password
+        from sentience_engine.masking.answers import as_assignments
 
-        assignments = as_assignments(prompt.text) if was_asked or is_lone_password(prompt.text) else ""
+        assignments = as_assignments(prompt.text)
         self._state.secrets.learn(assignments)
         return assignments
 

@@ -12,19 +12,20 @@ _HINTS = ("pass", "token", "key", "secret", "credential")
 
 _SECRET = r"(?:pass(?:word|phrase|code)s?|token|(?:api|access|secret|license)[ _-]key|secret|credentials)"
 _ASKING = (
-    r"\b(?:(?:i|we)(?:'ll| will| just| still)? need|do you (?:have|know))"
+    r"\b(?:(?:i|we)(?:'ll|'d| will| would| just| still| also)? need|do you (?:have|know)|let me know)"
     r"|(?:^|[.:,!?—-] |\b(?:please|me) |\b(?:can|could|would|if) you )"
     r"(?:what(?:'s| is| are)?|which|provide|paste|enter|type|give|send|share|supply|tell)"
 )
-_WORDS_BETWEEN = r"(?: me| us| the value of)?(?: (?:the|your|an?|its|that))?(?: [\w.-]{1,30}){0,2}? (?:\w{1,30}_)?"
+_QUALIFIER = r"(?!(?:the|an?|to|for|of|on|in|with|about|has|have)\b)[\w.'-]{1,30}"
+_WORDS_BETWEEN = rf"(?: me| us| the value of)?(?: (?:the|your|an?|its|that))?(?: {_QUALIFIER}){{0,4}}? (?:\w{{1,30}}_)?"
 # What follows shows that the secret itself is meant, and not "the token count".
 _NOTHING_MORE = (
     r"[?.!:,\n]|$| \("
     r"| (?:for|of|to|on|in|at|from|so|and|or|that|you|should|do|does|did|is|here|below|when|before|please)\b"
 )
 _REQUEST = rf"(?m)(?:{_ASKING}){_WORDS_BETWEEN}{_SECRET}(?:{_NOTHING_MORE})|^{_SECRET}[?:]\Z"
-# A whole answer that is mixed as a sign-up form demands may hold any sign.
-_LONE_PASSWORD = r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?![~./])(?!.*(?:://|\.[a-z]{1,4}$))[^\s\"]{7,}"
+# A word that is mixed as a sign-up form demands may hold any sign.
+_MIXED = r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?![~./])(?!.*(?:://|\.[a-z]{1,4}$))[^\s\"]{7,}"
 
 
 def asks_for_secret(reply: str) -> bool:
@@ -36,19 +37,16 @@ def asks_for_secret(reply: str) -> bool:
     return compiled(_REQUEST).search(plain) is not None
 
 
-def is_lone_password(prompt: str) -> bool:
-    """Whether a prompt is nothing but what could be one."""
-    return len(prompt) <= _LONGEST_ANSWER and compiled(_LONE_PASSWORD).fullmatch(prompt.strip()) is not None
-
-
 def as_assignments(answer: str) -> str:
     """The words of a short answer that could be the secret, written so that the searches will know them."""
     if len(answer) > _LONGEST_ANSWER:
         return ""
-    from sentience_engine.masking.values import could_be
+    words = [word.strip("`'\"()*.,;?") for word in answer.split()]
+    words += [word.partition(":")[2] for word in words if "://" not in word]  # as in user:password
+    return "\n".join(f'password="{word}"' for word in words if _could_be_secret(word))
 
-    words = [word.strip("`'\"()*.,;?") for word in answer.replace(":", ": ").split()]
-    secrets = [word for word in words if could_be(word, PASSWORD) or could_be(word, API_KEY)]
-    if not secrets and is_lone_password(answer):
-        secrets = [answer.strip()]
-    return "\n".join(f'password="{secret}"' for secret in secrets)
+
+def _could_be_secret(word: str) -> bool:
+    from sentience_engine.masking.values import could_be  # slow to load, and most prompts answer no request
+
+    return could_be(word, PASSWORD) or could_be(word, API_KEY) or compiled(_MIXED).fullmatch(word) is not None

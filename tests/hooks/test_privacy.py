@@ -96,10 +96,17 @@ def test_an_answer_is_masked_although_the_question_came_before_capture(project, 
     client.prompt("Log in")
     client.finish("What is the password?")
     client.hooked = True
+    client.hook("SessionStart", source="resume")
     client.prompt(SECRET)
     client.bash(f"./login {SECRET}")
     assert files_with(SECRET, home) == []
     assert files_with(digest(SECRET), home) == []
+
+
+def test_a_new_sessions_first_word_answers_nothing(live):
+    live.hook("SessionStart", source="startup")
+    live.prompt("H264Encoder")
+    assert (live.report().overview.title, live.findings()) == ("H264Encoder", [])
 
 
 @pytest.mark.parametrize("hooked", [True, False])

@@ -12,6 +12,11 @@ from sentience_engine.masking.secrets import mask
         "I need the passphrase to unlock it.",
         "Could you share the token for the staging cluster?",
         "What password does the DB use?",
+        "Please paste your GitHub personal access token.",
+        "What is your Stripe test mode API key?",
+        "What's the root user's password?",
+        "I'd need the database password.",
+        "Let me know the password and I will continue.",
         "What is the value of DB_PASSWORD?",
         "Please paste your GitHub token when ready.",
         "`sudo` is waiting.\n\nPassword:",
@@ -25,6 +30,7 @@ def test_a_request_for_a_secret_is_known(reply):
     "reply",
     [
         "Which commit has the token fix?",
+        "Which branch has the fix for the token?",
         "What is the token count on your side?",
         "I have fixed the code that refreshes the token.",
         "You don't need a password for this, and no need to rotate the secret.",
@@ -44,12 +50,13 @@ def test_talk_about_secrets_is_no_request(reply):
         ("Tr0ub4dor&3", "Tr0ub4dor&3"),
         ("admin:Kiwi42Box", "Kiwi42Box"),
         ("Kiwi42/Box=", "Kiwi42/Box="),
+        ("it is Pa:ss9Word!x", "Pa:ss9Word!x"),
         ("it's `Kiwi42Box!`, I think", "Kiwi42Box!"),
         ("use Zq7mPlumTree91.", "Zq7mPlumTree91"),
     ],
 )
 def test_the_secret_is_picked_out_of_an_answer(answer, secret):
-    assert as_assignments(answer) == f'password="{secret}"'
+    assert f'password="{secret}"' in as_assignments(answer).splitlines()
 
 
 @pytest.mark.parametrize("answer", ["yes", "It is in config/app2.yml", "see https://example.com/v2", "use v1.2.3"])
