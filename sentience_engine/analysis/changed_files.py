@@ -12,6 +12,7 @@ from sentience_engine.model.facts import CallFacts
 from sentience_engine.rules import acts
 
 _MOST_RECENT_CALLS = 200
+_REMOVALS = (acts.REMOVE, acts.REMOVE_TRACKED, acts.MOVE_AWAY)
 
 
 class _Aims(NamedTuple):
@@ -116,15 +117,10 @@ class ChangedFiles(Listener):
 
 
 def _aims_of(facts: CallFacts, risks: Iterable[tuple[str, str]]) -> _Aims:
-    removed = set()
-    for act in facts.get("acts", ()):
-        if act.get("kind") in (acts.REMOVE, acts.REMOVE_TRACKED, acts.MOVE_AWAY):
-            removed.add(act.get("subject", ""))
-        elif act.get("kind") == acts.MAKE:
-            removed.discard(act.get("subject", ""))
+    removed = {act.get("subject", "") for act in facts.get("acts", ()) if act.get("kind") in _REMOVALS}
     risky = [path for rule, path in risks if rule == "recursive-delete"]  # `folder/*`, and all that old records have
     return _Aims(
-        removed=removed,
+        removed=removed.difference(facts.get("remade", ())),
         trees={*facts.get("removed_trees", ()), *risky},
         empty_folders=facts.get("removed_if_empty", ()),
         conditional=facts.get("conditional", ()),

@@ -23,6 +23,7 @@ class CallFacts(TypedDict, total=False):
     head: int  # its output is cut after this many lines
     filtered: bool  # a filter may have dropped the lines that report failures
     conditional: list[str]  # the paths that it may have left alone although it exits with 0
+    remade: list[str]  # the paths that it removes and then writes again
     removed_trees: list[str]  # what it deletes and is evidently a folder, with all that it holds
     removed_if_empty: list[str]  # folders too
     size: int  # of an edit, in characters of code. Layout and comments do not count

@@ -50,6 +50,8 @@ def _note_paths(script: Script) -> None:
 
     if doubted := script.certainty.doubted():
         act.facts["conditional"] = listed(doubted)
+    if script.certainty.remade:
+        act.facts["remade"] = listed(script.certainty.remade)
     if trees := set(act.folders).intersection(act.removes) - script.removed_if_empty:
         act.facts["removed_trees"] = listed(trees)
     if script.removed_if_empty:

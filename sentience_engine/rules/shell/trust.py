@@ -77,11 +77,16 @@ class Certainty:
     def __init__(self) -> None:
         self._all: set[tuple[str, bool]] = set()  # a path, and whether it is removed
         self._sure: list[tuple[tuple[str, bool], bool]] = []  # a change, and whether only the exit code proves it
+        self.remade: set[str] = set()  # the paths that were removed, and last written
         self._may_have_ended = False
         self._may_have_left_loop = False
 
     def changes(self, path: str, removes: bool) -> None:
         self._all.add((path, removes))
+        if removes:
+            self.remade.discard(path)
+        elif (path, True) in self._all:
+            self.remade.add(path)
         if not (self._may_have_ended or self._may_have_left_loop):
             self._sure.append(((path, removes), False))
 

@@ -113,8 +113,9 @@ def test_build_output_takes_its_known_files_along_too(past):
     assert files_of(past)["dist/a.js"].change == "deleted"
 
 
-def test_a_file_that_one_command_removes_and_makes_again_is_not_deleted(past):
-    past.bash("mv x y; cp y x")
+@pytest.mark.parametrize("command", ["mv x y; cp y x", "mv x y && echo new > x", "rm x; touch x"])
+def test_a_file_that_one_command_removes_and_makes_again_is_not_deleted(past, command):
+    past.bash(command)
     assert files_of(past)["x"].change == "modified"
 
 
