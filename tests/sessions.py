@@ -76,6 +76,17 @@ class Client:
         self.line("user", agent, message={"role": "user", "content": [result]}, toolUseResult={"stdout": output})
         return call_id
 
+    def begin(self, tool, **tool_input):
+        """A call's line alone. Returns the call's id."""
+        call_id = new_id("toolu")
+        self.reply([{"type": "tool_use", "id": call_id, "name": tool, "input": tool_input}], stop="tool_use")
+        return call_id
+
+    def answer(self, call_id, text, is_error=False, **response):
+        """A result's line alone, with the tool's own response."""
+        result = {"type": "tool_result", "tool_use_id": call_id, "content": text, "is_error": is_error}
+        self.line("user", message={"content": [result]}, toolUseResult=response)
+
     def bash(self, command, **options):
         return self.call("Bash", command=command, **options)
 

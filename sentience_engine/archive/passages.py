@@ -39,8 +39,11 @@ class Passage(msgspec.Struct, gc=False):
     edit: str = ""
     output: str = ""
 
-    def said_texts(self) -> dict[str, str]:
-        """By the kind of hit that each would be."""
+    def texts(self, is_bulky: bool) -> dict[str, str]:
+        """Its bulk, or else what was said, by the kind of hit that each would be."""
+        return self._bulk_texts() if is_bulky else self._said_texts()
+
+    def _said_texts(self) -> dict[str, str]:
         if self.kind != "call":
             return {"reply" if self.kind == "reply" else "prompt": self.text}
         texts = {"call": f"{self.text}\n{self.arguments}"}
@@ -48,7 +51,7 @@ class Passage(msgspec.Struct, gc=False):
             texts["error"] = self.error
         return texts
 
-    def bulk_texts(self) -> dict[str, str]:
+    def _bulk_texts(self) -> dict[str, str]:
         texts = {}
         if self.edit:
             texts["edit"] = self.edit

@@ -36,9 +36,9 @@ def removed_by(entries: Sequence[journal.Entry], paths: Sequence[str] = ()) -> l
 def written_by(entries: Sequence[journal.Entry], paths: Sequence[str] = ()) -> list[Unsaved]:
     """The ignored folders that these calls wrote in, or that are too large to tell. `paths` narrows it down."""
     runs = _Runs([entry for entry in entries if entry.scanned])
-    journaled = {change.path for entry in entries for change in entry.changes}
-    journaled |= {os.path.dirname(path) for path in journaled}
-    made = {path for path, changes in journal.by_path(entries).items() if changes[0][1].old is None}
+    first_changes = {path: changes[0][1] for path, changes in journal.by_path(entries).items()}
+    journaled = {*first_changes, *map(os.path.dirname, first_changes)}
+    made = {path for path, change in first_changes.items() if change.old is None}
     found = []
     for folder, root in _ignored_folders({entry.root for entry in entries if entry.scanned}):
         if not _is_asked_about(folder, paths):

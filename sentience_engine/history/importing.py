@@ -1,5 +1,6 @@
 """Brings past sessions into the records and the archive, on every core, and indexes them."""
 
+import os
 from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import partial
@@ -27,7 +28,6 @@ from sentience_engine.history.index.sync import job_for, synchronise
 from sentience_engine.history.index.whole_reading import read_events
 from sentience_engine.history.session_import import NewRecord, import_session
 from sentience_engine.model.log import Log
-from sentience_engine.record.catalog import record_files
 from sentience_engine.record.format import record_path
 from sentience_engine.rules.profile.cache import load_policy
 from sentience_engine.sessions.archiving import needs_keeping
@@ -72,8 +72,7 @@ def import_from(places: list[str], progress: Callable[[int, int], object]) -> Im
 def import_sessions(discovery: Discovery, progress: Callable[[int, int], object] = lambda *_: None) -> Imported:
     """`progress` hears how many sessions are done, of how many. To stop, raise from it: what is done stays done."""
     kept_out_projects()  # settings that cannot be read stop it here, and not at each session
-    has_records = bool(record_files())  # a first import is spared asking about each
-    waiting = [log for log in discovery.logs if not (has_records and _is_current(log))]
+    waiting = [log for log in discovery.logs if not _is_current(log)]
     for log in waiting:
         if fault := load_policy(agent_id_of(log.source, log.session_id)).fault:
             raise SentienceError(f"nothing was imported, as calls are judged only once. Mend this first. {fault}")
@@ -122,8 +121,11 @@ def _index_the_rest(database: Database) -> None:
 
 
 def _is_current(log: Log) -> bool:
+    path = record_path(log.session_id)
+    if not os.path.exists(path):
+        return False
     try:
-        state = WriterState.load(log.session_id, record_path(log.session_id))
+        state = WriterState.load(log.session_id, path)
     except (OSError, ValueError):
         return False
     if state.log_version != source_of(log).version(log) or spool.spooled_files(log.session_id):

@@ -15,7 +15,6 @@ TEMPORARY = ("/tmp", "/var/tmp", "/var/folders", "/private/tmp", "/private/var/t
 STREAMS = ("/dev/null", "/dev/std", "/dev/tty", "/dev/fd/", "/dev/pts/", "/dev/zero", "/proc/self/fd/")
 LEFTOVERS = (".sock", ".pid")  # What a stopped program leaves behind. They hold no data, so removing one loses none.
 LONGEST_PATH = 4096
-_DEEPEST = 30  # folders, whose links are followed one call inside another
 
 
 class AgentFiles:
@@ -134,9 +133,11 @@ class Places:
     def _followed(self, path: str) -> str:
         """Files share folders, so each folder's links are followed once."""
         folder, _, name = path.rpartition("/")
-        if not folder or name in ("", ".", "..") or folder.count("/") > _DEEPEST or _is_link(path):
+        if not folder or name in ("", ".", "..") or os.path.islink(path):
             return os.path.realpath(path)
-        return f"{self.real(folder).rstrip('/')}/{name}"
+        if folder not in self._real_paths:
+            self._real_paths[folder] = os.path.realpath(folder)
+        return f"{self._real_paths[folder].rstrip('/')}/{name}"
 
 
 def home_of(cwd: str) -> str:
@@ -157,11 +158,6 @@ def inside(path: str, folder: str) -> bool:
     if folder[1:2] == ":":
         path, folder = path.lower(), folder.lower()
     return path.startswith(folder) and (path[len(folder) : len(folder) + 1] in ("", "/") or folder.endswith("/"))
-
-
-def _is_link(path: str) -> bool:
-    """Most paths in a log are not there any more, which `access` says far sooner than `islink`."""
-    return os.access(path, os.F_OK, follow_symlinks=False) and os.path.islink(path)
 
 
 def _is_same_folder(spelling: str, folder: str) -> bool:

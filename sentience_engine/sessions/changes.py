@@ -197,12 +197,12 @@ def _count(file: ChangedFile, diffs: list[FileDiff]) -> None:
     file.unchanged = False
     file.partial |= any(diff.from_log for diff in diffs)
     may_be_gone = file.change == "deleted" and not file.certain  # which no diff shows
-    if last.change == "deleted" or first.change == "modified":
+    if may_be_gone or last.change == "deleted":
+        file.change = "deleted"
+    elif first.change == "modified":
         file.change = last.change
     else:
         file.change = first.change
-    if may_be_gone:
-        file.change = "deleted"
     if file.change == "renamed":
         file.renamed_from = next(diff.old_path for diff in diffs if diff.change == "renamed")
     if not any(diff.missing or diff.is_binary for diff in diffs):

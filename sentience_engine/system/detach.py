@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from _signal import SIG_DFL, SIGTERM, signal  # `signal` would load `enum` too
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,9 +18,7 @@ def run_detached(work: Callable[[], object], is_urgent: bool = False) -> None:
         return
     try:
         os.setsid()
-        import signal  # only the child pays for it
-
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a hook may have been started with it ignored
+        signal(SIGTERM, SIG_DFL)  # a hook may have been started with it ignored
         nowhere = os.open(os.devnull, os.O_RDWR)
         for stream in (0, 1, 2):
             os.dup2(nowhere, stream)

@@ -20,7 +20,7 @@ from sentience_tui.export.diffs import Diffs, diffs_of
 from sentience_tui.views import focus
 from sentience_tui.views.account import Entry, account, shortened, with_days
 from sentience_tui.views.causes import cause_label, counted_causes
-from sentience_tui.views.changes import lasting_files, number_of, what_changed
+from sentience_tui.views.changes import lasting_files, number_of, path_of, what_changed
 from sentience_tui.views.files import why_no_files
 from sentience_tui.views.outcome import facts_of, last_words, standing_commits, state_of
 from sentience_tui.views.summary import activity, cost, parts_left_out
@@ -161,10 +161,7 @@ class Outline:
         if not files:
             return [], "No changed file was seen."
         files = [file for file in files if self._path(file.path) not in besides]
-        shown = sorted(
-            (self._path(file.path) + ("/" if file.kind == "folder" else ""), what_changed(file))
-            for file in files[:most]
-        )
+        shown = sorted((path_of(file, self._report.overview.project), what_changed(file)) for file in files[:most])
         others = files[len(shown) :]
         if all(file.kind == "file" for file in others):
             return shown, _not_shown(len(others), "more file")

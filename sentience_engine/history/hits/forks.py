@@ -53,7 +53,7 @@ class Forks:
         passage = self._passages_in(conversation, is_bulky).get(passage_id)
         if not passage:
             return False
-        texts = passage.bulk_texts() if is_bulky else passage.said_texts()
+        texts = passage.texts(is_bulky)
         return kind in texts and self._query.matches_folded(fold(texts[kind]))
 
     def _passages_in(self, conversation: Candidate, is_bulky: bool) -> dict[str, Passage]:

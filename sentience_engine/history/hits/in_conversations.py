@@ -85,7 +85,7 @@ class ConversationSearch:
         return filters.overlaps(passage.time, passage.time)
 
     def _matches_in(self, passage: Passage, session: Indexed, is_bulky: bool) -> Iterator[Found]:
-        texts = passage.bulk_texts() if is_bulky else passage.said_texts()
+        texts = passage.texts(is_bulky)
         is_copy = self._forks.is_copy(passage, session.id)
         for kind, text in texts.items():
             if kind not in self._kinds:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from sentience_engine.rules.scope import STREAMS
 from sentience_engine.rules.sensitive_paths import is_secret_variable, words
+from sentience_engine.rules.shell.certainty import Certainty
 from sentience_engine.rules.shell.command import NOTHING, Command, Output
 from sentience_engine.rules.shell.expansion import SUBSTITUTIONS, expand, join
 from sentience_engine.rules.shell.grammar import parse, text_of
 from sentience_engine.rules.shell.limits import DEEPEST_NESTING, LONGEST_COMMAND, LONGEST_LOOP, MOST_STEPS, OverLimit
 from sentience_engine.rules.shell.programs import judge
-from sentience_engine.rules.shell.trust import Certainty, Trust
+from sentience_engine.rules.shell.trust import Trust
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,14 +2,11 @@
 
 import pytest
 
-from tests.sessions import Client, new_id
-
 
 @pytest.fixture
-def past(project):
-    client = Client(project, hooked=False)
-    client.prompt("go")
-    return client
+def past(past):
+    past.prompt("go")
+    return past
 
 
 def files_of(past):
@@ -121,11 +118,8 @@ def test_a_file_that_one_command_removes_and_makes_again_is_not_deleted(past, co
 
 def test_a_file_that_was_made_and_removed_is_scratch(past):
     path = str(past.project / "try.py")
-    call_id = new_id("toolu")
-    past.reply([{"type": "tool_use", "id": call_id, "name": "Write", "input": {"file_path": path, "content": "1"}}])
-    result = {"type": "tool_result", "tool_use_id": call_id, "content": "Created"}
-    details = {"type": "create", "filePath": path, "content": "1", "structuredPatch": []}
-    past.line("user", message={"content": [result]}, toolUseResult=details)
+    call_id = past.begin("Write", file_path=path, content="1")
+    past.answer(call_id, "Created", type="create", filePath=path, content="1", structuredPatch=[])
     past.bash("rm try.py other.py")
     overview = past.import_().report().overview
     assert (overview.files_changed, overview.scratch_files) == (2, 1)

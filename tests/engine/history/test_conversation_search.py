@@ -12,7 +12,7 @@ from sentience_engine.history.filters import Filters
 from sentience_engine.history.index.database import index_path
 from sentience_engine.history.search import search
 from tests.engine.history.past import bring_in, fork, past
-from tests.sessions import Client, new_id
+from tests.sessions import Client
 
 
 @pytest.fixture
@@ -76,17 +76,6 @@ def test_what_a_log_gains_is_found_at_once_and_a_prompt_is_one_hit(live):
     assert kinds("widget") == ["reply", "prompt"]
 
 
-def begin(client, tool, **arguments):
-    call_id = new_id("toolu")
-    client.reply([{"type": "tool_use", "id": call_id, "name": tool, "input": arguments}], stop="tool_use")
-    return call_id
-
-
-def answer(client, call_id, text, is_error=False, **response):
-    result = {"type": "tool_result", "tool_use_id": call_id, "content": text, "is_error": is_error}
-    client.line("user", message={"content": [result]}, toolUseResult=response)
-
-
 def end_task(client, report):
     head = "<task-notification><task-id>a1</task-id><status>completed</status><summary>Over</summary>"
     client.prompt(f"{head}<result>{report}</result>")
@@ -94,31 +83,31 @@ def end_task(client, report):
 
 @pytest.mark.parametrize("in_background", [True, False])
 def test_a_subagent_s_report_is_one_hit(client, in_background):
-    call_id = begin(client, "Agent", prompt="Look around")
+    call_id = client.begin("Agent", prompt="Look around")
     client.reply("The walrus is in <pond>", agent="a1")
     if in_background:
-        answer(client, call_id, "Launched", status="async_launched", agentId="a1")
+        client.answer(call_id, "Launched", status="async_launched", agentId="a1")
         end_task(client, "The walrus is in &lt;pond&gt;")
     else:
-        answer(client, call_id, "The walrus is in <pond>", agentId="a1")
+        client.answer(call_id, "The walrus is in <pond>", agentId="a1")
     assert kinds("walrus") == ["reply"]
     assert not search("walrus", limit=1).more
     assert kinds("walrus", kinds=["output"]) == kinds("walrus", Filters(tool="Agent")) == ["output"]
 
 
 def test_a_report_that_another_call_fetched_is_one_hit(client):
-    answer(client, begin(client, "Agent", prompt="Look around"), "Launched", status="async_launched", agentId="a1")
+    client.answer(client.begin("Agent", prompt="Look around"), "Launched", status="async_launched", agentId="a1")
     task = {"task_id": "a1", "status": "completed", "output": "A walrus"}
-    answer(client, begin(client, "TaskOutput", task_id="a1"), "<output>A walrus</output>", task=task)
+    client.answer(client.begin("TaskOutput", task_id="a1"), "<output>A walrus</output>", task=task)
     assert kinds("walrus") == ["output"]
     client.reply("A walrus", agent="a1")
     assert kinds("walrus") == ["reply"]
 
 
 def test_what_a_subagent_said_on_the_way_does_not_hide_its_report(client):
-    call_id = begin(client, "Agent", prompt="Look around")
+    call_id = client.begin("Agent", prompt="Look around")
     client.reply("I will look for the walrus", agent="a1", stop="tool_use")
-    answer(client, call_id, "The walrus is in the pond", agentId="a1")
+    client.answer(call_id, "The walrus is in the pond", agentId="a1")
     assert kinds("walrus") == ["reply", "output"]
 
 
@@ -133,19 +122,19 @@ def hits(query, **options):
 
 @pytest.mark.parametrize(("kind", "is_error"), [("output", False), ("error", True)])
 def test_a_result_that_only_forks_have_is_found_in_one_of_them(client, kind, is_error):
-    call_id = begin(client, "Bash", command="make report")
+    call_id = client.begin("Bash", command="make report")
     child = fork(client, "fork")
-    answer(child, call_id, "A walrus", is_error)
+    child.answer(call_id, "A walrus", is_error)
     fork(child, "later fork").prompt("More")
     assert hits("walrus") == [("fork", kind)]
     assert hits("walrus", is_allowed=lambda session: session.session_id != "fork") == [("later fork", kind)]
     assert hits("make report") == [("one", "call")]
-    answer(client, call_id, "A walrus", is_error)
+    client.answer(call_id, "A walrus", is_error)
     assert len(hits("walrus")) == 1
 
 
 def test_the_end_of_a_task_that_only_a_fork_heard_of_is_found_there(client):
-    answer(client, begin(client, "Agent", prompt="Look around"), "Launched", status="async_launched", agentId="a1")
+    client.answer(client.begin("Agent", prompt="Look around"), "Launched", status="async_launched", agentId="a1")
     child = fork(client, "fork")
     end_task(child, "A walrus")
     child.finish()
@@ -154,9 +143,9 @@ def test_the_end_of_a_task_that_only_a_fork_heard_of_is_found_there(client):
 
 
 def test_an_answer_that_was_given_only_in_a_fork_is_found_there(client):
-    call_id = begin(client, "AskUserQuestion", questions=[])
+    call_id = client.begin("AskUserQuestion", questions=[])
     child = fork(client, "fork")
-    answer(child, call_id, "Answered", questions=[], answers={"Which animal?": "A walrus"})
+    child.answer(call_id, "Answered", questions=[], answers={"Which animal?": "A walrus"})
     child.finish()
     assert hits("walrus") == [("fork", "prompt")]
 

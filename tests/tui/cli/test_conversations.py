@@ -18,7 +18,7 @@ from sentience_engine.system.settings import settings_path, update_section
 from sentience_tui.cli.main import main
 from tests.checkpoints import really, really_edit, sh
 from tests.engine.history.past import bring_in, counts, fork
-from tests.sessions import Client, new_id
+from tests.sessions import Client
 
 PRIVATE = 'Zoë "Quill" Marlow'
 
@@ -234,10 +234,7 @@ def test_prune_drops_old_outputs_for_good_and_keeps_the_rest(project, home, say)
 
 def answer(client, tool, content, **result):
     """A call whose result has more than `Client.call` gives one."""
-    call = {"type": "tool_use", "id": new_id("toolu"), "name": tool, "input": {"command": "make"}}
-    client.reply([call], stop="tool_use")
-    block = {"type": "tool_result", "tool_use_id": call["id"], "content": content, "is_error": not result}
-    client.line("user", message={"content": [block]}, toolUseResult=result)
+    client.answer(client.begin(tool, command="make"), content, is_error=not result, **result)
 
 
 def test_all_that_the_person_typed_is_theirs_and_outlasts_pruning(past, say):
