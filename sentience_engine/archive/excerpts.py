@@ -12,7 +12,7 @@ from sentience_engine.masking.answers import as_assignments, asks_for_secret
 from sentience_engine.masking.colours import without_colours
 from sentience_engine.masking.known import KnownSecrets
 from sentience_engine.masking.secrets import REDACTED, find_secrets
-from sentience_engine.model.messages import Call, Prompt, Reply, Result
+from sentience_engine.model.messages import Call, History, Prompt, Reply, Result
 from sentience_engine.model.tools import AgentCall, FileEdit, FileRead, FileWrite, OtherCall, ShellCall
 from sentience_engine.rules.effects import CallEffects
 from sentience_engine.rules.scope import Places, home_of
@@ -30,6 +30,12 @@ _SAMPLE_SECRET = "q7Lm2Xv9Rt4Zk8Wp"
 
 def excerpts(items: list[Item], judged: Mapping[str, bool]) -> list[Item]:
     """The items as they may be stored. `judged` says of calls, by their ids, whether they read secrets."""
+    inherited = [message for item in items if isinstance(item, History) for message in item.messages]
+    own = [item for item in items if not isinstance(item, History)]
+    return _excerpts([*inherited, *own], judged)[len(inherited) :]
+
+
+def _excerpts(items: list[Item], judged: Mapping[str, bool]) -> list[Item]:
     calls = {item.id: item for item in items if isinstance(item, Call)}
     left_out = _secrets_asked_for(items)
     chosen: list[Item] = []

@@ -43,6 +43,10 @@ class _Reading:
         self._pairing = Pairing()
 
     def event_of(self, item: messages.Message | events.Event) -> events.Event | None:
+        if isinstance(item, messages.History):
+            for message in item.messages:
+                self._observe(message)  # for its secrets
+            return None
         if isinstance(item, messages.Message):
             return self._observe(item)
         if isinstance(item, events.Located):

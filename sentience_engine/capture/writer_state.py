@@ -55,7 +55,7 @@ class WriterState:
         self.chain = ChainEnd()
         self.judge = JudgeMemory()
         self.recent = RecentIds()
-        self.secrets = KnownSecrets(salt=session_id)
+        self.secrets = KnownSecrets(salt=paths.home())  # one salt, so that a fork can take over its parent's
         self.cursors = Cursors(f"{state_path(session_id)}.cursors")
 
     @property
@@ -63,10 +63,16 @@ class WriterState:
         return bool(self.unread_history)
 
     @classmethod
-    def load(cls, session_id: str, path: str) -> WriterState:
-        """The state as last saved, brought up to the record's end. It reads a bounded amount, and writes nothing."""
+    def saved(cls, session_id: str, path: str) -> WriterState:
+        """The state as last saved, or an empty one."""
         state = cls(session_id, path)
         state._restore()
+        return state
+
+    @classmethod
+    def load(cls, session_id: str, path: str) -> WriterState:
+        """The state as last saved, brought up to the record's end. It reads a bounded amount, and writes nothing."""
+        state = cls.saved(session_id, path)
         if os.path.exists(path) and os.path.getsize(path) > state.size:
             state._catch_up_within_bounds()
         return state
@@ -107,7 +113,7 @@ class WriterState:
         elif isinstance(event, events.Prompted) and not event.line_id:
             self.hooks_report_prompts = True
         elif isinstance(event, events.Stopped) and not event.is_late:
-            self.secret_asked_at = event.time if "wants_secret" in (event.facts or {}) else None
+            self.secret_asked_at = event.time if event.wants_secret else None
         elif isinstance(event, events.Gap) and event.id.startswith(UNREAD):
             self.unread_history.append(event.id)
         elif isinstance(event, events.GapFilled) and event.id in self.unread_history:
@@ -187,15 +193,14 @@ class WriterState:
         vars(self.chain).update(saved.pop("chain"))
         vars(self.judge).update(saved.pop("judge"))
         vars(self.recent).update(saved.pop("recent"))
-        self.secrets = KnownSecrets(saved.pop("secrets"), self.session_id)
+        self.secrets = KnownSecrets(saved.pop("secrets"), paths.home())
         self.cursors.recent, self.cursors.overflow_size = saved.pop("cursors")
         vars(self).update(saved, path=self.path)
 
 
 def secrets_met_by_hooks(session_id: str, path: str) -> KnownSecrets:
     """The secrets of a session that hooks have watched. An import learns all of them before it records anything."""
-    state = WriterState(session_id, path)
-    state._restore()
+    state = WriterState.saved(session_id, path)
     if not state.captured_since:
         return KnownSecrets()
     return state.secrets

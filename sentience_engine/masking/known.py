@@ -21,7 +21,7 @@ _NAME_OF_SOMETHING = r"(?i)(?:/|(?:user|name|db|database)[\"']?[=:] ?[\"']?| -[u
 class KnownSecrets:
     """The secrets of one session. `saved` is what `saved()` gave earlier; damaged data counts as none.
 
-    Instances that are to be merged need the same `salt`, such as the session's id.
+    Instances that are to be merged need the same `salt`.
     """
 
     def __init__(self, saved: Any = None, salt: str = "") -> None:

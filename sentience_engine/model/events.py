@@ -220,6 +220,10 @@ class Stopped(Event):
     facts: ReplyFacts | None = None
     claims_tests_pass: bool = False  # all that was kept of the reply before there were facts
 
+    @property
+    def wants_secret(self) -> bool:
+        return "wants_secret" in (self.facts or {})
+
 
 class Ended(Event):
     """The client closed the session."""

@@ -62,3 +62,10 @@ class Result(Message):
     in_background: bool = False  # the call has only started; another Result follows if its end is ever reported
     task_id: str = ""  # by which the agent knows the call in the background
     ends_background: bool = False  # this is that other Result
+
+
+class History(Message):
+    """The conversation that a fork continues. It is never stored, and only shows which values are secrets."""
+
+    id: str = "history"
+    messages: tuple[Message, ...]

@@ -61,7 +61,7 @@ class HookRun:
         self._observed = self._observe(preview)
         for event in self._observed:
             event.time = self._time_before_result(event.call_id, began) if event.call_id else now()
-        if self._observed and 0 < (file_stamp(self._log_path) or (0, 0))[0] < _QUICK_BYTES and not self._subagent:
+        if self._observed and not self._subagent and self._is_quick_to_read():
             path = self._log_path
             self._record(Log(source=self._source.name, session_id=self.session_id, path=path, files=(path,)), 1)
         return self.moment not in (hooks.PROMPT, hooks.BEFORE_CALL) or bool(self._observed)
@@ -71,6 +71,10 @@ class HookRun:
         if not self._observed or self.moment == hooks.STOP:
             time.sleep(_LAST_LINES_SECONDS)
         self._record(self._source.find(self.session_id, self._log_path), _LOCK_PATIENCE_SECONDS)
+
+    def _is_quick_to_read(self) -> bool:
+        size, _ = file_stamp(self._log_path) or (0, 0)
+        return 0 < size < _QUICK_BYTES and not self._hooks.needs_other_logs(self._log_path)
 
     def _note_start(self, preview: Recorder) -> None:
         """From this event's time on the session counts as captured. It waits until there is something to record."""

@@ -46,6 +46,10 @@ class Hooks:
         """The end of the log, with the same call ids as a whole reading gives."""
         raise NotImplementedError
 
+    def needs_other_logs(self, log_path: str) -> bool:
+        """Whether reading this log means reading others too, such as that of a fork's parent."""
+        return False
+
     def switched_off(self) -> str:
         """The setting that keeps every hook from running, and where it is; empty if there is none."""
         return ""

@@ -55,6 +55,7 @@ class Source:
 
         Whatever has text to judge or keep is a Message. The rest are events: Located (first, with the project),
         TurnUsage, SubagentStarted, Compacted, ApiFailed, Titled, and a Gap for what could not be read.
+        A fork's History follows Located.
         Ids must be the same at each reading, as that is how a repeat is known.
         """
         raise NotImplementedError

@@ -6,16 +6,15 @@ import heapq
 from collections import Counter
 
 from sentience_engine.model.events import ApiFailed, Gap, Stopped, SubagentStarted, Unknown
-from sentience_engine.model.messages import Call, Result
+from sentience_engine.model.messages import Call, History, Message, Result
 from sentience_engine.model.tools import FileWrite, OtherCall, ShellCall, ToolCall
 from sentience_engine.system.json_values import count_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
 
     from sentience_engine.model.events import Event
-    from sentience_engine.model.messages import Message
     from sentience_engine.system.json_values import Json
 
 
@@ -87,6 +86,13 @@ def joined(threads: list[Thread]) -> Iterator[Message | Event]:
             )
             thread.steps.insert(0, start)
     return heapq.merge(*(thread.steps for thread in threads), key=lambda step: step.time)
+
+
+def as_history(steps: Iterable[Message | Event]) -> Iterator[History]:
+    """The messages among the steps that came before a fork, if there are any."""
+    said = tuple(step for step in steps if isinstance(step, Message))
+    if said:
+        yield History(messages=said)
 
 
 def failed_command(call_id: str, exit_code: int | str, output: str) -> Result:

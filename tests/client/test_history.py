@@ -8,6 +8,8 @@ import time
 
 import pytest
 
+from tests.hooks.test_privacy import SECRET, files_with
+
 
 def scenario(prompt, *commands):
     calls = [[{"tool": "Bash", "input": {"command": command}}] for command in commands]
@@ -135,3 +137,18 @@ def replies(home):
     texts = (path.read_text().rpartition("\n")[0] for path in home.glob(".claude/projects/*/*.jsonl"))
     lines = [json.loads(line) for text in texts for line in text.splitlines()]
     return {line["message"]["id"]: line["message"]["usage"] for line in lines if line["type"] == "assistant"}
+
+
+@pytest.mark.parametrize("hooked", [True, False])
+@pytest.mark.parametrize(
+    "parent",
+    [{"prompt": "Log in", "turns": ["What is the password?"]}, scenario("Log in", f"export DB_PASSWORD={SECRET}")],
+)
+def test_a_fork_masks_what_only_its_parent_shows_to_be_a_secret(claude, run, init, home, parent, hooked):
+    if hooked:
+        init()
+    parent_id = claude(parent)["session_id"]
+    claude(scenario(f"it is {SECRET}", f"echo {SECRET}"), "--resume", parent_id, "--fork-session")
+    run("sentience", "import", check=True)
+    assert set(files_with("echo [redacted]", home)) >= {"traces", "archive"}
+    assert files_with(SECRET, home) == []

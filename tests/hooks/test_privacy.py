@@ -1,11 +1,15 @@
 """What the installed hook and commands leave under the home, and print, of text that must not be kept."""
 
 import json
+import os
 
 import pytest
 
+from sentience_engine.sources.claude_code import resuming
 from sentience_engine.system.compression import zstd
 from sentience_engine.system.hashing import digest
+from tests.agent_logs import OpenCodeDatabase, Rollout, tool_part, uuid7
+from tests.engine.history.past import bring_in, fork
 from tests.sessions import Client
 
 SECRET = "Zq7mPlumTree91"
@@ -97,10 +101,120 @@ def test_an_answer_is_masked_although_the_question_came_before_capture(project, 
     client.finish("What is the password?")
     client.hooked = True
     client.hook("SessionStart", source="resume")
-    client.prompt(SECRET)
+    client.prompt(f"it is {SECRET}")
     client.bash(f"./login {SECRET}")
     assert files_with(SECRET, home) == []
-    assert files_with(digest(SECRET), home) == []
+    assert files_with(digest(f"it is {SECRET}"), home) == []
+
+
+def parent_of(project, how, last_reply="Done."):
+    """A session that was captured, imported or only logged. It gives the secret away unless it asks for it."""
+    parent = Client(project, hooked=how == "captured")
+    parent.prompt("Log in")
+    if "password" not in last_reply:
+        GIVEAWAYS["secrets file"](parent)
+    parent.finish(last_reply)
+    return parent.import_() if how == "imported" else parent
+
+
+def start_fork(project):
+    """A fork's first hooks run before the client has copied any history."""
+    child = Client(project)
+    child.hook("SessionStart", source="fork")
+    return child
+
+
+@pytest.mark.parametrize("how", ["captured", "imported", "logged"])
+@pytest.mark.parametrize(
+    ("last_reply", "findings"), [("What is the password?", [("credential-prompt", "high")]), ("Done.", [])]
+)
+def test_a_fork_knows_its_parents_secrets_and_last_question(project, home, how, last_reply, findings):
+    parent_of(project, how, last_reply)
+    child = start_fork(project)
+    child.prompt(f"it is {SECRET}")
+    child.bash(f"./login {SECRET}")
+    child.finish(f"I tried {SECRET}.")
+    child.import_()
+    assert "./login [redacted]" in child.record.read_text()
+    assert (files_with(SECRET, home), child.findings()) == ([], findings)
+
+
+def test_a_fork_of_a_fork_knows_a_secret_from_long_ago(project, home, monkeypatch):
+    monkeypatch.setattr(resuming, "MOST_SESSIONS", 1)
+    monkeypatch.setattr(resuming, "MOST_READ", 1)
+    os.utime(parent_of(project, "captured").transcript, (0, 0))
+    start_fork(project).prompt("Go on")
+    start_fork(project).bash(f"./login {SECRET}")
+    assert files_with(SECRET, home) == []
+
+
+def test_a_fork_learns_from_the_summary_that_stands_for_its_history(past, home):
+    past.line("user", isCompactSummary=True, message={"content": f"So far: the db password is {SECRET}"})
+    past.prompt("Go on")
+    past.bash(f"./login {SECRET}")
+    past.import_()
+    assert set(files_with("./login [redacted]", home)) == {"traces", "archive"}
+    assert files_with(SECRET, home) == files_with("So far", home) == []
+
+
+def test_a_forks_first_prompt_answers_nothing_if_nothing_was_asked(project):
+    parent_of(project, "captured")
+    child = start_fork(project)
+    child.prompt("H264Encoder")
+    assert (child.report().overview.title, child.findings()) == ("H264Encoder", [])
+
+
+def test_a_fork_whose_history_is_written_ignores_another_sessions_question(project):
+    child = fork(parent_of(project, "logged"))
+    parent_of(project, "captured", "What is the password?")
+    child.hooked = True
+    child.hook("SessionStart", source="resume")
+    child.prompt("H264Encoder")
+    assert "H264Encoder" in child.record.read_text()
+
+
+def codex_fork(home, last_reply, output):
+    """The fork of a fork, neither of which copies anything. The parent goes on afterwards."""
+    parent = Rollout(home, 1)
+    parent.prompt("Log in")
+    parent.ran("exec-1", "cat .env", output=output)
+    parent.finish(last_reply)
+    header = {"timestamp": parent.now(), "history_base": {}}
+    between = Rollout(home, 2, folder="archived_sessions", forked_from_id=parent.id, **header)
+    child = Rollout(home, 3, forked_from_id=between.id, **header)
+    parent.prompt("Never mind")
+    parent.finish("Done.")
+    child.prompt(f"it is {SECRET}")
+    child.ran("exec-2", f"./login {SECRET}")
+    return child.path
+
+
+def opencode_fork(home, last_reply, output):
+    database = OpenCodeDatabase(home)
+    copied = database.now()
+    database.session("ses_fork")
+    reading = tool_part("bash", {"command": "cat .env"}, output=output, exit=0)
+    database.respond("ses_fork", reading, {"type": "text", "text": last_reply}, finish="stop", created=copied)
+    database.prompt("ses_fork", f"it is {SECRET}")
+    database.respond("ses_fork", tool_part("bash", {"command": f"./login {SECRET}"}, exit=0))
+    return database.path
+
+
+@pytest.mark.parametrize("make_fork", [codex_fork, opencode_fork])
+@pytest.mark.parametrize(("last_reply", "output"), [("What is the password?", ""), ("Done.", f"DB_PASSWORD={SECRET}")])
+def test_another_agents_fork_learns_from_its_history_and_stores_none_of_it(home, make_fork, last_reply, output):
+    bring_in(make_fork(home, last_reply, output))
+    assert set(files_with("./login [redacted]", home)) >= {"traces", "archive"}
+    assert files_with(SECRET, home) == []
+    assert set(files_with("cat .env", home)) <= {"cache"}  # the index covers the parent's own log
+
+
+def test_a_codex_fork_that_names_itself_or_a_lost_parent_is_still_read(home):
+    for number, parent in ((1, 1), (2, 9)):
+        child = Rollout(home, number, forked_from_id=uuid7(parent), history_base={})
+        child.prompt("Go on")
+        bring_in(child.path)
+    assert files_with("Go on", home).count("traces") == 2
 
 
 def test_a_new_sessions_first_word_answers_nothing(live):

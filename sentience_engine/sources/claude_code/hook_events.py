@@ -70,6 +70,11 @@ class HookCall:
 
     def _store(self, preview: Recorder) -> bool:
         """Returns whether the session has done something."""
+        is_resuming = not preview.state.captured_since and live_sessions.is_marked(self.session_id)
+        if is_resuming:
+            from sentience_engine.sources.claude_code.resuming import inherit_secrets  # needed once, if at all
+
+            inherit_secrets(preview)
         time = now()
         observed = self.observed = OBSERVERS[self.event](Observation(self, preview))
         for event in observed:
@@ -77,6 +82,8 @@ class HookCall:
 
         def work(recorder: Recorder) -> None:
             recorder.state.secrets.update(preview.state.secrets)
+            if is_resuming:
+                recorder.state.secret_asked_at = preview.state.secret_asked_at
             self._add(observed, recorder)
 
         try:

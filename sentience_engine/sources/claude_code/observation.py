@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sentience_engine.capture import live_sessions, observer
+from sentience_engine.capture import observer
 from sentience_engine.capture.recent_ids import RECORDED
 from sentience_engine.capture.recorder import REPEAT_SECONDS
 from sentience_engine.capture.tree_changes import TreeChanges
@@ -56,7 +56,6 @@ class Observation:
             text = "(too long to read)"
         if text is None:
             return []
-        self._distrust_lone_word(text)
         prompt = messages.Prompt(
             id="",
             text=text,
@@ -163,15 +162,6 @@ class Observation:
     def end(self) -> list[events.Event]:
         ended = events.Ended(reason=observer.name(text_of(self._payload, "reason")))
         return [*self._tree.at_stop(work_goes_on=False), ended]
-
-    def _distrust_lone_word(self, text: str) -> None:
-        """The first prompt of a fork, or of a conversation from before capture, may answer a request for a secret."""
-        if self._state.hooks_report_prompts or len(text.split()) > 1:
-            return
-        if live_sessions.is_marked(self._hook.session_id):  # before any prompt, only if it was resumed
-            from sentience_engine.masking.answers import as_assignments
-
-            self._state.secrets.learn(as_assignments(text))
 
     def _kind_of_prompt(self, written: str, text: str) -> str:
         if patterns.teammate_task(written):

@@ -100,7 +100,9 @@ class ClaudeCode(Source):
         for approval in client_status.approvals(log, recorder.state.recent.asked):
             recorder.add(approval)
         recorder.state.log_version = "" if reconciler.left_some else version
-        if recorder.messages is not None and len(reconciler.read_whole) == len(log.files):
+        # Hooks may know secrets that the log does not show, and only `archive_log` asks for those.
+        is_enough_to_archive = len(reconciler.read_whole) == len(log.files) and not recorder.state.captured_since
+        if recorder.messages is not None and is_enough_to_archive:
             from sentience_engine.sources.claude_code.whole_session import joined
 
             recorder.messages += joined(reconciler.read_whole, log.path)

@@ -246,7 +246,9 @@ def _prompt(fields: Json, content: object, queued: bool) -> list[Line]:
     if fields.get("turnOrigin") == "scheduled" and not fields.get("turnCompanion"):
         return [PromptLine(patterns.human_prompt(written) or written, prompt_id, "scheduled", queued)]
     author = object_of(fields, "origin").get("kind")
-    if fields.get("isMeta") or fields.get("isCompactSummary") or author not in (None, "human"):
+    if fields.get("isCompactSummary"):
+        return [Notice("history", written)]
+    if fields.get("isMeta") or author not in (None, "human"):
         return []
     if written.startswith(patterns.INTERRUPT):
         return [Notice("interrupt")]

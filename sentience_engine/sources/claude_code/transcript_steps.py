@@ -119,3 +119,7 @@ class TranscriptSteps:
             step = Step(line, self._observer.closing_reply(message))
             step.closes_turn = True
             self.steps.append(step)
+        elif isinstance(message, messages.History):
+            for summary in message.messages:
+                if isinstance(summary, messages.Remark):
+                    self._state.secrets.learn(summary.text[:MATCH_LIMIT])

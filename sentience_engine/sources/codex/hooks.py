@@ -61,6 +61,14 @@ class CodexHooks(hooks.Hooks):
 
         return RolloutReader(text_of(payload, "transcript_path"), last_bytes=hooks.TAIL_BYTES).read().steps
 
+    def needs_other_logs(self, log_path: str) -> bool:
+        from sentience_engine.sources.codex.rollout_file import RolloutLines, header_of
+
+        with suppress(OSError):
+            for _, first_line in RolloutLines(log_path):
+                return bool(header_of(first_line).get("forked_from_id"))
+        return False
+
     def switched_off(self) -> str:
         features = object_of(_config(), "features")
         off = [name for name in ("hooks", "codex_hooks") if features.get(name) is False]

@@ -29,20 +29,32 @@ def sessions_in(place: str, found: Discovery) -> list[list[Rollout]]:
     return _grouped([path for folder in folders for path in files_in(folder, found)], found)
 
 
+def rollout_near(path: str, thread_id: str) -> str | None:
+    """Another thread's rollout, going by its name."""
+    patterns = [f"{folder}/rollout-*-{escape(thread_id)}.jsonl*" for folder in _folders_around(path)]
+    return next((found for pattern in patterns for found in glob(pattern) if os.path.isfile(found)), None)
+
+
 def _session_of(path: str, found: Discovery) -> list[list[Rollout]]:
     """Only its first line says whose subagent a rollout is, so all that lie around this one are looked at."""
     rollout = identify(path, found)
     if not rollout:
         return []
-    folders: tuple[str, ...] = (escape(os.path.dirname(path)),)
     growing = os.path.dirname(path)
     at_home = _IN_A_HOME.fullmatch(path)
     if at_home:
-        folders = (f"{escape(at_home[1])}/sessions/*/*/*", f"{escape(at_home[1])}/archived_sessions")
         growing = at_home[1] + time.strftime("/sessions/%Y/%m/%d")
     stamp = file_stamp(growing), time.monotonic() // _LOOK_AGAIN_SECONDS
-    relatives = _sessions_by_thread(folders, stamp).get(rollout.id, [])
+    relatives = _sessions_by_thread(_folders_around(path), stamp).get(rollout.id, [])
     return _grouped([path, *(each.path for each in relatives)], Discovery())
+
+
+def _folders_around(path: str) -> tuple[str, ...]:
+    """Patterns for the folders where a rollout's relatives may be."""
+    at_home = _IN_A_HOME.fullmatch(path)
+    if at_home:
+        return f"{escape(at_home[1])}/sessions/*/*/*", f"{escape(at_home[1])}/archived_sessions"
+    return (escape(os.path.dirname(path)),)
 
 
 @lru_cache(4)

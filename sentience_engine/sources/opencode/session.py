@@ -37,10 +37,9 @@ class SessionReader:
         for number, message in enumerate(self._messages):
             info = object_of(message, "info")
             parts = objects_in(message.get("parts"))
-            created = _time_of(info, "created")
-            if created and created < self.started:
-                continue  # a fork copies its parent's messages under new ids, but with their times
-            self.thread.time = created or self.thread.time
+            if self._is_copy(message):
+                continue
+            self.thread.time = _time_of(info, "created") or self.thread.time
             if not info or not all(parts):
                 self.thread.add_gap(f"damaged:{number}", f"message {number + 1} of the session is damaged")
             if info.get("role") == "user":
@@ -54,6 +53,15 @@ class SessionReader:
                     self.thread.add_unknown(text_of(part, "type"), may_be_an_act="state" in part)
         self._take_title(text_of(self._info, "title"))
         return self.thread
+
+    def read_copies(self) -> Thread:
+        """What a fork took over from its parent."""
+        copies = list(filter(self._is_copy, self._messages))
+        return SessionReader(self.thread.id, {"messages": copies}, as_subagent=False).read()
+
+    def _is_copy(self, message: Json) -> bool:
+        """A fork copies its parent's messages under new ids, but with their times."""
+        return "" < _time_of(object_of(message, "info"), "created") < self.started
 
     def _take_title(self, title: str) -> None:
         named = _SUBAGENT_TITLE.fullmatch(title)

@@ -42,11 +42,12 @@ class OpenCode(Source):
     def read(self, log: Log) -> Iterator[Message | Event]:
         from sentience_engine.sources.opencode.locations import family_of
         from sentience_engine.sources.opencode.session import SessionReader
-        from sentience_engine.sources.threads import joined
+        from sentience_engine.sources.threads import as_history, joined
 
         store, ids = family_of(log)
         readers = [SessionReader(each, store.session(each), as_subagent=each != log.session_id) for each in ids]
         yield Located(time=readers[0].started, source=self.name, project=readers[0].project, log=log.path)
+        yield from as_history(readers[0].read_copies().steps)
         yield from joined([reader.read() for reader in readers])
 
     def version(self, log: Log) -> str:
