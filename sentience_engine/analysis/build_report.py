@@ -67,7 +67,7 @@ def report_of(state: SessionState, record: RecordCounts, policy: Policy) -> Repo
         calls_without_turn=calls_without_turn,
         profile_error=policy.error or policy.left_out or state.identity.profile_error or None,
         files=outline.files,
-        unlisted_files=state.files.unlisted,
+        unlisted_files=outline.unlisted_files,
         subagents=list(state.trace.subagents.values()),
         spend=_spend(state, overview.before_capture),
         usage=outline.usage,
@@ -131,7 +131,7 @@ def _outline(state: SessionState, record: RecordCounts, judged: _Judged) -> Outl
         concerns=concerns_of(judged.standing),
     )
     cause_slots = before.meter.ledger.slots() + counted.meter.ledger.slots()
-    return Outline(overview, files, slots_of(buckets_of(before, counted)), cause_slots)
+    return Outline(overview, files, state.files.unlisted, slots_of(buckets_of(before, counted)), cause_slots)
 
 
 def _is_edited_since_quality(state: SessionState) -> bool:

@@ -1,6 +1,6 @@
 """The files that a session changed, and the calls behind each."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from sentience_engine.model import events
 from sentience_engine.model.events import NOT_STORED
 from sentience_engine.model.facts import CallFacts
 from sentience_engine.rules import acts
+from sentience_engine.rules.scope import normalise
 
 _MOST_RECENT_CALLS = 200
 _REMOVALS = (acts.REMOVE, acts.REMOVE_TRACKED, acts.MOVE_AWAY)
@@ -46,6 +47,8 @@ class ChangedFiles(Listener):
         self._recent: deque[Row] = deque(maxlen=_MOST_RECENT_CALLS)  # a comparison can come after its call's result
         self._aims: dict[str, _Aims] = {}  # by open call
         self._made: set[str] = set()  # the files that did not exist before the session changed them
+        self._growth = Counter[str]()  # the characters that edits have added to each file
+        self._unmeasured: set[str] = set()  # the files with an edit whose growth is not known
         self._settled: set[str] = set()  # open calls that changed nothing but what their comparison saw
 
     def call(self, row: Row, event: events.CallStarted) -> None:
@@ -57,8 +60,11 @@ class ChangedFiles(Listener):
 
     def result(self, row: Row, event: events.CallFinished) -> None:
         aims = self._aims.pop(row.id, _NO_AIMS)
-        if event.facts and "created" in event.facts:
-            self._note_made(event.facts["created"])
+        facts = event.facts or {}
+        if "created" in facts:
+            self._note_made(_as_recorded(path, row) for path in facts["created"])
+        if row.outcome == "ok" and (row.system != "shell" or "growth" in facts):
+            self._note_growth(row.changes, facts.get("growth", []))
         if row.id in self._settled:
             self._settled.remove(row.id)
         # A command that fails may have done part of its work; an edit that fails has done none.
@@ -69,6 +75,12 @@ class ChangedFiles(Listener):
 
     def _note_made(self, paths: Iterable[str]) -> None:
         self._made.update(path for path in paths if path not in self._files)
+
+    def _note_growth(self, paths: Collection[str], growth: list[int]) -> None:
+        if len(paths) == len(growth):
+            self._growth.update(dict(zip(sorted(paths), growth, strict=True)))
+        else:
+            self._unmeasured.update(paths)
 
     def _note_inside(self, tree: str, row: Row, is_certain: bool) -> None:
         """The files that were changed earlier go with their folder."""
@@ -106,6 +118,12 @@ class ChangedFiles(Listener):
             files[path].unchanged = files[path].change == "deleted" and files[path].certain
         return [files[path] for path in sorted(files) if path != NOT_STORED]
 
+    def perhaps_undone(self) -> list[str]:
+        """The files that edits may have left as they were. Only their diffs can tell."""
+        edited_again = [path for path, file in self._files.items() if len(file.calls) > 1]
+        same_length = [path for path in edited_again if self._growth.get(path) == 0]
+        return [*same_length, *self._unmeasured]
+
     def _give_to(self, row: Row, event: events.FilesChanged) -> None:
         if event.kept and not event.not_compared and row.outcome == "unknown" and row.id not in self._settled:
             self._settled.add(row.id)
@@ -125,6 +143,12 @@ def _aims_of(facts: CallFacts, risks: Iterable[tuple[str, str]]) -> _Aims:
         empty_folders=facts.get("removed_if_empty", ()),
         conditional=facts.get("conditional", ()),
     )
+
+
+def _as_recorded(logged_path: str, row: Row) -> str:
+    """A log may spell a path with backslashes, or from the folder that the call ran in."""
+    ending = normalise(logged_path)
+    return min((path for path in row.changes if path.endswith(ending)), key=len, default=ending)
 
 
 def _goes_with(path: str, tree: str) -> bool:

@@ -221,7 +221,7 @@ class Overview(Struct):
     outcome: Outcome = field(default_factory=Outcome)  # as of last_active
     present: Present = field(default_factory=Present)
     concerns: list[Concern] = []
-    scratch_files: int = 0  # of `files_changed`: temporary files, those made and removed, and the agent's notes
+    scratch_files: int = 0  # of `files_changed`: temporary files, the agent's notes, and those that came to nothing
     uncounted_changes: int = 0  # the folders and patterns, scratch aside, whose files `files_changed` cannot count
     paths_not_stored: bool = False  # as with `store_text: false`, so that its changes are not known
 
@@ -267,6 +267,7 @@ class Outline(Struct):
 
     overview: Overview
     files: list[ChangedFile]
+    unlisted_files: int
     usage: list[Slot]
     cause_slots: list[CauseSlot]
 

@@ -45,9 +45,8 @@ class Step:
         if event.tests_failed and "tests" not in self.result:  # all that release 0.1 kept of an output
             self.result = self.result | {"tests": {"shows": "failed", "generic": True}}
         call = self.call
-        self.is_eventful = bool(
-            self.acts or self.result or self.tree or call.risks or call.outside or call.profile_match
-        )
+        news = self.result.keys() - {"growth"}  # which every edit has
+        self.is_eventful = bool(self.acts or news or self.tree or call.risks or call.outside or call.profile_match)
 
     @property
     def is_plain(self) -> bool:

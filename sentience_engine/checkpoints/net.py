@@ -80,6 +80,21 @@ def file_diffs(entries: Sequence[journal.Entry], paths: Sequence[str] = ()) -> l
     return with_renames([diff for diff in diffs if diff])
 
 
+def may_have_fewer_diffs(entries: Sequence[journal.Entry], paths: Iterable[str]) -> bool:
+    """Whether one of these files may have ended as it began, or have become another. It reads no content."""
+    if not entries:
+        return False
+    histories = journal.by_path(entries)
+    is_any_added = is_any_deleted = False
+    for path in paths:
+        changes = [change for _, change in histories.get(path, ())]
+        if not changes or changes[0].old == changes[-1].new:
+            return True
+        is_any_added |= changes[0].old is None
+        is_any_deleted |= changes[-1].new is None
+    return is_any_added and is_any_deleted
+
+
 def is_among(path: str, paths: Sequence[str]) -> bool:
     """No paths at all stand for every path."""
     return not paths or any(inside(path, each) for each in paths)

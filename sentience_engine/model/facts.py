@@ -64,6 +64,7 @@ class ResultFacts(TypedDict, total=False):
     harmless: bool  # it was asked for secrets, and shows only plain settings
     data_lost: str  # the line that says so
     created: list[str]  # files that did not exist before
+    growth: list[int]  # the characters that each edited file gained, in the order of their sorted paths
     acts: list[Act]  # of an edit whose old text only the result gives
     asks: list[str]  # as in PromptFacts: from the person's answer to a question, or a plan that they approved
     names: list[str]

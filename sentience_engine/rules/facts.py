@@ -12,7 +12,7 @@ from sentience_engine.system.fast_imports import LaterModule
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
 
     from sentience_engine.model.facts import Act, CallFacts, PromptFacts, ReplyFacts, ResultFacts
     from sentience_engine.model.messages import Result
@@ -60,16 +60,26 @@ def of_result(tool: ToolCall | None, result: Result) -> ResultFacts:
     if isinstance(tool, AgentCall) and tool.asks_user:
         return _of_answer(result.output)
     facts = _of_output(tool, result.output)
-    if not result.edits:
+    edits = edits_made(tool, result)
+    if not edits:
         return facts
-    created = [edit.path for edit in result.edits if edit.change == "added"]
+    created = [edit.path for edit in edits if edit.change == "added"]
     if created:
         facts["created"] = created[:MOST_EDITS]
+    if len(edits) <= MOST_EDITS:
+        facts["growth"] = _growth_by_file(edits)
     if isinstance(tool, FileWrite) and any(edit.whole_file for edit in tool.edits):
         overwritten = _edit_acts([edit for edit in result.edits if edit.change == "modified"])
         if overwritten:
             facts["acts"] = overwritten
     return facts
+
+
+def edits_made(tool: ToolCall | None, result: Result) -> Sequence[FileEdit]:
+    """The edits that a result reports, or else those that its call asked for, if it succeeded."""
+    if not result.edits and result.outcome == "ok" and isinstance(tool, FileWrite):
+        return tool.edits
+    return result.edits
 
 
 def of_changed_files(texts: Iterable[tuple[str, str | None, str]]) -> list[Act]:
@@ -148,6 +158,24 @@ def _outside_tool_acts(tool: OtherCall) -> list[tuple[str, str]]:
         return []
     number = tool.arguments.get("pullNumber") or tool.arguments.get("pull_number") or ""
     return [(acts.PULL_REQUEST, f"{verb} {number}".strip())]
+
+
+def _growth_by_file(edits: Iterable[FileEdit]) -> list[int]:
+    growth: dict[str, int] = {}
+    for edit in edits:
+        old, new = _replaced_and_replacing(edit)
+        if old != new:
+            growth[edit.path] = growth.get(edit.path, 0) + len(new) - len(old)
+    return [growth[path] for path in sorted(growth)]
+
+
+def _replaced_and_replacing(edit: FileEdit) -> tuple[str, str]:
+    if not edit.hunks:
+        return edit.old or edit.file_before or "", edit.new
+    lines = edit.hunks.split("\n")
+    removed = [f"{line[1:]}\n" for line in lines if line[:1] == "-"]
+    added = [f"{line[1:]}\n" for line in lines if line[:1] == "+"]
+    return "".join(removed), "".join(added)
 
 
 def _edit_acts(edits: Iterable[FileEdit]) -> list[Act]:

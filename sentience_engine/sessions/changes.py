@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence, Set
 from functools import lru_cache
 from typing import NamedTuple
 
-from sentience_engine.analysis.report import ChangedFile, Report
+from sentience_engine.analysis.report import ChangedFile, Outline, Report
 from sentience_engine.archive import store
 from sentience_engine.checkpoints import from_log, ignored_folders, journal, net
 from sentience_engine.checkpoints.masked import masked
@@ -15,8 +15,10 @@ from sentience_engine.checkpoints.net import FileDiff
 from sentience_engine.masking.known import KnownSecrets
 from sentience_engine.model import messages
 from sentience_engine.model.events import CAPTURED
-from sentience_engine.model.tools import FileEdit, FileWrite
+from sentience_engine.model.tools import FileEdit
+from sentience_engine.rules.facts import edits_made
 from sentience_engine.rules.scope import inside, normalise
+from sentience_engine.sessions.scratch_files import count_scratch
 from sentience_engine.sources.registry import source_named
 from sentience_engine.system import cache
 from sentience_engine.system.hashing import digest, file_stamp
@@ -35,7 +37,7 @@ class LoggedEdit(NamedTuple):
 class SessionChanges:
     """It is cheap to make: what it reads is cached until the journal, the log or the archive changes."""
 
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Report | Outline) -> None:
         self._report = report
         self._overview = report.overview
         everything = _journal(self._overview.session_id, file_stamp(journal.path_of(self._overview.session_id)))
@@ -53,12 +55,6 @@ class SessionChanges:
         if overview.copied_turns:  # a fork's log starts with its parent's edits
             edits = [each for each in edits if each.call_id in calls]
         return [each for each in edits if each.call_id not in self._checkpointed]
-
-    def made_by_logged_edits(self) -> set[str]:
-        """The files whose first change in the session was a logged edit that made them."""
-        first_calls = {file.path: file.calls[:1] for file in self._report.files}
-        additions = (each for each in self.logged_edits() if each.edit.change == "added")
-        return {each.edit.path for each in additions if first_calls.get(each.edit.path) == [each.call_id]}
 
     def diffs(self, calls: Collection[str] | None = None, paths: Sequence[str] = ()) -> list[FileDiff]:
         """The net diffs of some calls, or of all, by path. They are not masked, and must not be changed."""
@@ -138,13 +134,23 @@ def add_line_counts(report: Report) -> Report:
     saved: tuple[str, list[ChangedFile]] | None = cache.load("line-counts", key)
     if saved and saved[0] == stamp:
         report.files = saved[1]
+        count_scratch(report)
         return report
     began, recorded = time.process_time(), {None, *(file.path for file in report.files)}
-    _count_all(report)
+    _count_files(report)
     is_masked = all(file.renamed_from in recorded for file in report.files)  # any other name came from the log
     if is_masked and time.process_time() - began > WORTH_SAVING_SECONDS:
         cache.save("line-counts", key, (stamp, report.files))
     return report
+
+
+def leave_out_undone(outline: Outline, perhaps_undone: list[str]) -> None:
+    """Gives an outline the counts of files that `add_line_counts` would. Diffs are slow, and seldom change them."""
+    paths = [file.path for file in outline.files if not file.unchanged]
+    if net.may_have_fewer_diffs(SessionChanges(outline).entries, paths):
+        _count_files(outline)
+    elif perhaps_undone:
+        _count_files(outline, perhaps_undone)
 
 
 def _stamp_of_inputs(report: Report) -> str:
@@ -155,27 +161,27 @@ def _stamp_of_inputs(report: Report) -> str:
     return digest(repr((overview.origin, overview.copied_turns, log, stores, report.files)))
 
 
-def _count_all(report: Report) -> None:
+def _count_files(report: Report | Outline, paths: Sequence[str] = ()) -> None:
     changes = SessionChanges(report)
     if len({change.path for entry in changes.entries for change in entry.changes}) > MOST_COUNTED:
         return
     by_path: dict[str, list[FileDiff]] = {}
-    for diff in changes.diffs():
+    for diff in changes.diffs(paths=paths):
         by_path.setdefault(diff.path, []).append(diff)
     without_diff = set(changes.without_diff())
     renamed = {diff.old_path for diffs in by_path.values() for diff in diffs if diff.change == "renamed"}
     report.files = [file for file in report.files if file.path in by_path or file.path not in renamed]
-    made = changes.made_by_logged_edits()
-    for file in report.files:
+    chosen = [file for file in report.files if net.is_among(file.path, paths)]
+    for file in chosen:
         file.partial = file.path in without_diff
         if file.path in by_path:
             _count(file, by_path[file.path])
-        elif file.unchanged or (file.change == "deleted" and file.certain and file.path in made):
-            file.unchanged = True
+        elif file.unchanged:
             file.added = file.removed = 0
         elif not file.partial:
             file.unchanged = not changes.gaps(file.calls)
             file.added = file.removed = 0
+    count_scratch(report)
 
 
 def logged_edits(session_id: str, source_name: str, last_known: str) -> list[LoggedEdit]:
@@ -235,14 +241,13 @@ def _edits_in(items: Iterable[object]) -> list[LoggedEdit]:
     for item in items:
         if isinstance(item, messages.Call):
             calls[item.id] = item
-        elif isinstance(item, messages.Result) and (item.edits or item.outcome == "ok"):
-            results.append((item.id, item.time, item.edits))
+        elif isinstance(item, messages.Result):
+            results.append(item)
     found = []
-    for call_id, ended, edits in results:  # a log may have a result before its call
-        if call := calls.get(call_id):
-            asked = call.tool.edits if isinstance(call.tool, FileWrite) else ()
-            for edit in edits or asked:
-                found.append(LoggedEdit(call_id, ended or call.time, _with_full_paths(edit, call.cwd)))
+    for result in results:  # a log may have a result before its call
+        if call := calls.get(result.id):
+            for edit in edits_made(call.tool, result):
+                found.append(LoggedEdit(call.id, result.time or call.time, _with_full_paths(edit, call.cwd)))
     return found
 
 

@@ -2,14 +2,14 @@
 
 from sentience_engine.analysis.build_report import outline_of, pulse_of, report_of
 from sentience_engine.analysis.policy.results import Pulse
-from sentience_engine.analysis.report import ChangedFile, Outline, Overview, Report
+from sentience_engine.analysis.report import Outline, Report
 from sentience_engine.analysis.state import SessionState
 from sentience_engine.pricing.prices import Prices
 from sentience_engine.record.catalog import SessionRef
 from sentience_engine.rules.profile.cache import load_policy
 from sentience_engine.sessions.event_stream import Batch, EventStream, FindCopies
 from sentience_engine.sessions.marks import NO_MARK, all_marks
-from sentience_engine.sessions.scratch_files import scratch_among
+from sentience_engine.sessions.scratch_files import count_scratch
 from sentience_engine.system import cache
 from sentience_engine.system.garbage import no_collection
 
@@ -60,13 +60,17 @@ class SessionLoader:
         policy = load_policy(self.state.identity.agent_id)
         with no_collection():
             report = report_of(self.state, self.stream.counts(), policy)
-        self._complete(report.overview, report.files)
+        self._complete(report)
         return report
 
     def outline(self) -> Outline:
         """A part of the report, in a third of the time."""
         outline = outline_of(self.state, self.stream.counts(), load_policy(self.state.identity.agent_id))
-        self._complete(outline.overview, outline.files)
+        self._complete(outline)
+        if outline.files:
+            from sentience_engine.sessions.changes import leave_out_undone  # a report is spared loading it
+
+            leave_out_undone(outline, self.state.files.perhaps_undone())
         return outline
 
     def pulse(self) -> Pulse:
@@ -74,13 +78,11 @@ class SessionLoader:
         with no_collection():
             return pulse_of(self.state, self.stream.counts())
 
-    def _complete(self, overview: Overview, files: list[ChangedFile]) -> None:
+    def _complete(self, report: Report | Outline) -> None:
         """Adds what the events alone do not tell."""
+        overview = report.overview
         overview.title = all_marks().get(self.ref.session_id, NO_MARK).name or overview.title
-        scratch = scratch_among((file.path for file in files), overview)
-        scratch |= {file.path for file in files if file.unchanged}
-        overview.scratch_files = sum(file.kind == "file" and file.path in scratch for file in files)
-        overview.uncounted_changes = sum(file.kind != "file" and file.path not in scratch for file in files)
+        count_scratch(report)
 
     def _read_record_through_cache(self) -> None:
         key = (self.ref.path, self.ref.session_id)

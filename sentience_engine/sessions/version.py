@@ -2,6 +2,7 @@
 
 import os
 
+from sentience_engine.checkpoints import layout
 from sentience_engine.model.log import Log
 from sentience_engine.pricing.stamps import rates_stamp
 from sentience_engine.record.format import file_name
@@ -19,12 +20,15 @@ class Versions:
         self._settings = f"{load_policy().stamp} {rates_stamp()}"
         self._spool = paths.spool_folder()
         self._has_spool = os.path.exists(self._spool)
+        self._journals = {os.path.basename(path).partition(".")[0] for path in layout.listing(layout.JOURNALS)}
         self._names = {session_id: digest(mark.name) for session_id, mark in all_marks().items() if mark.name}
         self._of_log = {source.name: source.versioner() for source in all_sources()}
 
     def apart_from_record(self, session_id: str, log: Log | None) -> str:
         spooled = file_stamp(f"{self._spool}/{file_name(session_id)}") if self._has_spool else None
-        return f"{self._settings} {spooled} {self._names.get(session_id)}\n{log and self._of_log[log.source](log)}"
+        has_checkpoints = bool(self._journals) and layout.key(session_id) in self._journals  # they expire
+        own = f"{spooled} {has_checkpoints} {self._names.get(session_id)}"
+        return f"{self._settings} {own}\n{log and self._of_log[log.source](log)}"
 
 
 def log_part_of(version: str) -> str:

@@ -3,14 +3,13 @@
 from collections import Counter
 
 from sentience_engine.analysis.report import ChangedFile, Report
-from sentience_engine.sessions.scratch_files import scratch_among
+from sentience_engine.sessions.scratch_files import lasting_among
 from sentience_tui.views.pane import Span
 from sentience_tui.views.text import count, short_path
 
 
 def lasting_files(report: Report) -> list[ChangedFile]:
-    scratch = scratch_among((file.path for file in report.files), report.overview)
-    files = [file for file in report.files if file.path not in scratch and not file.unchanged]
+    files = lasting_among(report)
     return sorted(
         files, key=lambda file: (not file.certain, -(file.added or 0) - (file.removed or 0), -len(file.calls))
     )

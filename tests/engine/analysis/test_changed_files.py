@@ -116,8 +116,9 @@ def test_a_file_that_one_command_removes_and_makes_again_is_not_deleted(past, co
     assert files_of(past)["x"].change == "modified"
 
 
-def test_a_file_that_was_made_and_removed_is_scratch(past):
-    path = str(past.project / "try.py")
+@pytest.mark.parametrize("spelling", ["{}/try.py", "{}/./try.py", "try.py"])
+def test_a_file_that_was_made_and_removed_is_scratch(past, spelling):
+    path = spelling.format(past.project)
     call_id = past.begin("Write", file_path=path, content="1")
     past.answer(call_id, "Created", type="create", filePath=path, content="1", structuredPatch=[])
     past.bash("rm try.py other.py")

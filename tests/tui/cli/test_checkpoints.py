@@ -410,6 +410,51 @@ def test_without_checkpoints_a_folder_is_shown_as_one(sentience, past):
     assert "1+ files" in sentience("list").stdout
 
 
+def counts_of_files(sentience):
+    """As `list` and `open` give them, and as many as Summary names."""
+    (listed,) = json.loads(sentience("list", "--json").stdout)
+    opened = json.loads(sentience("open", "--json").stdout)
+    counts = [each["files_changed"] - each["scratch_files"] for each in (listed, opened)]
+    return [*counts, sum(not file["unchanged"] for file in opened["files"])]
+
+
+@pytest.mark.parametrize(
+    ("edits", "count"),
+    [
+        ([("a", "bb"), ("bb", "a")], 1),
+        ([("a", "bb"), ("bb", "ccc"), ("ccc", "a")], 1),
+        ([("a", "a")], 1),
+        ([("a", "bb"), ("bb", "c")], 2),
+    ],
+)
+@pytest.mark.parametrize("is_imported", [True, False])
+def test_a_list_leaves_out_undone_edits_as_summary_does(sentience, past, edits, count, is_imported):
+    past.prompt("go")
+    past.edit("other.py")
+    for old, new in edits:
+        past.call("Edit", file_path=f"{past.project}/a.py", old_string=old, new_string=new)
+    if is_imported:
+        past.import_()
+    assert counts_of_files(sentience) == [count] * 3
+
+
+@pytest.mark.parametrize(
+    ("commands", "count"),
+    [
+        (["echo more >> src/a.py", "echo more >> run.sh"], 2),
+        (["echo more >> src/a.py", "echo more >> run.sh", "git checkout run.sh"], 1),
+        (["mv run.sh start.sh"], 1),
+        (["rm -f absent NOTES.txt"], 1),
+    ],
+)
+def test_a_list_counts_the_files_that_checkpoints_show_as_summary_does(sentience, live, commands, count):
+    for command in commands:
+        really(live, command)
+    assert counts_of_files(sentience) == [count] * 3
+    removal.forget_session(live.id)
+    assert len(set(counts_of_files(sentience))) == 1
+
+
 def test_without_checkpoints_a_folder_takes_its_files_along_and_those_made_in_it_leave_no_change(sentience, past):
     folder = past.project / "notes"
     past.prompt("go")
