@@ -13,6 +13,7 @@ from sentience_engine.archive.store import ARCHIVE, UNRECORDED, Store
 from sentience_engine.masking.secrets import mask, without_redacted
 from sentience_engine.model.events import Event, Located
 from sentience_engine.model.messages import Call, Message, Result
+from sentience_engine.model.pairing import Pairing
 from sentience_engine.model.tools import AgentCall
 from sentience_engine.system.hashing import file_stamp
 from sentience_engine.system.kept_out import is_kept_out
@@ -57,6 +58,7 @@ def joined(stored: Conversation, read: list[Message | Event], judged: Mapping[st
         header.project = header.project or mask(located.project)
         header.log = without_redacted(located.log) or header.log
     fresh = [each for each in read if isinstance(each, Item)]
+    _add_durations(fresh)
     items = excerpts(_merged(stored.items, fresh), judged or {})
     header.last_time = max((item.time for item in items), default="")
     return Conversation(header, without_old_outputs(items, header.pruned_before))
@@ -82,6 +84,16 @@ def _is_question(call: Call) -> bool:
 
 def _has_old_output(result: Result, before: str) -> bool:
     return "" < result.time < before and result.output not in ("", *NOTES)
+
+
+def _add_durations(items: list[Item]) -> None:
+    """Gives results the durations that the record has, whether or not this reading was also recorded."""
+    pairing = Pairing()
+    for item in items:
+        if isinstance(item, Call):
+            pairing.start(item)
+        elif isinstance(item, Result):
+            pairing.finish(item)
 
 
 def _stored(session_id: str, store: Store) -> Conversation:

@@ -17,6 +17,7 @@ from sentience_engine.history.index.database import index_path
 from sentience_engine.history.search import search
 from sentience_engine.history.session_list import list_sessions
 from sentience_engine.history.usage import usage
+from sentience_engine.model.messages import Result
 from sentience_engine.record import catalog
 from sentience_engine.sources import jsonl
 from sentience_engine.sources.registry import discover
@@ -239,6 +240,16 @@ def test_an_interrupted_import_goes_on(project, monkeypatch, bytes_per_worker):
         importing.import_sessions(discover(), interrupt)
     assert bring_in().unchanged >= 2
     assert counts() == {client.id: (1, 1, 2) for client in clients}
+
+
+def test_an_import_that_died_between_record_and_archive_ends_as_a_whole_one_does(project):
+    client = past(project)
+    bring_in()
+    whole = store.load(client.id)
+    store.ARCHIVE.remove(client.id)
+    bring_in()
+    assert store.load(client.id) == whole
+    assert [item.duration_ms for item in whole.items if isinstance(item, Result)] != [None]
 
 
 @pytest.mark.parametrize("rules", ["[", "{tool: [shuffle]}"])
