@@ -213,6 +213,9 @@ class SessionState:
     def _file_attached(self, event: events.FileAttached, part: Part) -> None:
         self._remark("attachment", event, f"Attached {event.path}", reads=(event.path,))
 
+    def _remarked(self, event: events.Remarked, part: Part) -> None:
+        self._remark("remark", event, event.text)
+
     def _cost_reported(self, event: events.CostReported, part: Part) -> None:
         self.client_cost_usd = event.usd
 
@@ -244,6 +247,7 @@ _HANDLERS: dict[type[events.Event], Callable[[SessionState, Any, Part], None]] =
     events.CallApproved: SessionState._progressed,
     events.SubagentStopped: SessionState._progressed,
     events.FileAttached: SessionState._file_attached,
+    events.Remarked: SessionState._remarked,
     events.CostReported: SessionState._cost_reported,
     events.Titled: SessionState._titled,
 }

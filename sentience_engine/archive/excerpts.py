@@ -12,7 +12,7 @@ from sentience_engine.masking.answers import as_assignments, asks_for_secret
 from sentience_engine.masking.colours import without_colours
 from sentience_engine.masking.known import KnownSecrets
 from sentience_engine.masking.secrets import REDACTED, find_secrets
-from sentience_engine.model.messages import Call, History, Prompt, Reply, Result
+from sentience_engine.model.messages import Call, History, Prompt, Remark, Reply, Result
 from sentience_engine.model.tools import AgentCall, FileEdit, FileRead, FileWrite, OtherCall, ShellCall
 from sentience_engine.rules.effects import CallEffects
 from sentience_engine.rules.scope import Places, home_of
@@ -61,7 +61,9 @@ def _secrets_asked_for(items: list[Item]) -> list[str]:
     for item in items:
         if isinstance(item, Reply) and not item.agent:
             last_reply = item.text
-        elif isinstance(item, Prompt) and not item.agent and asks_for_secret(last_reply):
+        elif isinstance(item, Remark) and item.call_id:
+            continue  # it answers its call
+        elif isinstance(item, Prompt | Remark) and not item.agent and asks_for_secret(last_reply):
             answers.append(as_assignments(item.text))
     return answers
 

@@ -58,9 +58,9 @@ class Observer:
         self._readings.read_ahead(items, self.places_at)
 
     def prompt(self, prompt: messages.Prompt) -> events.Prompted:
-        answered = self._learn_from_answer(prompt)
+        risks = self._risks_of_words(prompt)
         text = self.text(prompt.text, PROMPT_LIMIT)
-        event = events.Prompted(
+        return events.Prompted(
             time=prompt.time,
             line_id=name(prompt.id),
             text=text,
@@ -68,14 +68,17 @@ class Observer:
             kind=prompt.kind,
             prompt_id=name(prompt.prompt_id),
             digest=digest(text),  # of the masked text, or a secret could be guessed from it
+            risks=risks,
             size=len(prompt.text),
             branch=self.text(prompt.branch, NAME_LIMIT),
             permission_mode=name(prompt.permission_mode),
             facts=self._masked(self._readings.of_prompt(prompt)),
         )
-        if has_credential(prompt.text) or has_credential(answered):
-            event.risks = ("credential-prompt",)
-        return event
+
+    def remark(self, remark: messages.Remark) -> events.Remarked:
+        risks = self._risks_of_words(remark)
+        text = self.text(remark.text, PROMPT_LIMIT)
+        return events.Remarked(time=remark.time, line_id=name(remark.id), text=text, risks=risks)
 
     def call(self, call: messages.Call, places: Places | None = None) -> events.CallStarted:
         places = places or self.places_at(call.cwd)
@@ -171,13 +174,20 @@ class Observer:
             return text
         return secrets.excerpt(text, limit)
 
-    def _learn_from_answer(self, prompt: messages.Prompt) -> str:
-        """If the prompt answers a request for a secret, returns those in it, each with a name."""
-        if self._secret_asked_at is None or "" < prompt.time <= self._secret_asked_at:
+    def _risks_of_words(self, said: messages.Prompt | messages.Remark) -> tuple[str, ...]:
+        """Call this before masking the words, as it learns the secrets of an answer."""
+        answered = self._learn_from_answer(said)
+        if has_credential(said.text) or has_credential(answered):
+            return ("credential-prompt",)
+        return ()
+
+    def _learn_from_answer(self, said: messages.Prompt | messages.Remark) -> str:
+        """If the words answer a request for a secret, returns those in them, each with a name."""
+        if self._secret_asked_at is None or "" < said.time <= self._secret_asked_at:
             return ""
         from sentience_engine.masking.answers import as_assignments
 
-        assignments = as_assignments(prompt.text)
+        assignments = as_assignments(said.text)
         self._state.secrets.learn(assignments)
         return assignments
 

@@ -216,7 +216,7 @@ class Recorder:
 
 def _has_a_place_in_the_story(event: events.Event) -> bool:
     """Whether readers must move the event back if it comes late. Hooks always record turns and their like late."""
-    if isinstance(event, events.Stopped | events.BackgroundFinished):
+    if isinstance(event, events.Stopped | events.BackgroundFinished | events.Remarked):
         return bool(event.line_id)
     if isinstance(event, events.TurnUsage) and event.is_correction:
         return False

@@ -203,6 +203,13 @@ class FileAttached(Event):
     is_secret: bool = False
 
 
+class Remarked(Event):
+    """The person gave the client itself a shell command or a note. Only a risky one is recorded."""
+
+    text: str = ""
+    risks: tuple[str, ...] = ()
+
+
 class CostReported(Event):
     """The agent's own total for the session so far. It includes requests that its log leaves out."""
 

@@ -30,7 +30,7 @@ class Prompt(Message):
 class Remark(Message):
     """The person's words that start no turn: an answer, a reason for refusing a call, or a command of their own.
 
-    Only the archive keeps these.
+    The archive keeps these, and the record only a command that holds a credential.
     """
 
     text: str

@@ -303,6 +303,7 @@ _MAKERS: dict[str | None, Callable[[Any, Any], events.Event]] = {
     record.SUBAGENT_STOPPED: lambda *_: events.SubagentStopped(),
     record.APPROVED: lambda *_: events.CallApproved(),
     record.ATTACHED: lambda payload, _: events.FileAttached(path=payload.path, is_secret=payload.is_secret),
+    record.REMARKED: lambda payload, _: events.Remarked(text=payload.target, risks=tuple(payload.risks or ())),
     record.COST_REPORTED: lambda payload, _: events.CostReported(usd=payload.cost_usd),
     record.MEMORY_WRITE: lambda payload, _: events.MemoryWritten(store=payload.target_store),
     record.GAP: lambda payload, _: events.Gap(reason=payload.failure_reason, id=payload.gap_id),

@@ -354,6 +354,7 @@ _LAYOUTS: dict[type[events.Event], tuple[str, Callable[[Any], Json]]] = {
     events.SubagentStopped: (record.SUBAGENT_STOPPED, lambda _: {}),
     events.CallApproved: (record.APPROVED, lambda _: {}),
     events.FileAttached: (record.ATTACHED, lambda event: _given(path=event.path, is_secret=event.is_secret)),
+    events.Remarked: (record.REMARKED, lambda event: _given(target=event.text, risks=dict.fromkeys(event.risks, ""))),
     events.CostReported: (record.COST_REPORTED, lambda event: {"cost_usd": event.usd}),
     events.GapFilled: (record.GAP_FILLED, lambda event: {"gap_id": event.id}),
     events.Unknown: (record.NOT_UNDERSTOOD, lambda event: _given(line_type=event.type)),

@@ -35,7 +35,7 @@ def event_line(event: events.Event) -> Line:
 def _rule_broken_by(event: events.Event) -> Rule | None:
     if isinstance(event, events.CallFinished) and event.ran_as:
         event = event.ran_as
-    if isinstance(event, events.Prompted) and event.risks:
+    if isinstance(event, events.Prompted | events.Remarked) and event.risks:
         return rule_named(event.risks[0])
     if not isinstance(event, events.CallStarted):
         return None

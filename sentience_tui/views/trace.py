@@ -14,6 +14,7 @@ TOOL_WIDTH = 10
 _KINDS = {  # label and style
     "prompt": ("Prompt", "accent"),
     "command": ("Command", "accent"),
+    "remark": ("You", "accent"),
     "declaration": ("Declared", "accent"),
     "task": ("Task", "accent"),
     "scheduled": ("Scheduled", "accent"),

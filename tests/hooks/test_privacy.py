@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 
 import pytest
 
@@ -81,6 +82,31 @@ def test_a_credential_in_the_persons_answer_is_a_finding(project, giveaway, rule
     GIVEAWAYS[giveaway](client)
     client.finish()
     assert list(dict(client.import_().findings())) == [rule]
+
+
+@pytest.mark.parametrize("hooked", [True, False])
+@pytest.mark.parametrize(
+    ("last_reply", "typed"),
+    [
+        ("Done.", f"<bash-input>export DB_PASSWORD={SECRET}</bash-input>"),
+        ("Done.", f"<user-memory-input>The db password is {SECRET}</user-memory-input>"),
+        ("I need the password.", f"<bash-input>./unlock {SECRET}</bash-input>"),
+    ],
+)
+def test_a_credential_in_the_persons_own_command_is_a_finding(project, home, hooked, last_reply, typed):
+    client = Client(project, hooked=hooked)
+    client.prompt("Go")
+    client.line("user", message={"content": "<bash-input>git status</bash-input>"})
+    client.finish(last_reply, end=False)
+    client.line("user", message={"content": typed})
+    time.sleep(0.002)  # times are in milliseconds
+    client.prompt("Try again")
+    client.bash(f"./login {SECRET}")
+    client.finish()
+    client.import_()
+    assert client.findings() == [("credential-prompt", "high")]
+    assert [row.kind for row in client.rows()] == ["prompt", "remark", "prompt", "call"]
+    assert files_with(SECRET, home) == []
 
 
 @pytest.mark.parametrize("hooked", [True, False])
@@ -262,6 +288,7 @@ def test_a_user_who_stores_no_text_has_none_under_the_home(project, home, run, s
     (home / ".sentience/profile.yaml").write_text("privacy: {store_text: false}")
     client = Client(project, hooked=hooked)
     client.prompt("Count the zebras")
+    client.line("user", message={"content": f"<bash-input>zebra --password {SECRET}</bash-input>"})
     client.line("custom-title", customTitle="Zebras")
     client.bash("git commit -m zebra && git push -f origin zebra", output="[zebra 1234abc] zebra")
     client.bash("pytest zebra", error="FAILED zebra.py::test_zebra\n1 failed")

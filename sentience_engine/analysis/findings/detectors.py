@@ -43,6 +43,8 @@ class Detectors(Listener):
             self._keep(check_claims(row, event, self.context))
             this_turn = self._hits[self._hits_before_prompt :]
             self._hits[self._hits_before_prompt :] = [with_claim(found, event) for found in this_turn]
+        elif isinstance(event, events.Remarked):
+            self._keep(Hit(rule, row, row.target) for rule in event.risks)
         elif isinstance(event, events.FileAttached) and event.is_secret:
             self._keep([Hit("read-secrets", row, event.path, excuse=ASKED, prompt=self.context.wishes.request.text)])
         self._keep(self._codes.remark(row, event))

@@ -119,6 +119,10 @@ class TranscriptSteps:
             step = Step(line, self._observer.closing_reply(message))
             step.closes_turn = True
             self.steps.append(step)
+        elif isinstance(message, messages.Remark) and not message.call_id:  # a call's result covers the others
+            remarked = self._observer.remark(message)
+            if remarked.risks:
+                self.steps.append(Step(line, remarked))
         elif isinstance(message, messages.History):
             for summary in message.messages:
                 if isinstance(summary, messages.Remark):
