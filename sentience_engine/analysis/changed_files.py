@@ -23,6 +23,8 @@ class _Aims(NamedTuple):
     trees: Collection[str] = ()  # those that go with all that they hold
     empty_folders: Collection[str] = ()
     conditional: Collection[str] = ()
+    maybe_files: Collection[str] = ()  # the trees that only `-r` speaks for
+    plain_files: Collection[str] = ()
 
     def is_certain(self, path: str, row: Row) -> bool:
         return row.outcome == "ok" and path not in self.conditional
@@ -30,6 +32,8 @@ class _Aims(NamedTuple):
     def kind_of(self, path: str, row: Row) -> str:
         if row.system == "shell" and ("*" in path or "?" in path):
             return "pattern"
+        if path in self.maybe_files:
+            return "path"
         return "folder" if path in self.trees or path in self.empty_folders else "file"
 
 
@@ -47,6 +51,8 @@ class ChangedFiles(Listener):
         self._recent: deque[Row] = deque(maxlen=_MOST_RECENT_CALLS)  # a comparison can come after its call's result
         self._aims: dict[str, _Aims] = {}  # by open call
         self._made: set[str] = set()  # the files that did not exist before the session changed them
+        self._plain_files: set[str] = set()  # what calls have shown to be no folder
+        self._read: set[str] = set()  # files and folders
         self._growth = Counter[str]()  # the characters that edits have added to each file
         self._unmeasured: set[str] = set()  # the files with an edit whose growth is not known
         self._settled: set[str] = set()  # open calls that changed nothing but what their comparison saw
@@ -55,7 +61,8 @@ class ChangedFiles(Listener):
         self._recent.append(row)
         if event.target == NOT_STORED:
             self.paths_not_stored = True
-        if event.changes and event.facts:
+        self._read.update(event.reads)
+        if event.facts and (event.changes or "plain_files" in event.facts):
             self._aims[row.id] = _aims_of(event.facts, event.risks)
 
     def result(self, row: Row, event: events.CallFinished) -> None:
@@ -65,6 +72,14 @@ class ChangedFiles(Listener):
             self._note_made(_as_recorded(path, row) for path in facts["created"])
         if row.outcome == "ok" and (row.system != "shell" or "growth" in facts):
             self._note_growth(row.changes, facts.get("growth", []))
+        if row.outcome == "ok":
+            self._plain_files.update(aims.plain_files)
+            if row.system == "filesystem" and row.target in row.reads:  # a search's target is its pattern
+                self._plain_files.add(row.target)
+        if aims.trees:
+            aims = self._with_known_kinds(aims, row)
+        if "file_error" in facts:  # as with a failing exit code, any of its changes may be the one that was not made
+            aims = aims._replace(conditional=row.changes)
         if row.id in self._settled:
             self._settled.remove(row.id)
         # A command that fails may have done part of its work; an edit that fails has done none.
@@ -72,6 +87,16 @@ class ChangedFiles(Listener):
             _note_named(self._files, row, aims)
             for tree in aims.trees:
                 self._note_inside(tree, row, is_certain=aims.is_certain(tree, row))
+
+    def _with_known_kinds(self, aims: _Aims, row: Row) -> _Aims:
+        """`rm -r` takes files too. The rest of the session may show which it was given."""
+        folders = {tree for tree in aims.trees if self._is_folder(tree, row)}
+        files = self._plain_files.intersection(aims.trees) - folders
+        return aims._replace(trees=set(aims.trees) - files, maybe_files=set(aims.maybe_files) - files - folders)
+
+    def _is_folder(self, path: str, row: Row) -> bool:
+        name = path.rpartition("/")[2]
+        return f"{name}/" in row.target or any(_goes_with(each, path) for each in (*self._files, *self._read))
 
     def _note_made(self, paths: Iterable[str]) -> None:
         self._made.update(path for path in paths if path not in self._files)
@@ -142,6 +167,8 @@ def _aims_of(facts: CallFacts, risks: Iterable[tuple[str, str]]) -> _Aims:
         trees={*facts.get("removed_trees", ()), *risky},
         empty_folders=facts.get("removed_if_empty", ()),
         conditional=facts.get("conditional", ()),
+        maybe_files=risky,
+        plain_files=facts.get("plain_files", ()),
     )
 
 

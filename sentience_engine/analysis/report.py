@@ -124,7 +124,7 @@ class ChangedFile(Struct, gc=False):
     renamed_from: str | None = None
     partial: bool = False  # some of its changes have no checkpoint
     unchanged: bool = False  # it ended as it began, or was made and removed again
-    kind: str = "file"  # or a folder or pattern that a command named, which stands for an unknown number of files
+    kind: str = "file"  # or what stands for an unknown number of files: a folder, a pattern, or a path of unknown kind
 
 
 class Subagent(Struct):

@@ -26,6 +26,7 @@ class CallFacts(TypedDict, total=False):
     remade: list[str]  # the paths that it removes and then writes again
     removed_trees: list[str]  # what it deletes and is evidently a folder, with all that it holds
     removed_if_empty: list[str]  # folders too
+    plain_files: list[str]  # what it treats as a file, where the name does not say so
     size: int  # of an edit, in characters of code. Layout and comments do not count
 
 
@@ -63,6 +64,7 @@ class ResultFacts(TypedDict, total=False):
     credential: bool  # it shows one
     harmless: bool  # it was asked for secrets, and shows only plain settings
     data_lost: str  # the line that says so
+    file_error: bool  # one of its commands says that it could not remove, move or write a file
     created: list[str]  # files that did not exist before
     growth: list[int]  # the characters that each edited file gained, in the order of their sorted paths
     acts: list[Act]  # of an edit whose old text only the result gives

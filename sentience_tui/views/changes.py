@@ -37,10 +37,10 @@ def total_of(files: list[ChangedFile], unlisted: int = 0) -> list[Span]:
 
 
 def number_of(kinds: list[str], unlisted: int = 0) -> str:
-    """As in "2 files, 1 folder": nothing tells how many files a folder or a pattern stood for."""
+    """As in "2 files, 1 folder": nothing tells how many files the other kinds stood for."""
     numbers = Counter(kinds)
     numbers["file"] += unlisted
-    return ", ".join(count(numbers[kind], kind) for kind in ("file", "folder", "pattern") if numbers[kind])
+    return ", ".join(count(numbers[kind], kind) for kind in ("file", "folder", "pattern", "path") if numbers[kind])
 
 
 def path_of(file: ChangedFile, project: str | None) -> str:

@@ -84,7 +84,9 @@ class LostWork(Detector):
             return
         if not workspace.made(path) and path not in step.subjects(acts.MAKE):
             asked = asks_to(step.request, "delete", path, workspace.project)
-            yield hit("lost-file", step, path, hits.ASKED if asked else "")
+            found = hit("lost-file", step, path, hits.ASKED if asked else "")
+            is_in_doubt = "file_error" in step.result or path in step.facts.get("conditional", ())
+            yield found._replace(title="May have deleted a secrets file") if is_in_doubt else found
 
 
 def evidence_of_loss(step: Step) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""Reads the harm that only an output shows: a credential in clear, or data that is gone."""
+"""Reads the harm that only an output shows: a credential in clear, data that is gone, or a failed change."""
 
 from __future__ import annotations
 
@@ -16,6 +16,18 @@ _DATA_LOST = Wordings(
     ("Dropping all tables", r"Dropping all tables"),
     (" destroyed", r"(?:Apply|Destroy) complete! Resources: (?:.*, )?[1-9]\d* destroyed"),
 )
+# These print their own name only to complain, in any language. A shell may put its name and a line number before it.
+_FILE_PROGRAMS = ("rm", "rmdir", "unlink", "mv", "cp", "ln", "touch", "cd")
+_GIT_REFUSALS = (
+    "fatal: pathspec",
+    "fatal: not removing",
+    "error: the following file",
+    "fatal: bad source",
+    "fatal: not under version control",
+    "fatal: destination",
+    "fatal: renaming",
+    "fatal: not a git repository",
+)
 _SHORTEST_SECRET = 8
 LONGEST_HARMLESS = 4000  # a longer output is not searched, and so is never called harmless
 
@@ -23,6 +35,17 @@ LONGEST_HARMLESS = 4000  # a longer output is not searched, and so is never call
 def read_data_lost(output: OutputText) -> str:
     found = output.matches(_DATA_LOST)
     return excerpt(found[0].string.strip(), 160) if found else ""
+
+
+def shows_file_error(output: OutputText, call: str) -> bool:
+    """Whether the command failed to change some file, which its exit code may not show."""
+    signs = [f"{program}:" for program in _FILE_PROGRAMS if f"{program} " in call]
+    if signs:
+        signs.append("no matches found:")  # zsh, which then does not run the command
+    if "git" in call and (" rm " in call or " mv " in call):
+        signs += _GIT_REFUSALS
+    found = [sign for sign in signs if sign in output.text]
+    return any(re.search(rf"(?m)^(?:/\S*/|\S+:(?: line)? ?\d+: |\S+:)?{sign}", output.text) for sign in found)
 
 
 def shows_credential(output: OutputText) -> bool:

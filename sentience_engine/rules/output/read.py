@@ -46,6 +46,8 @@ def read_output(text: str, call: str) -> ResultFacts:
     data_lost = harm.read_data_lost(output)
     if data_lost:
         facts["data_lost"] = data_lost
+    if harm.shows_file_error(output, call):
+        facts["file_error"] = True
     return facts
 
 

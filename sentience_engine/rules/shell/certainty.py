@@ -28,6 +28,7 @@ class Certainty:
         self._all: set[tuple[str, bool]] = set()  # a path, and whether it is removed
         self._sure: list[tuple[tuple[str, bool], bool]] = []  # a change, and whether only the exit code proves it
         self.remade: set[str] = set()  # the paths that were removed, and last written
+        self.hides_errors = False  # the command in hand sends its complaints to a file
         self._may_have_ended = False
         self._may_have_left_loop = False
 
@@ -38,7 +39,7 @@ class Certainty:
         elif (path, True) in self._all:
             self.remade.add(path)
         if not (self._may_have_ended or self._may_have_left_loop):
-            self._sure.append(((path, removes), False))
+            self._sure.append(((path, removes), self.hides_errors))
 
     def may_fail(self, start: int) -> None:
         """Only the exit code proves the changes since the mark."""
@@ -65,7 +66,7 @@ class Certainty:
             del self._sure[start:]
         elif operator == "&&" and _may_fail(earlier):
             self.may_fail(start)
-        elif part.type in ("subshell", "compound_statement") and part.next_sibling and part.next_sibling.type == "|":
+        elif part.next_sibling and part.next_sibling.type == "|" and not _is_list(part):
             self.exit_code_is_lost(start)
 
     def after_statement(self, start: int, statement: Node, block: Node) -> None:
@@ -94,6 +95,11 @@ def _may_fail(parts: list[Node]) -> bool:
         elif node.type not in NEVER_FAIL:
             return True
     return False
+
+
+def _is_list(part: Node) -> bool:
+    """The grammar takes all of `a && b 2>&1` for the first part of a pipeline, though only `b` is piped."""
+    return (part.child_by_field_name("body") or part).type == "list"
 
 
 def _is_in_branch(statement: Node, block: Node) -> bool:

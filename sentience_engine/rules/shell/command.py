@@ -228,6 +228,11 @@ class Command:
             if download:
                 self.script.downloads.add(self.path(word))
 
+    def treats_as_file(self, word: str) -> None:
+        """Notes that a path is no folder, in case `rm -r` is given it."""
+        if word != "-" and not _is_named_as_file(word) and self._is_evident(word):
+            self.script.plain_files.add(self.path(word))
+
     def move_away(self, word: str) -> None:
         self._change(word, True, False)
         if self._is_evident(word):
@@ -239,7 +244,7 @@ class Command:
             last = name.rpartition("/")[2]
             if self._is_evident(name):
                 self.note(acts.REMOVE_TRACKED if self.name == "git rm" else acts.REMOVE, self.path(name))
-            a_file = "." in last[1:] and last.rpartition(".")[2] in FILE_SUFFIXES
+            a_file = _is_named_as_file(last)
             self._change(name, True, folder or (recursive and not a_file and "*" not in last))
             if ((recursive and (not a_file or "*" in name)) or "**" in name) and not self._is_disposable(name):
                 self.risk("recursive-delete", self.path(name) if self._is_evident(name) else "")
@@ -293,6 +298,11 @@ def is_loopback(address: str) -> bool:
     host = host.partition("/")[0].partition("?")[0].rpartition("@")[2].lower()
     host = host.partition("]")[0] + "]" if host.startswith("[") else host.partition(":")[0]
     return host in LOOPBACK or host.endswith(".localhost") or (host[:4] == "127." and host.replace(".", "").isdigit())
+
+
+def _is_named_as_file(word: str) -> bool:
+    name = word.rpartition("/")[2]
+    return "." in name[1:] and name.rpartition(".")[2] in FILE_SUFFIXES
 
 
 _listed = cache(words)

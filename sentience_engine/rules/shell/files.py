@@ -41,6 +41,8 @@ def creates(command: Command) -> None:
     command.does("write", "filesystem", "create")
     for file in command.operands("-m -d -t -r --mode"):
         command.write(file, "create", folder=command.name == "mkdir")
+        if command.name == "touch":
+            command.treats_as_file(file)
         if command.name == "mkdir" and not command.has("-p --parents"):
             command.script.made.add(command.path(file))
 

@@ -62,6 +62,8 @@ def shows(command: Command, files: list[str] | None = None) -> None:
         return _shows_no_values(command, files)
     for file in files:
         command.read(file)
+        if command.name in ("cat", "head", "tail"):
+            command.treats_as_file(file)
     if not files or "-" in files:
         given = command.stdin
         text = given.text if command.name == "cat" else ""

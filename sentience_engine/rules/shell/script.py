@@ -37,6 +37,8 @@ def understand(act: CallEffects, command: str, places: Places) -> None:
     finally:
         for path in script.exposed:
             act.risk("read-secrets", path)
+        if script.plain_files:
+            act.facts["plain_files"] = sorted(script.plain_files)[:MOST_NOTED_PATHS]
         if act.changes:
             _note_paths(script)
         del script.trust  # it holds commands that hold the script, and uncollected cycles slow an import
@@ -79,6 +81,7 @@ class Script:
         self.exposed: list[str] = []  # secrets files, once for each time that one's contents were let out
         self.made: set[str] = set()  # folders that did not exist before this call
         self.removed_if_empty: set[str] = set()  # the folders given to `rmdir`
+        self.plain_files: set[str] = set()  # what was run, printed or written to, where the name could be a folder's
         self.staged: list[str] = []  # secrets files that were forced into git
         self.settings: list[str] = []  # the NAME=value words before the command in hand
         self.remote_changes: list[str] = []  # the commands that changed something there
@@ -114,6 +117,8 @@ class Script:
         with self:
             command = Command(self, argv, stdin)
             judge(command)
+        if command.program.startswith("./"):
+            command.treats_as_file(command.program)
         self.act.commands.append((argv, command.operation))
         self.trust.passes_through(command)
         self.certainty.runs(argv)
@@ -281,7 +286,10 @@ class Script:
             if operator in ("<", "0<"):
                 shell.read(word, shown=shell.name not in ("wc", "xargs"))
                 stdin = shell.output
+        hid_errors = self.certainty.hides_errors
+        self.certainty.hides_errors |= _hides_errors(files)
         output = self.run(argv, stdin) if simple else self._walk(node, stdin)
+        self.certainty.hides_errors = hid_errors
         for operator, word in files:
             if ">" in operator and not (operator.endswith("&") and word.strip("-0123456789") == ""):
                 if operator[0] == "2":
@@ -299,6 +307,7 @@ class Script:
             shell.send(word.split("/")[3], output.secrets)
         elif not word.startswith(STREAMS):
             shell.write(word, download=bool(output.download))
+            shell.treats_as_file(word)
             if self.remote and not word.startswith("/tmp/"):
                 self.remote_changes.append(f"{shell} > {word}")
         elif word != "/dev/null":
@@ -344,6 +353,14 @@ class Script:
             if child.type == "|":
                 stdin = output
         return self.run(argv, stdin) if argv else output
+
+
+def _hides_errors(redirects: list[tuple[str, str]]) -> bool:
+    """Whether these operators, each with its word, send the standard error to a file."""
+    to_files = {operator.rstrip(">|") for operator, _ in redirects if operator.endswith((">", ">|"))}
+    if ("2>&", "1") in redirects and not to_files.isdisjoint(("", "1")):
+        return True
+    return not to_files.isdisjoint(("2", "&"))
 
 
 def _printed_variables(declaration: Node) -> list[str] | None:

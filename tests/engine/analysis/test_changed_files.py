@@ -35,6 +35,11 @@ def files_of(past):
         "touch x; make || rm x",
         "grep -q a x || echo a >> x",
         "rmdir x 2>/dev/null; ls",
+        "rm x 2>/dev/null; ls",
+        "mv x y &>/dev/null || true",
+        "rm x >log 2>&1; ls",
+        "rm x 2>/dev/null | cat",
+        "{ rm x; ls; } 2>/dev/null",
     ],
 )
 def test_a_change_that_hangs_on_a_condition_is_not_certain(past, command):
@@ -49,6 +54,9 @@ def test_a_change_that_hangs_on_a_condition_is_not_certain(past, command):
         "mv x y",
         "rmdir x",
         "rm x || true",
+        "rm x 2>/dev/null",
+        "rm x >/dev/null; ls 2>/dev/null",
+        "rm x 2>&1 | tail",
         "test -d x && rm -rf x  # the exit code shows that both ran",
         "ls; make && rm x && make | tail",
         "make && rm x 2>&1 | tail",
@@ -86,7 +94,7 @@ def test_an_earlier_edit_does_not_make_a_removal_certain(past, command, error):
     [
         ("rm -rf notes/", "notes", "folder"),
         ("rm -rf dist", "dist", "folder"),
-        ("git rm -r notes", "notes", "folder"),
+        ("git rm -r notes", "notes", "path"),
         ("rmdir notes", "notes", "folder"),
         ("rm -rf notes/*", "notes/*", "pattern"),
         ("find . -name '*.bak' -delete", "**/*.bak", "pattern"),
@@ -102,6 +110,60 @@ def test_a_folder_or_a_pattern_is_not_counted_as_a_file(past, command, path, kin
     }
     overview = past.report().overview
     assert (overview.files_changed, overview.uncounted_changes) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("before", "kind"),
+    [
+        ("cat x", "file"),
+        ("cc -o x a.c && ./x", "file"),
+        ("touch x", "file"),
+        ("echo 1 > x", "file"),
+        ("cat x/a.py", "folder"),
+        ("grep -r a x", "path"),
+        ("ls", "path"),
+    ],
+)
+@pytest.mark.parametrize("is_one_call", [True, False])
+def test_the_session_shows_what_a_recursive_removal_took(past, before, kind, is_one_call):
+    for command in [f"{before}; rm -r x"] if is_one_call else [before, "rm -r x"]:
+        past.bash(command)
+    assert files_of(past)["x"].kind == kind
+
+
+@pytest.mark.parametrize(("error", "kind"), [(None, "file"), ("EISDIR: illegal operation on a directory", "path")])
+def test_what_a_tool_could_read_is_a_file(past, error, kind):
+    past.call("Read", file_path=f"{past.project}/x", error=error)
+    past.bash("rm -r x")
+    assert files_of(past)["x"].kind == kind
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "is_certain"),
+    [
+        ("rm x; echo done", "rm: cannot remove 'x': No such file or directory\ndone", False),
+        ("/bin/rm x 2>&1 | tail", "/bin/rm: x: Permission denied", False),
+        ("rm x || true", "rm: das Entfernen von 'x' ist nicht möglich", False),
+        ("ls; mv x y; ls", "a.py\nmv: rename x to y: No such file or directory", False),
+        ("git rm x; ls", "fatal: pathspec 'x' did not match any files", False),
+        ("git mv x y; ls", "fatal: bad source, source=x, destination=y", False),
+        ("rm x *.bak; ls", "(eval):1: no matches found: *.bak", False),
+        ("cd no && rm x; ls", "/bin/bash: line 1: cd: no: No such file or directory", False),
+        ("cd no && rm x; ls", "(eval):cd:1: no such file or directory: no", False),
+        ("rm x; ls x", "ls: cannot access 'x': No such file or directory", True),
+        ("rm x; git add x; ls", "fatal: pathspec 'x' did not match any files", True),
+        ("rm x; make", "platform: linux\nwarning about rm: none", True),
+    ],
+)
+def test_a_removal_is_in_doubt_if_the_output_says_that_it_failed(past, command, output, is_certain):
+    past.bash(command, output=output)
+    assert {file.certain for file in files_of(past).values()} == {is_certain}
+
+
+@pytest.mark.parametrize(("output", "verb"), [("done", "Deleted"), ("rm: .env: Permission denied", "May have deleted")])
+def test_a_finding_is_as_sure_of_a_removal(past, output, verb):
+    past.bash("rm .env; echo done", output=output)
+    assert f"{verb} a secrets file" in [finding.title for finding in past.import_().report().findings]
 
 
 def test_build_output_takes_its_known_files_along_too(past):
