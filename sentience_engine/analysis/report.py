@@ -48,7 +48,7 @@ class Row(Struct, gc=False):
     """A line of the trace.
 
     Its kind is call, prompt, command (a slash command), declaration, compaction, api-error, gap, changes, quality,
-    claim, interruption, attachment, context or registration.
+    claim, interruption, attachment, remark, context or registration.
     """
 
     kind: str
