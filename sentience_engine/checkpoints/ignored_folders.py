@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sentience_engine.checkpoints import journal, scope, snapshots, versions
+from sentience_engine.checkpoints import journal, scope, snapshots, trees, versions
 from sentience_engine.checkpoints.net import is_among
 from sentience_engine.rules.scope import inside
 
@@ -35,16 +35,19 @@ def removed_by(entries: Sequence[journal.Entry], paths: Sequence[str] = ()) -> l
 
 def written_by(entries: Sequence[journal.Entry], paths: Sequence[str] = ()) -> list[Unsaved]:
     """The ignored folders that these calls wrote in, or that are too large to tell. `paths` narrows it down."""
-    runs = _Runs([entry for entry in entries if entry.scanned])
+    scans = [entry for entry in entries if entry.scanned]
+    runs = _Runs(scans)
     first_changes = {path: changes[0][1] for path, changes in journal.by_path(entries).items()}
     journaled = {*first_changes, *map(os.path.dirname, first_changes)}
     made = {path for path, change in first_changes.items() if change.old is None}
     found = []
-    for folder, root in _ignored_folders({entry.root for entry in entries if entry.scanned}):
+    for folder, root in _ignored_folders({entry.root for entry in scans}):
         if not _is_asked_about(folder, paths):
             continue
         unsaved = _look_into(folder, runs)
         unsaved.paths = [path for path in unsaved.paths if path not in journaled and is_among(path, paths)]
+        if unsaved.paths and _has_the_same_files(folder, scans):  # whatever went had only just come, like a lock
+            unsaved.paths = [path for path in unsaved.paths if not os.path.isdir(path) or os.path.islink(path)]
         is_build_output = scope.is_disposable(folder, root)
         if not is_build_output and folder not in made:
             unsaved.lost = [
@@ -57,6 +60,12 @@ def written_by(entries: Sequence[journal.Entry], paths: Sequence[str] = ()) -> l
 
 def _is_asked_about(folder: str, paths: Sequence[str]) -> bool:
     return is_among(folder, paths) or any(inside(path, folder) for path in paths)
+
+
+def _has_the_same_files(folder: str, scans: Sequence[journal.Entry]) -> bool:
+    """Whether it holds just the files that it held at the start of each of these calls."""
+    listing = trees.listing_of(folder)
+    return all(listing in entry.listings for entry in scans)
 
 
 class _Runs:

@@ -87,6 +87,7 @@ class Entry(Value):
     changes: Sequence[Change] = ()
     heads: Sequence[HeadMove] = ()
     scanned: bool = False  # whole trees were compared, and not only the paths that the call names
+    listings: Sequence[str] = ()  # a digest of each small ignored folder, at its start
     from_git: bool = False  # the new contents came out of git, as in a checkout
     gap: str = ""  # why some changes may be missing
 
@@ -182,6 +183,7 @@ def _decoded(fields: dict[str, Any]) -> Entry:
         changes=[Change(**each) for each in fields.get("changes", ())],
         heads=[HeadMove(**each) for each in fields.get("heads", ())],
         scanned=fields.get("scanned", False),
+        listings=fields.get("listings", ()),
         from_git=fields.get("from_git", False),
         gap=fields.get("gap", ""),
     )

@@ -76,6 +76,7 @@ class Start(Value):
     recent: Sequence[str]  # those that were written since the session began
     base: str  # for any repository among them
     heads: dict[str, tuple[str, str, str, int]]  # a tree's top -> its git folder, branch, commit and reflog's size
+    listings: Sequence[str] = ()  # as in the journal
     gap: str
     time: float = 0.0  # when all this was saved, and the call could begin
 

@@ -77,12 +77,12 @@ class Folders:
     def get(self, path: str) -> Folder | None:
         return self.pages[self._place_of(path)].folders().get(path) if self.pages else None
 
-    def mentioning(self, text: str) -> Iterator[str]:
-        """The folders whose entries hold a text."""
+    def mentioning(self, text: str) -> Iterator[tuple[str, Folder]]:
+        """The folders whose entries hold a text, each with its path."""
         wanted = text.encode()
         for page in self.pages:
             if wanted in bytes(page.listings):
-                yield from (path for path, folder in page.folders().items() if wanted in folder[3])
+                yield from ((path, folder) for path, folder in page.folders().items() if wanted in folder[3])
 
     def apart_from(self, other: Folders) -> dict[str, Folder]:
         """The folders of the pages that `other` does not have too."""

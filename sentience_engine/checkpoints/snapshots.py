@@ -113,8 +113,8 @@ class Snapshot:
 
     def skipped_as(self, reason: str) -> Iterator[str]:
         """The paths that were skipped for this reason."""
-        for folder in self.folders.mentioning(f" -{reason} "):
-            entries = self.entries(folder).items()
+        for folder, (*_, packed) in self.folders.mentioning(f" -{reason} "):
+            entries = marshal.loads(packed).items()
             yield from (f"{folder}/{name}" for name, entry in entries if versions.skip_reason(entry[1]) == reason)
 
     def skips(self, path: str) -> bool:

@@ -26,7 +26,8 @@ def look_before(call: OpenCall) -> Start:
         watched = not_covered(list(call.named), scanned)[: named.MOST_PATHS]
     repositories = {root: folder for snapshot in scanned for root, folder in snapshot.repositories.items()}
     heads = {root: (folder, *git.head(folder), git.reflog_size(folder)) for root, folder in repositories.items()}
-    return comparison.look_before(call, watched).replace(heads=heads, gap=gap)
+    listings = [listing for snapshot in scanned for listing in trees.listings_of_ignored(snapshot)]
+    return comparison.look_before(call, watched).replace(heads=heads, listings=listings, gap=gap)
 
 
 class TreeComparison(comparison.Comparison):

@@ -207,6 +207,7 @@ def _collect(call: OpenCall, start: Start, began: float) -> Changes | None:
         changes=own,
         heads=[] if call.background else compared.head_moves(),
         scanned=bool(call.roots),
+        listings=start.listings,
         gap=compared.gap,
     )
     entry.from_git = call.only_git or any(not move.commits for move in entry.heads)

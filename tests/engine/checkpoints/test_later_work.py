@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from sentience_engine.checkpoints import restore_plan
+from sentience_engine.checkpoints import restore_plan, trees
 from sentience_engine.system.statx import birth_time
 from tests.checkpoints import picture, sh
 
@@ -135,6 +135,42 @@ def test_what_calls_wrote_in_ignored_folders_is_named(agent, project, thesis):
 def test_a_loss_that_a_new_file_hides_in_an_ignored_folder_leaves_the_restore_unfinished(agent, project, command):
     sh(project, "mkdir data; echo rows > data/rows; sleep 0.1")
     agent.run(command)
+    assert not agent.plan().is_whole
+
+
+LOCKING = "open('data/deep/lock', 'w').close(); os.remove('data/deep/lock')"
+
+
+@pytest.mark.parametrize(
+    ("programs", "is_whole"),
+    [
+        ([LOCKING], True),
+        ([LOCKING, LOCKING], True),
+        ([f"{LOCKING}; os.remove('data/deep/rows')"], False),
+        (["os.remove('data/deep/rows')", LOCKING], False),
+        ([f"{LOCKING}; open('data/deep/rows', 'w')"], False),
+        (["os.remove('data/deep/rows'); open('data/deep/rows', 'w')"], False),
+        (["os.remove('data/deep/rows'); os.mkdir('data/deep/rows')"], False),
+    ],
+)
+def test_a_lock_that_comes_and_goes_in_an_ignored_folder_is_no_loss(agent, project, programs, is_whole):
+    sh(project, "mkdir -p data/deep; echo rows > data/deep/rows; sleep 0.1")
+    for program in programs:
+        agent.run(f'python3 -c "import os; {program}"')
+    assert agent.plan().is_whole == is_whole
+
+
+def test_a_file_that_was_put_in_an_ignored_folder_between_two_calls_can_be_lost(agent, project):
+    sh(project, "mkdir -p data/deep; sleep 0.1")
+    agent.run(f'python3 -c "import os; {LOCKING}"')
+    sh(project, "sleep 0.1; echo mine > data/deep/rows; sleep 0.1")
+    agent.run("""python3 -c "import os; os.remove('data/deep/rows')" """)
+    assert not agent.plan().is_whole
+
+
+def test_a_lock_cannot_be_told_from_a_loss_in_a_crowded_ignored_folder(agent, project):
+    sh(project, f"mkdir -p data/deep; (cd data; touch $(seq {trees.MOST_IN_A_LISTING})); sleep 0.1")
+    agent.run(f'python3 -c "import os; {LOCKING}"')
     assert not agent.plan().is_whole
 
 

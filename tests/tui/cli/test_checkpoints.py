@@ -401,11 +401,11 @@ def test_without_checkpoints_a_file_that_may_be_gone_keeps_its_diff(sentience, p
 
 def test_without_checkpoints_a_folder_is_shown_as_one(sentience, past):
     past.prompt("go")
-    past.bash("rm -r notes a.py *.bak")
+    past.bash("rm -r notes/ a.py *.bak either")
     past.finish()
     past.import_()
     shown = sentience("open").stdout
-    assert "1 file, 1 folder, 1 pattern" in shown
+    assert "1 file, 1 folder, 1 pattern, 1 path" in shown
     assert "notes/" in shown
     assert "1+ files" in sentience("list").stdout
 
