@@ -103,7 +103,7 @@ def _reading(log: Log, new_record: NewRecord | None) -> Reading | None:
     with suppress(*UNREADABLE):  # whoever next looks at the index will say what is wrong
         job = job_for(log)
         if job and new_record and new_record.is_whole_session(log):
-            return read_events(job, new_record.events)
+            return read_events(job, new_record.events, new_record.log_items)
         if job:
             return read(job)
     return None

@@ -1,6 +1,7 @@
 """Brings one session's log into its record and the archive."""
 
 import os
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from sentience_engine.archive.exclusions import is_forgotten
@@ -24,6 +25,7 @@ class NewRecord(NamedTuple):
     """A record that an import has just written, from its first line to its last."""
 
     events: list[Event]
+    log_items: Sequence[object]  # all that the log holds, or nothing if only a part was read
     state: WriterState
 
     def is_whole_session(self, log: Log) -> bool:
@@ -73,7 +75,9 @@ class _Import:
             return ImportResult("updated" if recorder.lines else "unchanged", problems, self._archive(recorder))
         if not recorder.did_something:
             return ImportResult("failed" if problems else "empty", problems)
-        return ImportResult("new", problems, self._archive(recorder), NewRecord(self._events, recorder.state))
+        log_items = recorder.messages if recorder.has_all_messages else None
+        new_record = NewRecord(self._events, log_items or (), recorder.state)
+        return ImportResult("new", problems, self._archive(recorder), new_record)
 
     def _catch_up(self, recorder: Recorder) -> None:
         log = self._log

@@ -37,7 +37,8 @@ class LoggedEdit(NamedTuple):
 class SessionChanges:
     """It is cheap to make: what it reads is cached until the journal, the log or the archive changes."""
 
-    def __init__(self, report: Report | Outline) -> None:
+    def __init__(self, report: Report | Outline, log_items: Sequence[object] = ()) -> None:
+        self._log_items = log_items  # the whole log, if the caller has just read it
         self._report = report
         self._overview = report.overview
         everything = _journal(self._overview.session_id, file_stamp(journal.path_of(self._overview.session_id)))
@@ -51,7 +52,10 @@ class SessionChanges:
         calls = {call for file in self._report.files for call in file.calls}
         if overview.origin == CAPTURED and calls <= self._checkpointed:
             return []
-        edits = logged_edits(overview.session_id, overview.source, overview.transcript or "")
+        if self._log_items:
+            edits = _edits_in(self._log_items)
+        else:
+            edits = logged_edits(overview.session_id, overview.source, overview.transcript or "")
         if overview.copied_turns:  # a fork's log starts with its parent's edits
             edits = [each for each in edits if each.call_id in calls]
         return [each for each in edits if each.call_id not in self._checkpointed]
@@ -137,20 +141,21 @@ def add_line_counts(report: Report) -> Report:
         count_scratch(report)
         return report
     began, recorded = time.process_time(), {None, *(file.path for file in report.files)}
-    _count_files(report)
+    _count_files(report, SessionChanges(report))
     is_masked = all(file.renamed_from in recorded for file in report.files)  # any other name came from the log
     if is_masked and time.process_time() - began > WORTH_SAVING_SECONDS:
         cache.save("line-counts", key, (stamp, report.files))
     return report
 
 
-def leave_out_undone(outline: Outline, perhaps_undone: list[str]) -> None:
+def leave_out_undone(outline: Outline, perhaps_undone: list[str], log_items: Sequence[object]) -> None:
     """Gives an outline the counts of files that `add_line_counts` would. Diffs are slow, and seldom change them."""
     paths = [file.path for file in outline.files if not file.unchanged]
-    if net.may_have_fewer_diffs(SessionChanges(outline).entries, paths):
-        _count_files(outline)
+    changes = SessionChanges(outline, log_items)
+    if net.may_have_fewer_diffs(changes.entries, paths):
+        _count_files(outline, changes)
     elif perhaps_undone:
-        _count_files(outline, perhaps_undone)
+        _count_files(outline, changes, perhaps_undone)
 
 
 def _stamp_of_inputs(report: Report) -> str:
@@ -161,8 +166,7 @@ def _stamp_of_inputs(report: Report) -> str:
     return digest(repr((overview.origin, overview.copied_turns, log, stores, report.files)))
 
 
-def _count_files(report: Report | Outline, paths: Sequence[str] = ()) -> None:
-    changes = SessionChanges(report)
+def _count_files(report: Report | Outline, changes: SessionChanges, paths: Sequence[str] = ()) -> None:
     if len({change.path for entry in changes.entries for change in entry.changes}) > MOST_COUNTED:
         return
     by_path: dict[str, list[FileDiff]] = {}

@@ -1,5 +1,7 @@
 """Feeds a session's stream of events to the analysis, and gives its report."""
 
+from collections.abc import Sequence
+
 from sentience_engine.analysis.build_report import outline_of, pulse_of, report_of
 from sentience_engine.analysis.policy.results import Pulse
 from sentience_engine.analysis.report import Outline, Report
@@ -63,14 +65,14 @@ class SessionLoader:
         self._complete(report)
         return report
 
-    def outline(self) -> Outline:
-        """A part of the report, in a third of the time."""
+    def outline(self, log_items: Sequence[object] = ()) -> Outline:
+        """A part of the report, in a third of the time. `log_items` spares reading the log, should it be needed."""
         outline = outline_of(self.state, self.stream.counts(), load_policy(self.state.identity.agent_id))
         self._complete(outline)
         if outline.files:
             from sentience_engine.sessions.changes import leave_out_undone  # a report is spared loading it
 
-            leave_out_undone(outline, self.state.files.perhaps_undone())
+            leave_out_undone(outline, self.state.files.perhaps_undone(), log_items)
         return outline
 
     def pulse(self) -> Pulse:

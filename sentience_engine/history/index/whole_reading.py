@@ -1,5 +1,7 @@
 """Takes all of a session through the analysis, for the index."""
 
+from collections.abc import Sequence
+
 import msgspec
 
 from sentience_engine.analysis.report import Outline
@@ -33,7 +35,7 @@ def read_whole(job: Job) -> Contents | KeptOut:
     return _contents(job, loader.outline(), claims, texts)
 
 
-def read_events(job: Job, events: list[Event]) -> Contents:
+def read_events(job: Job, events: list[Event], log_items: Sequence[object]) -> Contents:
     """As `read_whole`, for a caller that has just recorded all of a session, and so need not decode it."""
     loader = SessionLoader(job.ref)
     claims = Claims()
@@ -41,7 +43,7 @@ def read_events(job: Job, events: list[Event]) -> Contents:
         batch = loader.stream.as_recorded(events)
         loader.add(batch)
         claims.add(batch.events)
-        return _contents(job, loader.outline(), claims, list(text_rows(batch.events)))
+        return _contents(job, loader.outline(log_items), claims, list(text_rows(batch.events)))
 
 
 def read_summary(job: Job, copies: frozenset[str]) -> Contents:
