@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sentience_engine.checkpoints import journal, scope, snapshots, trees, versions
+from sentience_engine.checkpoints import journal, scope, snapshots, versions
 from sentience_engine.checkpoints.net import is_among
 from sentience_engine.rules.scope import inside
 
@@ -64,7 +64,7 @@ def _is_asked_about(folder: str, paths: Sequence[str]) -> bool:
 
 def _has_the_same_files(folder: str, scans: Sequence[journal.Entry]) -> bool:
     """Whether it holds just the files that it held at the start of each of these calls."""
-    listing = trees.listing_of(folder)
+    listing = scope.listing_of(folder)
     return all(listing in entry.listings for entry in scans)
 
 

@@ -3,10 +3,19 @@
 from __future__ import annotations
 
 import os
+from itertools import islice
 
+from sentience_engine.checkpoints import layout
 from sentience_engine.rules import sensitive_paths
 from sentience_engine.rules.scope import Places, inside
 from sentience_engine.system.git import pointer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+MOST_LISTED_FOLDERS = 16
+MOST_IN_A_LISTING = 300
 
 # Folders that tools fill. They are skipped even where nothing ignores them, unless git tracks a file in them.
 TOOL_FOLDERS = frozenset(
@@ -32,6 +41,33 @@ def is_disposable(path: str, root: str) -> bool:
 def is_log(path: str) -> bool:
     """Whether it is a log or a process's id, which running a program leaves behind."""
     return path.endswith((".log", ".pid"))
+
+
+def listings_of(ignored: Iterable[str], root: str) -> list[str]:
+    """The listings of a tree's first few ignored folders, build output aside."""
+    folders = islice(ignored, MOST_LISTED_FOLDERS)
+    listings = [listing_of(folder) for folder in folders if not is_disposable(folder, root)]
+    return list(filter(None, listings))
+
+
+def listing_of(top: str) -> str:
+    """A digest of the files under a folder and their last changes. Empty if there are too many, or on an error."""
+    folders = [top]
+    files: list[os.DirEntry[str]] = []
+    try:
+        for folder in folders:
+            with os.scandir(folder) as entries:
+                for entry in entries:
+                    if not entry.is_dir(follow_symlinks=False):
+                        files.append(entry)
+                    elif entry.name not in TOOL_FOLDERS:
+                        folders.append(entry.path)
+                    if len(folders) + len(files) > MOST_IN_A_LISTING:
+                        return ""
+        stamped = [f"{file.path} {file.stat(follow_symlinks=False).st_ctime_ns}" for file in files]
+    except OSError:
+        return ""
+    return layout.key(*sorted(folders), *sorted(stamped))
 
 
 def git_folder_of(root: str) -> str:

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 
 def look_before(call: OpenCall) -> Start:
+    from sentience_engine.checkpoints import scope  # the end of a call is spared loading it
+
     scanned, gap, saver = [], "", call.saver()
     for root in call.roots:
         try:
@@ -26,7 +28,9 @@ def look_before(call: OpenCall) -> Start:
         watched = not_covered(list(call.named), scanned)[: named.MOST_PATHS]
     repositories = {root: folder for snapshot in scanned for root, folder in snapshot.repositories.items()}
     heads = {root: (folder, *git.head(folder), git.reflog_size(folder)) for root, folder in repositories.items()}
-    listings = [listing for snapshot in scanned for listing in trees.listings_of_ignored(snapshot)]
+    listings = []
+    for snapshot in scanned:
+        listings += scope.listings_of(snapshot.skipped_as(versions.IGNORED), snapshot.root)
     return comparison.look_before(call, watched).replace(heads=heads, listings=listings, gap=gap)
 
 

@@ -5,16 +5,13 @@ from __future__ import annotations
 import os
 import sys
 import time
-from itertools import islice
 
-from sentience_engine.checkpoints import layout, objects, scope, snapshots, versions
+from sentience_engine.checkpoints import layout, objects, snapshots
 from sentience_engine.checkpoints.snapshots import Snapshot, TooLarge
 
 WALK_SECONDS = 3.0
 UNHURRIED_SECONDS = 300.0
 RETRY_SECONDS = 3600
-MOST_LISTED_FOLDERS = 16
-MOST_IN_A_LISTING = 300
 
 
 def take(root: str, saver: objects.Saver, link_to: str = "", latest: Snapshot | None = None) -> Snapshot:
@@ -63,33 +60,6 @@ def is_latest(root: str, link: str) -> bool:
         return os.path.samefile(link, snapshots.path_of(root))
     except OSError:
         return False
-
-
-def listings_of_ignored(snapshot: Snapshot) -> list[str]:
-    """The listings of a tree's first few ignored folders, build output aside."""
-    folders = islice(snapshot.skipped_as(versions.IGNORED), MOST_LISTED_FOLDERS)
-    listings = [listing_of(folder) for folder in folders if not scope.is_disposable(folder, snapshot.root)]
-    return list(filter(None, listings))
-
-
-def listing_of(top: str) -> str:
-    """A digest of the files under a folder and their last changes. Empty if there are too many, or on an error."""
-    folders = [top]
-    files: list[os.DirEntry[str]] = []
-    try:
-        for folder in folders:
-            with os.scandir(folder) as entries:
-                for entry in entries:
-                    if not entry.is_dir(follow_symlinks=False):
-                        files.append(entry)
-                    elif entry.name not in scope.TOOL_FOLDERS:
-                        folders.append(entry.path)
-                    if len(folders) + len(files) > MOST_IN_A_LISTING:
-                        return ""
-        stamped = [f"{file.path} {file.stat(follow_symlinks=False).st_ctime_ns}" for file in files]
-    except OSError:
-        return ""
-    return layout.key(*sorted(folders), *sorted(stamped))
 
 
 def _scan(earlier: Snapshot, saver: objects.Saver, seconds: float) -> Snapshot:

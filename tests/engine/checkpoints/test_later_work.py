@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from sentience_engine.checkpoints import restore_plan, trees
+from sentience_engine.checkpoints import restore_plan, scope
 from sentience_engine.system.statx import birth_time
 from tests.checkpoints import picture, sh
 
@@ -169,7 +169,7 @@ def test_a_file_that_was_put_in_an_ignored_folder_between_two_calls_can_be_lost(
 
 
 def test_a_lock_cannot_be_told_from_a_loss_in_a_crowded_ignored_folder(agent, project):
-    sh(project, f"mkdir -p data/deep; (cd data; touch $(seq {trees.MOST_IN_A_LISTING})); sleep 0.1")
+    sh(project, f"mkdir -p data/deep; (cd data; touch $(seq {scope.MOST_IN_A_LISTING})); sleep 0.1")
     agent.run(f'python3 -c "import os; {LOCKING}"')
     assert not agent.plan().is_whole
 
