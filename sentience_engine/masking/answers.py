@@ -6,7 +6,7 @@ import re
 
 from sentience_engine.masking.patterns import API_KEY, PASSWORD
 from sentience_engine.masking.scanning import compiled
-from sentience_engine.system.substrings import holds_any
+from sentience_engine.system.substrings import Substrings
 
 _QUESTION_LENGTH = 400  # at the end of a reply
 _ANSWER_END = 300  # at each end of an answer. What lies between is often a pasted log
@@ -63,6 +63,7 @@ _OTHER_LANGUAGES = (
     ("senha|token|chave d", r"\b(?:qual(?: é)?|preciso|informe|forneça|digite) d?[ao] (?:sua |seu )?NAME(?:e api)?\b"),
     ("password|token|chiave api", r"\b(?:qual è|mi serve|inserisci|fornisci|dimmi) (?:la|il) (?:tu[ao] )?NAME\b"),
 )
+_ALL_NAMES = Substrings([*_HINTS, *(name for names, _ in _OTHER_LANGUAGES for name in names.split("|"))])
 _FEW_WORDS = r"(?:[\w'-]{1,30},? ){0,3}?"
 
 # Chinese, Japanese and Korean put no space after a word in Latin letters.
@@ -74,10 +75,13 @@ _MIXED = r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?![~./])(?!.*(?:://|\.[a-z]{1,4}$))[^\
 def asks_for_secret(reply: str) -> bool:
     """Whether a reply ends by asking the person for one."""
     end = reply[-_QUESTION_LENGTH:].lower().replace("’", "'").replace("*", "").replace("`", "").rstrip()
-    if holds_any(end, _HINTS) and compiled(_REQUEST).search(end):
+    named = _ALL_NAMES.found_in(end)
+    if not named:
+        return False
+    if not named.isdisjoint(_HINTS) and compiled(_REQUEST).search(end):
         return True
     for names, request in _OTHER_LANGUAGES:
-        if holds_any(end, names.split("|")):
+        if not named.isdisjoint(names.split("|")):
             pattern = request.replace("NAME", f"(?:{names})").replace("WORDS ", _FEW_WORDS)
             if re.search(pattern, end):  # `compiled` knows only ASCII letters
                 return True

@@ -172,10 +172,13 @@ def _growth_by_file(edits: Iterable[FileEdit]) -> list[int]:
 def _replaced_and_replacing(edit: FileEdit) -> tuple[str, str]:
     if not edit.hunks:
         return edit.old or edit.file_before or "", edit.new
-    lines = edit.hunks.split("\n")
-    removed = [f"{line[1:]}\n" for line in lines if line[:1] == "-"]
-    added = [f"{line[1:]}\n" for line in lines if line[:1] == "+"]
-    return "".join(removed), "".join(added)
+    return _lines_marked("-", edit.hunks), _lines_marked("+", edit.hunks)
+
+
+def _lines_marked(sign: str, hunks: str) -> str:
+    """The added or the removed lines of a diff, without their sign."""
+    _, *onwards = hunks.split(f"\n{sign}")
+    return "".join([each.partition("\n")[0] + "\n" for each in onwards])
 
 
 def _edit_acts(edits: Iterable[FileEdit]) -> list[Act]:
