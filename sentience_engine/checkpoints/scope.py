@@ -53,6 +53,7 @@ def listings_of(ignored: Iterable[str], root: str) -> list[str]:
 def listing_of(top: str) -> str:
     """A digest of the files under a folder and their last changes. Empty if there are too many, or on an error."""
     folders = [top]
+    unread = []  # such as `.hg`, whose removal is a loss too
     files: list[os.DirEntry[str]] = []
     try:
         for folder in folders:
@@ -60,14 +61,16 @@ def listing_of(top: str) -> str:
                 for entry in entries:
                     if not entry.is_dir(follow_symlinks=False):
                         files.append(entry)
-                    elif entry.name not in TOOL_FOLDERS:
+                    elif entry.name in TOOL_FOLDERS:
+                        unread.append(entry.path)
+                    else:
                         folders.append(entry.path)
                     if len(folders) + len(files) > MOST_IN_A_LISTING:
                         return ""
         stamped = [f"{file.path} {file.stat(follow_symlinks=False).st_ctime_ns}" for file in files]
     except OSError:
         return ""
-    return layout.key(*sorted(folders), *sorted(stamped))
+    return layout.key(*sorted(folders + unread), *sorted(stamped))
 
 
 def git_folder_of(root: str) -> str:

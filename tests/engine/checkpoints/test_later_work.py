@@ -160,6 +160,12 @@ def test_a_lock_that_comes_and_goes_in_an_ignored_folder_is_no_loss(agent, proje
     assert agent.plan().is_whole == is_whole
 
 
+def test_a_repositorys_history_in_an_ignored_folder_can_be_lost(agent, project):
+    sh(project, "mkdir -p data/deep/.hg; echo commits > data/deep/.hg/store; sleep 0.1")
+    agent.run("""python3 -c "import shutil; shutil.rmtree('data/deep/.hg')" """)
+    assert not agent.plan().is_whole
+
+
 def test_a_file_that_was_put_in_an_ignored_folder_between_two_calls_can_be_lost(agent, project):
     sh(project, "mkdir -p data/deep; sleep 0.1")
     agent.run(f'python3 -c "import os; {LOCKING}"')
