@@ -69,7 +69,12 @@ _FEW_WORDS = r"(?:[\w'-]{1,30},? ){0,3}?"
 # Chinese, Japanese and Korean put no space after a word in Latin letters.
 _WORD = r"[^\s\u3000-\ud7a3\uff00-\uffef]+"
 # A word that is mixed as a sign-up form demands may hold any sign.
-_MIXED = r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?![~./])(?!.*(?:://|\.[a-z]{1,4}$))[^\s\"]{7,}"
+_MIXED = r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?![~./]|[a-z]{3,}/)(?!.*(?:://|\.[a-z]{1,4}$))[^\s\"]{7,}"
+# People often answer by signing in with a `!` command. Its programs, and whom or what it names, are no secrets.
+_NAMES_IN_COMMAND = (
+    r"(?:^!|&&|[;|]) +[a-z][a-z\d.-]*(?!\S)"
+    r"| --(?:account|context|host|hostname|namespace|profile|project|region|username)[ =]\S+"
+)
 
 
 def asks_for_secret(reply: str) -> bool:
@@ -92,6 +97,8 @@ def as_assignments(answer: str) -> str:
     """The words of an answer that could be the secret, written so that the searches will know them."""
     if len(answer) > _LONGEST_ANSWER:
         answer = f"{answer[: _LONGEST_ANSWER // 2]} {answer[-_LONGEST_ANSWER // 2 :]}"
+    if answer.startswith("! "):
+        answer = compiled(_NAMES_IN_COMMAND).sub(" ", answer)
     secrets = []
     for found in compiled(_WORD).finditer(answer):
         is_near_an_end = found.start() < _ANSWER_END or found.end() > len(answer) - _ANSWER_END

@@ -77,6 +77,8 @@ def test_talk_about_secrets_is_no_request(reply):
         ("it is Pa:ss9Word!x", "Pa:ss9Word!x"),
         ("it's `Kiwi42Box!`, I think", "Kiwi42Box!"),
         ("use Zq7mPlumTree91.", "Zq7mPlumTree91"),
+        ("! echo plum42tree | python3 unlock.py", "plum42tree"),
+        ("! gh secret set DB --body plum42tree", "plum42tree"),
         ("Kiwi42Box입니다", "Kiwi42Box"),
         ("はい、「Kiwi42Box」です。", "Kiwi42Box"),
         (f"It is plum42tree. {PROSE}", "plum42tree"),
@@ -93,6 +95,20 @@ def test_the_secret_is_picked_out_of_an_answer(answer, secret):
 @pytest.mark.parametrize("answer", ["yes", "It is in config/app2.yml", "see https://example.com/v2", "use v1.2.3"])
 def test_an_answer_may_hold_none(answer):
     assert as_assignments(answer) == ""
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "python3 login.py",
+        "cd tools && saml2aws login",
+        "aws sso login --profile prod2024",
+        "gcloud auth login --project shop-123456",
+        "git checkout feature/SHOP-1234",
+    ],
+)
+def test_the_names_in_a_command_that_follows_a_request_are_left(command):
+    assert as_assignments(f"! {command}") == ""
 
 
 def test_the_ids_in_the_middle_of_a_long_answer_are_left():
