@@ -65,7 +65,7 @@ class Result(Message):
 
 
 class History(Message):
-    """The conversation that a fork continues. It is never stored, and only shows which values are secrets."""
+    """What is never stored, and only shows which values are secrets, such as the conversation that a fork continues."""
 
     id: str = "history"
     messages: tuple[Message, ...]

@@ -22,6 +22,12 @@ def answer(client, question, text):
     client.prompt(text)
 
 
+def run_by_hand(client, output):
+    client.line("user", message={"content": "<bash-input>cat .env</bash-input>"})
+    client.line("user", message={"content": f"<bash-stdout>{output}</bash-stdout><bash-stderr></bash-stderr>"})
+    client.prompt("Use that")
+
+
 GIVEAWAYS = {
     "answer": lambda client: answer(client, "The login failed. What is the password for staging?", SECRET),
     "form": lambda client: client.call("AskUserQuestion", output=f'Answered: "Which password is it?"="{SECRET}".'),
@@ -30,6 +36,7 @@ GIVEAWAYS = {
     "command": lambda client: client.bash(f"export API_TOKEN={SECRET}"),
     "output": lambda client: client.bash("docker inspect db", output=f"POSTGRES_PASSWORD={SECRET}"),
     "secrets file": lambda client: client.bash("cat .env", output=f"DB_PASSWORD={SECRET}"),
+    "own command's output": lambda client: run_by_hand(client, f"DB_PASSWORD={SECRET}"),
     "settings": lambda client: client.call("Read", file_path="db.yml", output=f"password: {SECRET}"),
     "edit": lambda client: client.call("Write", file_path=".env", content=f"DB_PASSWORD={SECRET}"),
     "outside tool": lambda client: client.call("mcp__db__connect", name="shop", password=SECRET),

@@ -202,7 +202,7 @@ class Conversation:
             return [events.Stopped(line_id=self._id_of(notice), interrupted=True, facts={})]
         elif notice.kind == "remark":
             return [messages.Remark(id=self._id_of(notice), text=notice.text)]
-        elif notice.kind == "history":  # a fork has only this summary of what came before a compaction
+        elif notice.kind == "history":  # a compaction's summary, or the output of a `!` command
             return [messages.History(messages=(messages.Remark(id=self._id_of(notice), text=notice.text),))]
         elif notice.kind == "folders":
             self.folders += [folder for folder in notice.data if isinstance(folder, str)]

@@ -10,11 +10,11 @@ _FROM_A_SESSION = (
     "Another Claude session sent a message:",
     "Another Claude session sent a message while you were working:",
 )
+OWN_OUTPUT = ("<bash-stdout>", "<bash-stderr>")  # of a `!` command
 _NOT_TYPED = (
     "<local-command-",
     "<bash-input>",
-    "<bash-stdout>",
-    "<bash-stderr>",
+    *OWN_OUTPUT,
     "<user-memory-input>",
     "<task-notification>",
     '{"task_id":"',  # some clients queue this when a task starts

@@ -246,7 +246,7 @@ def _prompt(fields: Json, content: object, queued: bool) -> list[Line]:
     if fields.get("turnOrigin") == "scheduled" and not fields.get("turnCompanion"):
         return [PromptLine(patterns.human_prompt(written) or written, prompt_id, "scheduled", queued)]
     author = object_of(fields, "origin").get("kind")
-    if fields.get("isCompactSummary"):
+    if fields.get("isCompactSummary") or written.startswith(patterns.OWN_OUTPUT):
         return [Notice("history", written)]
     if fields.get("isMeta") or author not in (None, "human"):
         return []
