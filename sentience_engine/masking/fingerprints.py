@@ -53,9 +53,10 @@ class Fingerprints:
         self._in_clear[digest] = value
 
     def update(self, other: Fingerprints) -> None:
-        """Adds another set's values. Under another salt, only those that this process has seen can be added."""
+        """Adds another set's values as the newest. Under another salt, it adds only those that this process saw."""
         if other._salt == self._salt:
-            self._values.update(other._values)
+            older = {digest: value for digest, value in self._values.items() if digest not in other._values}
+            self._values = older | other._values
         for value in other._in_clear.values():
             self.add(value)
 

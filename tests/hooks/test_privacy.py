@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from sentience_engine.masking.known import MOST_VALUES
 from sentience_engine.sources.claude_code import resuming
 from sentience_engine.system.compression import zstd
 from sentience_engine.system.hashing import digest
@@ -178,6 +179,18 @@ def test_a_fork_of_a_fork_knows_a_secret_from_long_ago(project, home, monkeypatc
     os.utime(parent_of(project, "captured").transcript, (0, 0))
     start_fork(project).prompt("Go on")
     start_fork(project).bash(f"./login {SECRET}")
+    assert files_with(SECRET, home) == []
+
+
+def test_the_secrets_of_other_sessions_do_not_crowd_out_those_of_a_resumed_one(project, home, monkeypatch):
+    monkeypatch.setattr(resuming, "TAIL_BYTES", 1)
+    resumed = parent_of(project, "imported")
+    settings = [f"DB{number}_PASSWORD=Kiwi{number}Box7q" for number in range(MOST_VALUES)]
+    Client(project).bash("cat .env", output="\n".join(settings))
+    resumed.hooked = True
+    resumed.hook("SessionStart", source="resume")
+    resumed.prompt("Go on")
+    resumed.bash(f"./login {SECRET}")
     assert files_with(SECRET, home) == []
 
 

@@ -11,6 +11,7 @@ from contextlib import suppress
 
 from sentience_engine.capture.observer import Observer
 from sentience_engine.capture.writer_state import WriterState
+from sentience_engine.masking.known import KnownSecrets
 from sentience_engine.model.events import Stopped
 from sentience_engine.record.format import record_path
 from sentience_engine.sources.claude_code.conversation import Conversation
@@ -34,6 +35,7 @@ TAIL_BYTES = 512 << 10
 def inherit_secrets(recorder: Recorder) -> None:
     """Updates the recorder's state, and records nothing."""
     state = recorder.state
+    own = KnownSecrets(state.secrets.saved())
     unrecorded = []
     any_asked = False
     for path in _other_transcripts(state.log)[-MOST_SESSIONS:]:
@@ -43,6 +45,7 @@ def inherit_secrets(recorder: Recorder) -> None:
         any_asked |= other.secret_asked_at is not None
         if not other.has_events:
             unrecorded.append(path)
+    state.secrets.update(own)  # last, as the oldest go when there are too many
     last_stop = _learn_from_end(state.log, recorder)
     if last_stop:  # the history is there, so there is no need to guess
         any_asked = last_stop.wants_secret
