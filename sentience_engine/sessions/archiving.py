@@ -7,15 +7,14 @@ from sentience_engine.archive.exclusions import archive_settings
 from sentience_engine.archive.format import DamagedError
 from sentience_engine.archive.keeping import Kept, keep
 from sentience_engine.archive.store import ARCHIVE, UNRECORDED, Store
-from sentience_engine.archive.texts import with_texts
 from sentience_engine.capture.recorder import agent_id_of
-from sentience_engine.capture.writer_state import secrets_met_by_hooks
 from sentience_engine.errors import SentienceError, explained
 from sentience_engine.model.events import Event
 from sentience_engine.model.log import Log
 from sentience_engine.model.messages import Message
 from sentience_engine.record.format import record_path
 from sentience_engine.rules.profile.cache import load_policy
+from sentience_engine.sessions.conversation import without_known_secrets
 from sentience_engine.sources.registry import source_of
 from sentience_engine.system.parallel import in_parallel
 
@@ -38,17 +37,8 @@ def needs_keeping(log: Log, store: Store = ARCHIVE) -> bool:
 def archive_log(log: Log, store: Store = ARCHIVE) -> Kept | None:
     if not needs_keeping(log, store):
         return None
-    source = source_of(log)
-    version = source.version(log)  # taken first, so that what is written during the reading is seen next time
-    return keep(log.session_id, _without_known_secrets(source.read(log), log), version, store=store)
-
-
-def _without_known_secrets(read: Iterable[Message | Event], log: Log) -> Iterable[Message | Event]:
-    """Hooks give a fork its parent's secrets, which nothing in its own log may give away."""
-    secrets = secrets_met_by_hooks(log.session_id, record_path(log.session_id))
-    if not secrets:
-        return read
-    return [with_texts(item, secrets.mask_known) if isinstance(item, Message) else item for item in read]
+    version = source_of(log).version(log)  # taken first, so that what is written during the reading is seen next time
+    return keep(log.session_id, without_known_secrets(log), version, store=store)
 
 
 def archive_read(log: Log, version: str, read: Iterable[Message | Event], judged: Mapping[str, bool]) -> Kept | None:

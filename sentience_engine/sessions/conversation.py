@@ -6,7 +6,12 @@ from sentience_engine.archive.exclusions import is_forgotten
 from sentience_engine.archive.format import Conversation, DamagedError, Header
 from sentience_engine.archive.keeping import joined
 from sentience_engine.archive.store import ARCHIVE, load
+from sentience_engine.archive.texts import with_texts
+from sentience_engine.capture.writer_state import secrets_met_by_hooks
+from sentience_engine.model.events import Event
 from sentience_engine.model.log import Log
+from sentience_engine.model.messages import Message
+from sentience_engine.record.format import record_path
 from sentience_engine.sources.registry import all_sources, source_named, source_of
 from sentience_engine.system.hashing import file_stamp
 
@@ -57,9 +62,18 @@ class ConversationReader:
             stored = None
         if not log or (stored and stored.header.log_version == log_version):
             return stored
-        return joined(stored or Conversation(Header(session_id=self._session_id), []), list(source_of(log).read(log)))
+        return joined(stored or Conversation(Header(session_id=self._session_id), []), without_known_secrets(log))
 
 
 def conversation_of(session_id: str, source: str = "", log_path: str = "") -> Conversation | None:
     """None if nothing was kept and there is no log."""
     return ConversationReader(session_id).read(source, log_path)
+
+
+def without_known_secrets(log: Log) -> list[Message | Event]:
+    """All that a log holds, less the secrets that hooks know. A fork's own log may not give away its parent's."""
+    read = list(source_of(log).read(log))
+    secrets = secrets_met_by_hooks(log.session_id, record_path(log.session_id))
+    if not secrets:
+        return read
+    return [with_texts(item, secrets.mask_known) if isinstance(item, Message) else item for item in read]

@@ -7,6 +7,7 @@ import time
 import pytest
 
 from sentience_engine.masking.known import MOST_VALUES
+from sentience_engine.memory.learning.reading import read_quickly
 from sentience_engine.sources.claude_code import resuming
 from sentience_engine.system.compression import zstd
 from sentience_engine.system.hashing import digest
@@ -192,6 +193,15 @@ def test_the_secrets_of_other_sessions_do_not_crowd_out_those_of_a_resumed_one(p
     resumed.prompt("Go on")
     resumed.bash(f"./login {SECRET}")
     assert files_with(SECRET, home) == []
+
+
+def test_a_forks_log_is_read_without_its_parents_secrets(project, printed):
+    parent_of(project, "captured")
+    child = start_fork(project)
+    child.prompt("Go on")
+    child.bash(f"./login {SECRET}")
+    assert SECRET not in printed(child)
+    assert SECRET not in repr(read_quickly(child.id, str(child.transcript)))
 
 
 def test_a_fork_learns_from_the_summary_that_stands_for_its_history(past, home):

@@ -16,7 +16,8 @@ from sentience_engine.model.events import TurnUsage
 from sentience_engine.model.log import Log
 from sentience_engine.pricing.prices import Prices
 from sentience_engine.pricing.rates import cost_at
-from sentience_engine.sources.registry import default_source, source_of
+from sentience_engine.sessions.conversation import without_known_secrets
+from sentience_engine.sources.registry import default_source
 
 WHILE_A_PROMPT_WAITS = 16 << 20
 """The most bytes of log that a hook reads."""
@@ -40,7 +41,7 @@ def read_session(session_id: str, log: Log | None, prices: Prices | None = None)
     if not (log or stored):
         raise SentienceError(f"session {session_id} has no log, and is not in the archive")
     conversation = stored or Conversation(Header(session_id=session_id), [])
-    read = list(source_of(log).read(log)) if log else []
+    read = without_known_secrets(log) if log else []
     if read:
         conversation = joined(conversation, read)
     folder = conversation.header.project
