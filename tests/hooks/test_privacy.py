@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from sentience_engine.capture.writer_state import state_path
 from sentience_engine.masking.known import MOST_VALUES
 from sentience_engine.memory.learning.reading import read_quickly
 from sentience_engine.sources.claude_code import resuming
@@ -192,6 +193,14 @@ def test_the_secrets_of_other_sessions_do_not_crowd_out_those_of_a_resumed_one(p
     resumed.hook("SessionStart", source="resume")
     resumed.prompt("Go on")
     resumed.bash(f"./login {SECRET}")
+    assert files_with(SECRET, home) == []
+
+
+def test_a_fork_knows_the_secrets_of_a_parent_whose_state_was_rebuilt(project, home):
+    parent = parent_of(project, "imported")
+    os.remove(state_path(parent.id))
+    parent.import_()
+    start_fork(project).prompt(f"it is {SECRET}")
     assert files_with(SECRET, home) == []
 
 

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from sentience_engine.capture.recorder import Recorder
 
 MOST_SESSIONS = 50
-MOST_READ = 3  # of those that have no saved state
+MOST_READ = 4  # the latest, and those that have no saved state
 TAIL_BYTES = 512 << 10
 
 
@@ -36,21 +36,23 @@ def inherit_secrets(recorder: Recorder) -> None:
     """Updates the recorder's state, and records nothing."""
     state = recorder.state
     own = KnownSecrets(state.secrets.saved())
-    unrecorded = []
+    others = _other_transcripts(state.log)[-MOST_SESSIONS:]
+    unread = []
     any_asked = False
-    for path in _other_transcripts(state.log)[-MOST_SESSIONS:]:
+    for path in others:
         session_id = os.path.basename(path).removesuffix(".jsonl")
         other = WriterState.saved(session_id, record_path(session_id))
         state.secrets.update(other.secrets)
         any_asked |= other.secret_asked_at is not None
-        if not other.has_events:
-            unrecorded.append(path)
+        is_likeliest = path == others[-1]  # read in any case, as a state that was rebuilt knows no secrets
+        if is_likeliest or not other.has_events:
+            unread.append(path)
     state.secrets.update(own)  # last, as the oldest go when there are too many
     last_stop = _learn_from_end(state.log, recorder)
     if last_stop:  # the history is there, so there is no need to guess
         any_asked = last_stop.wants_secret
     else:
-        for path in unrecorded[-MOST_READ:]:
+        for path in unread[-MOST_READ:]:
             stop = _learn_from_end(path, recorder)
             any_asked |= stop is not None and stop.wants_secret
     if any_asked:
