@@ -32,6 +32,7 @@ class Hunk(NamedTuple):
 
 
 def hunks_of(edit: FileEdit) -> list[Hunk]:
+    """Those that show a change. Masking can leave one with none, and the edit's own texts then say more."""
     hunks: list[Hunk] = []
     sides: list[list[bytes]] = []
     for line in lines.split(_bytes(edit.hunks)):
@@ -45,7 +46,7 @@ def hunks_of(edit: FileEdit) -> list[Hunk]:
             sides = {b"-": [hunks[-1].old], b"+": [hunks[-1].new]}.get(line[:1], [hunks[-1].old, hunks[-1].new])
             for side in sides:
                 side.append(line[1:] or b"\n")
-    return hunks
+    return [hunk for hunk in hunks if hunk.old != hunk.new]
 
 
 def file_diffs(edits: Iterable[tuple[str, FileEdit]]) -> list[FileDiff]:
@@ -86,6 +87,8 @@ class _Stretch:
         """Applies an edit, unless it shows that the file was not as this stretch left it."""
         if self.missing or self.exists == (edit.change == "added"):
             return False
+        if self._is_undone_by(edit):
+            return self._replace(edit)
         if edit.file_before is not None and not self._learn(lines.split(_bytes(edit.file_before))):
             return False
         return self._apply(edit)
@@ -103,6 +106,12 @@ class _Stretch:
             remarks=[self.remark] if self.remark else [],
             from_log=True,
         )
+
+    def _is_undone_by(self, edit: FileEdit) -> bool:
+        """Whether an edit puts back a passage whose place is not known. Then no place is needed."""
+        if self.remark != NO_PLACE or not edit.old:
+            return False
+        return b"".join(self.new).replace(_bytes(edit.old), _bytes(edit.new)) == b"".join(self.old)
 
     def _apply(self, edit: FileEdit) -> bool:
         hunks = hunks_of(edit)

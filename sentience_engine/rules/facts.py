@@ -170,7 +170,8 @@ def _growth_by_file(edits: Iterable[FileEdit]) -> list[int]:
 
 
 def _replaced_and_replacing(edit: FileEdit) -> tuple[str, str]:
-    if not edit.hunks:
+    """An edit's own texts come first, as a client's hunks may have spaces for tabs."""
+    if not edit.hunks or (edit.old and not edit.every_match):
         return edit.old or edit.file_before or "", edit.new
     return _lines_marked("-", edit.hunks), _lines_marked("+", edit.hunks)
 

@@ -7,7 +7,9 @@ import subprocess
 import pytest
 
 from sentience_engine.checkpoints import from_log, patch
+from sentience_engine.model.messages import Result
 from sentience_engine.model.tools import FileEdit
+from sentience_engine.rules import facts
 
 TEXT = "".join(f"line {number}\n" for number in range(60))
 
@@ -40,6 +42,25 @@ def test_a_series_of_edits_adds_up_to_one_patch(tmp_path, seed):
 def test_an_edit_that_is_taken_back_is_no_change():
     text, first = logged(TEXT, "line 30\n", "thirty\n", whole=False)
     assert rebuilt(first, logged(text, "thirty\n", "line 30\n", whole=False)[1]) == []
+
+
+@pytest.mark.parametrize("whole", [True, False])
+def test_a_passage_with_no_place_that_is_taken_back_is_no_change(whole):
+    first = FileEdit(path="/p/f", old="line 30\n", new="thirty\n")
+    _, second = logged(TEXT.replace(first.old, first.new), first.new, first.old, whole)
+    assert rebuilt(first, second) == []
+
+
+def test_an_edit_and_its_undoing_grow_a_file_by_nothing_though_hunks_have_spaces_for_tabs():
+    first = FileEdit(path="/p/f", old="a\n", new="a\n\tb\n")
+    second = FileEdit(path="/p/f", old=first.new, new=first.old, hunks="@@ -1,2 +1,1 @@\n a\n-  b\n")
+    growths = [facts.of_result(None, Result(id="call", edits=(edit,)))["growth"] for edit in (first, second)]
+    assert growths == [[3], [-3]]
+
+
+def test_hunks_that_show_no_change_do_not_hide_one():
+    [diff] = rebuilt(FileEdit(path="/p/f", old="a", new="a\nb", hunks="@@ -1,1 +1,2 @@\n [redacted]\n"))
+    assert (diff.added, diff.removed) == (1, 0)
 
 
 def test_a_change_that_the_log_missed_starts_another_diff():
