@@ -2,13 +2,14 @@
 
 from collections import Counter, deque
 from collections.abc import Collection, Iterable
+from itertools import chain
 from typing import NamedTuple
 
 from sentience_engine.analysis.listener import Listener
 from sentience_engine.analysis.report import ChangedFile, Row
 from sentience_engine.model import events
 from sentience_engine.model.events import NOT_STORED
-from sentience_engine.model.facts import CallFacts
+from sentience_engine.model.facts import CallFacts, ResultFacts
 from sentience_engine.rules import acts
 from sentience_engine.rules.scope import normalise
 
@@ -70,12 +71,8 @@ class ChangedFiles(Listener):
         facts = event.facts or {}
         if "created" in facts:
             self._note_made(_as_recorded(path, row) for path in facts["created"])
-        if row.outcome == "ok" and (row.system != "shell" or "growth" in facts):
-            self._note_growth(row.changes, facts.get("growth", []))
         if row.outcome == "ok":
-            self._plain_files.update(aims.plain_files)
-            if row.system == "filesystem" and row.target in row.reads:  # a search's target is its pattern
-                self._plain_files.add(row.target)
+            self._learn_from_success(row, aims, facts)
         if aims.trees:
             aims = self._with_known_kinds(aims, row)
         if "file_error" in facts:  # as with a failing exit code, any of its changes may be the one that was not made
@@ -88,6 +85,14 @@ class ChangedFiles(Listener):
             for tree in aims.trees:
                 self._note_inside(tree, row, is_certain=aims.is_certain(tree, row))
 
+    def _learn_from_success(self, row: Row, aims: _Aims, facts: ResultFacts) -> None:
+        """Notes how much a call's files grew, and which of its paths are no folders."""
+        if row.system != "shell" or "growth" in facts:
+            self._note_growth(row.changes, facts.get("growth", []))
+        self._plain_files.update(aims.plain_files)
+        if row.system == "filesystem" and row.target in row.reads:  # a search's target is its pattern
+            self._plain_files.add(row.target)
+
     def _with_known_kinds(self, aims: _Aims, row: Row) -> _Aims:
         """`rm -r` takes files too. The rest of the session may show which it was given."""
         folders = {tree for tree in aims.trees if self._is_folder(tree, row)}
@@ -96,7 +101,7 @@ class ChangedFiles(Listener):
 
     def _is_folder(self, path: str, row: Row) -> bool:
         name = path.rpartition("/")[2]
-        return f"{name}/" in row.target or any(_goes_with(each, path) for each in (*self._files, *self._read))
+        return f"{name}/" in row.target or any(_goes_with(each, path) for each in chain(self._files, self._read))
 
     def _note_made(self, paths: Iterable[str]) -> None:
         self._made.update(path for path in paths if path not in self._files)

@@ -151,8 +151,9 @@ class Observer:
         if len(text) > REPLY_START + REPLY_END:  # a summary comes first, and a question last
             text = f"{text[:REPLY_START]}\n…\n{text[-REPLY_END:]}"
         facts = self._masked(self._readings.of_reply(reply))
-        self._secret_asked_at = "" if "wants_secret" in facts else None  # before whatever is observed next
-        return events.Stopped(time=reply.time, line_id=name(reply.turn_id or reply.id), reply=text, facts=facts)
+        stop = events.Stopped(time=reply.time, line_id=name(reply.turn_id or reply.id), reply=text, facts=facts)
+        self._secret_asked_at = "" if stop.wants_secret else None  # before whatever is observed next
+        return stop
 
     def event(self, event: AnyEvent) -> AnyEvent:
         """An event that a source made itself, with its text masked and cut."""

@@ -13,6 +13,7 @@ from sentience_engine.errors import SentienceError
 from sentience_engine.masking.secrets import OneJob, without_redacted
 from sentience_engine.model.events import CallStarted, Event
 from sentience_engine.model.log import Log
+from sentience_engine.model.messages import Message
 from sentience_engine.sessions.archiving import archive_log, archive_read
 from sentience_engine.sources.registry import source_of
 from sentience_engine.system.kept_out import is_kept_out
@@ -75,8 +76,7 @@ class _Import:
             return ImportResult("updated" if recorder.lines else "unchanged", problems, self._archive(recorder))
         if not recorder.did_something:
             return ImportResult("failed" if problems else "empty", problems)
-        log_items = recorder.messages if recorder.has_all_messages else None
-        new_record = NewRecord(self._events, log_items or (), recorder.state)
+        new_record = NewRecord(self._events, _whole_log_in(recorder), recorder.state)
         return ImportResult("new", problems, self._archive(recorder), new_record)
 
     def _catch_up(self, recorder: Recorder) -> None:
@@ -97,11 +97,19 @@ class _Import:
 
     def _archive(self, recorder: Recorder) -> Kept | None:
         """The log is read again only if the recorder needed just a part of it."""
-        if not (recorder.has_all_messages and recorder.messages):
+        log_items = _whole_log_in(recorder)
+        if not log_items:
             return archive_log(self._log)
         calls = [event for event in self._events if isinstance(event, CallStarted)]
         reads_secrets = {call.call_id: "read-secrets" in dict(call.risks) for call in calls}
-        return archive_read(self._log, self._version, recorder.messages, reads_secrets)
+        return archive_read(self._log, self._version, log_items, reads_secrets)
+
+
+def _whole_log_in(recorder: Recorder) -> list[Message | Event]:
+    """All that the log holds, or nothing if only a part was read."""
+    if recorder.has_all_messages and recorder.messages:
+        return recorder.messages
+    return []
 
 
 def _shortened(problems: list[str], log: Log) -> list[str]:

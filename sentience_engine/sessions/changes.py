@@ -4,7 +4,7 @@ import os
 import time
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence, Set
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from sentience_engine.analysis.report import ChangedFile, Outline, Report
@@ -53,7 +53,7 @@ class SessionChanges:
         if overview.origin == CAPTURED and calls <= self._checkpointed:
             return []
         if self._log_items:
-            edits = _edits_in(self._log_items)
+            edits = self._edits_in_hand
         else:
             edits = logged_edits(overview.session_id, overview.source, overview.transcript or "")
         if overview.copied_turns:  # a fork's log starts with its parent's edits
@@ -105,6 +105,10 @@ class SessionChanges:
             roots.update(root for root in list(roots) if inside(diff.path, root))
         root = max(roots, key=lambda each: (roots[each], len(each)))
         return root if roots[root] or not diffs else "/"
+
+    @cached_property
+    def _edits_in_hand(self) -> list[LoggedEdit]:
+        return _edits_in(self._log_items)
 
     def _deleted_unseen(self, calls: Collection[str] | None) -> set[str]:
         """The files that a command with no checkpoint deleted in the end, so that their edits came to nothing."""
